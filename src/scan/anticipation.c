@@ -1,11 +1,14 @@
 #include "scan/anticipation.h"
 
+enum { YIELDING_BYTES = 4 << 20 };
+
 void ls_anticipate_metadata(ls_anticipation *ahead, const ls_decoding *decoding) {
     const ls_file *file = decoding->reader->file;
     ls_wants wants = {0};
     if (file->format->want_group && decoding->reader->conforming.read_count > 0) {
         file->format->want_group(file, decoding->group, &wants);
         ahead->metadata = ls_ranges_expect(&file->source, &wants, false);
+        ls_ranges_advance(ahead->metadata);
     }
 }
 
@@ -58,6 +61,7 @@ ls_status ls_anticipate_evidence(ls_anticipation *ahead, ls_decoding *decoding, 
     const ls_status status =
         needed ? want_evidence(ahead, decoding, needed, &wants, error) : LAKESCAN_OK;
     ahead->evidence = ls_ranges_expect(&reader->file->source, &wants, false);
+    ls_ranges_advance(ahead->evidence);
     return status;
 }
 
@@ -74,12 +78,15 @@ ls_status ls_anticipate_rows(ls_anticipation *ahead, const ls_decoding *decoding
         want_positions(decoding, &wants); /* runs of rows that are left out are jumped over */
     }
     const bool sparing = reader->query->limit >= 0 && pruning->open_count == 0;
+    ahead->yielding = !sparing && ls_wants_bytes(&wants) > YIELDING_BYTES;
     ahead->rows = ls_ranges_expect(&reader->file->source, &wants, sparing);
     return status;
 }
 
 bool ls_anticipation_advance(ls_anticipation *ahead) {
-    return ls_ranges_advance(ahead->metadata) && ls_ranges_advance(ahead->evidence) &&
+    const bool yields = ahead->yielding;
+    ahead->yielding = false;
+    return !yields && ls_ranges_advance(ahead->metadata) && ls_ranges_advance(ahead->evidence) &&
            ls_ranges_advance(ahead->rows);
 }
 

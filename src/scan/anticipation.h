@@ -11,7 +11,8 @@ typedef struct ls_anticipation {
     ls_ranges *metadata;
     ls_ranges *evidence;
     ls_ranges *rows;
-    bool whole; /* the group is so small that its rows came with the evidence */
+    bool whole;    /* the group is so small that its rows came with the evidence */
+    bool yielding; /* its rows are so many that the groups before it get to ask first */
 } ls_anticipation;
 
 void ls_anticipate_metadata(ls_anticipation *ahead, const ls_decoding *decoding);

@@ -66,6 +66,9 @@ static bool may_run(const ls_stream *stream, const ls_unit *unit) {
     if (has_enough(stream) || ls_pool_over_limit(stream->runtime.account->pool)) {
         return false;
     }
+    if (!first && unit->supply == LS_SHORT && stream->query->ordered) {
+        return false; /* its thread would wait for a reply, and not help with the first */
+    }
     return first ? unit->batch_count < FIRST_UNIT_BATCHES
                  : stream->waiting_bytes < stream->ahead_bytes;
 }
@@ -90,6 +93,7 @@ static ls_unit *unit_to_supply(const ls_stream *stream) {
     const ls_unit *first = NULL;
     ls_unit *oldest = NULL;
     int64_t awaited = 0;
+    bool undecided = false;
     size_t left = has_enough(stream) ? 0 : stream->reach;
     const bool room = left > 0 && ls_store_has_room(&stream->runtime);
     for (ls_unit *unit = stream->units; unit && !unit->failed && left > 0;
@@ -102,8 +106,10 @@ static ls_unit *unit_to_supply(const ls_stream *stream) {
             break;
         }
         if (unit->supply == LS_SHORT) {
-            return room && !unit->running ? unit : oldest; /* the budget is for it first */
+            /* The budget goes in the order of the output, whichever footer came first. */
+            return room && !unit->running && !undecided ? unit : oldest;
         }
+        undecided |= unit->supply != LS_SUPPLIED;
         if (unit->supply == LS_UNASKED && !unit->running) {
             return awaited < AWAITED_BYTES ? unit : oldest;
         }

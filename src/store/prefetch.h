@@ -78,8 +78,9 @@ int64_t ls_wants_bytes(const ls_wants *wants);
 /* Requests for wanted ranges: near ones merged, long ones cut. Reads of the source use them. */
 typedef struct ls_ranges ls_ranges;
 
-/* Empties `wants`. NULL if nothing needs fetching. `sparing`: little of it may be read. Free the
- * result before closing the source. */
+/* Empties `wants`. NULL if nothing needs fetching. `sparing`: little of it may be read, so the
+ * first pieces are all that is fetched ahead. Advance the result, and free it before closing the
+ * source. */
 ls_ranges *ls_ranges_expect(const ls_source *source, ls_wants *wants, bool sparing);
 
 /* Starts more requests while there is room, and returns whether none is left to start. Reading

@@ -130,6 +130,28 @@ def test_row_groups_are_asked_for_together(tool, store, bucket):
     assert len(store.requests) == 9
 
 
+def test_the_budget_goes_to_the_first_file_though_its_footer_is_late(tool, store, files, bucket):
+    def late(request):
+        footer = request.headers.get("range", "").startswith("bytes=-")
+        if request.path.endswith("first.parquet") and footer:
+            overtaken.wait(0.5)
+            arrived.set()
+        elif request.path.endswith("second.parquet") and not footer and not arrived.is_set():
+            overtaken.set()
+        return files(request)
+
+    arrived, overtaken = threading.Event(), threading.Event()
+    rows = noisy_rows(50_000)
+    log = delta_log.Log(bucket / "t")
+    fields = delta_log.field("id"), delta_log.field("noise0", "binary")
+    adds = [log.add(rows, name=f"{name}.parquet") for name in ("first", "second")]
+    log.commit(START[0], delta_log.metadata(*fields), *adds)
+    store.handle = late
+    assert ids(tool, "s3://lake/t", {"threads": 2}) == [*range(50_000)] * 2
+    assert arrived.is_set()
+    assert not overtaken.is_set()
+
+
 def test_a_row_group_larger_than_the_budget_streams_through_it(tool, store, bucket):
     rows = noisy_rows(200_000, columns=3)
     url = write_large(bucket, rows)

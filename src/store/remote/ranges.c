@@ -286,7 +286,9 @@ ls_ranges *ls_ranges_expect(const ls_source *source, ls_wants *wants, bool spari
     if (ranges) {
         pthread_mutex_lock(&file->mutex);
         enlist(ranges);
-        advance(ranges, sparing ? 0 : -1);
+        if (sparing) {
+            advance(ranges, 0);
+        }
         pthread_mutex_unlock(&file->mutex);
     }
     return ranges;
