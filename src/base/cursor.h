@@ -4,9 +4,7 @@
 #ifndef LS_BASE_CURSOR_H
 #define LS_BASE_CURSOR_H
 
-#include <stdbool.h>
-#include <stdint.h>
-#include <string.h>
+#include "base/text.h"
 
 typedef struct ls_cursor {
     const uint8_t *at;  /* the next byte */
@@ -37,6 +35,12 @@ static inline const uint8_t *ls_cursor_take(ls_cursor *cursor, uint64_t length) 
     const uint8_t *start = cursor->at;
     cursor->at += length;
     return start;
+}
+
+/* The next `length` bytes; none if there are fewer. */
+static inline ls_slice ls_cursor_slice(ls_cursor *cursor, uint64_t length) {
+    const uint8_t *start = ls_cursor_take(cursor, length);
+    return (ls_slice){(const char *)start, start ? length : 0};
 }
 
 /* The next `length` bytes as a cursor of their own; it has failed if there are fewer. */

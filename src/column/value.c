@@ -18,7 +18,7 @@ void ls_type_range(ls_type type, ls_int128 *least, ls_int128 *greatest) {
     }
 }
 
-double ls_float16_to_double(uint16_t bits) {
+static double float16_to_double(uint16_t bits) {
     const int exponent = bits >> 10 & 0x1F;
     const int fraction = bits & 0x3FF;
     double magnitude = fraction ? NAN : INFINITY;
@@ -63,7 +63,7 @@ ls_value ls_value_load(ls_type type, const void *slot) {
     case LS_FLOAT16: {
         uint16_t bits;
         memcpy(&bits, slot, sizeof bits);
-        return (ls_value){.real = ls_float16_to_double(bits)};
+        return (ls_value){.real = float16_to_double(bits)};
     }
     default: LOAD(int64_t, integer);
     }

@@ -36,6 +36,4 @@ void ls_value_store(ls_type type, ls_value value, void *slot);
 /* A big-endian two's complement number of any length; false if it passes 128 bits. */
 bool ls_decimal_from_bytes(ls_slice bytes, ls_int128 *value);
 
-double ls_float16_to_double(uint16_t bits);
-
 #endif

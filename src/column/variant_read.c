@@ -8,13 +8,8 @@ enum { METADATA_VERSION = 1 };
 static const uint8_t PRIMITIVE_SIZES[LS_VARIANT_PRIMITIVE_COUNT] = {
     0, 0, 0, 1, 2, 4, 8, 8, 5, 9, 17, 4, 8, 8, 4, 4, 4, 8, 8, 8, 16};
 
-static ls_slice take_slice(ls_cursor *cursor, uint64_t length) {
-    const uint8_t *start = ls_cursor_take(cursor, length);
-    return (ls_slice){(const char *)start, start ? length : 0};
-}
-
 static ls_variant_integers take_integers(ls_cursor *cursor, size_t count, size_t size) {
-    return (ls_variant_integers){take_slice(cursor, (uint64_t)count * size), size};
+    return (ls_variant_integers){ls_cursor_slice(cursor, (uint64_t)count * size), size};
 }
 
 static uint32_t integer_at(ls_variant_integers integers, size_t index) {
@@ -36,7 +31,7 @@ ls_status ls_variant_metadata_parse(ls_slice bytes, ls_variant_metadata *metadat
     /* VariantShredding.md spells an empty dictionary without its one offset. */
     const size_t offset_count = metadata->count ? metadata->count + 1 : 0;
     metadata->offsets = take_integers(&cursor, offset_count, offset_size);
-    metadata->names = take_slice(&cursor, integer_at(metadata->offsets, metadata->count));
+    metadata->names = ls_cursor_slice(&cursor, integer_at(metadata->offsets, metadata->count));
     return cursor.failed ? LS_MALFORMED_VARIANT(error, "its metadata ends too early") : LAKESCAN_OK;
 }
 
@@ -49,7 +44,7 @@ ls_status ls_variant_metadata_name(const ls_variant_metadata *metadata, size_t i
     const uint32_t end = integer_at(metadata->offsets, id + 1);
     ls_cursor cursor = ls_cursor_over(metadata->names.data, metadata->names.length);
     ls_cursor_take(&cursor, start);
-    *name = take_slice(&cursor, (uint64_t)end - start);
+    *name = ls_cursor_slice(&cursor, (uint64_t)end - start);
     return cursor.failed ? LS_MALFORMED_VARIANT(error, "an offset in its metadata is out of range")
                          : LAKESCAN_OK;
 }
@@ -62,7 +57,7 @@ static ls_variant_container take_container(ls_cursor *cursor, uint8_t first) {
     ls_variant_container container = {.count = ls_cursor_unsigned(cursor, is_large ? 4 : 1)};
     container.ids = take_integers(cursor, is_object ? container.count : 0, (header >> 2 & 3) + 1);
     container.offsets = take_integers(cursor, container.count + 1, (header & 3) + 1);
-    container.values = take_slice(cursor, integer_at(container.offsets, container.count));
+    container.values = ls_cursor_slice(cursor, integer_at(container.offsets, container.count));
     return container;
 }
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "table/added_columns.h"
+#include "table/json_schema.h"
 
 typedef struct builder {
     ls_arena *arena;
@@ -11,10 +11,7 @@ typedef struct builder {
 } builder;
 
 static bool parse_primitive(ls_slice name, ls_type *type) {
-    static const struct {
-        const char *name;
-        ls_type type;
-    } TYPES[] = {
+    static const ls_named_type TYPES[] = {
         {"string", {.kind = LS_STRING}},
         {"long", {.kind = LS_INT64}},
         {"integer", {.kind = LS_INT32}},
@@ -100,22 +97,18 @@ static ls_status copy_name(builder *build, ls_slice text, const char **name) {
     return LAKESCAN_OK;
 }
 
+static bool parse_leaf(ls_slice name, ls_field *field) {
+    return parse_primitive(name, &field->type);
+}
+
 static ls_status parse_named_type(builder *build, ls_slice name, ls_field *field) {
     const size_t collated = strlen("string collate ");
-    if (ls_slice_is(name, "variant")) {
-        LS_TRY_ALLOCATE(ls_field_make_variant(field, build->arena), build->error);
-    } else if (ls_slice_starts_with(name, "string collate ")) {
+    if (ls_slice_starts_with(name, "string collate ")) {
         field->type.kind = LS_STRING;
         return copy_name(build, (ls_slice){name.data + collated, name.length - collated},
                          &field->collation);
-    } else if (!parse_primitive(name, &field->type)) {
-        field->type = (ls_type){.kind = LS_NULL};
-        field->refusal =
-            ls_arena_format(build->arena, "its type '%.*s' is not supported", LS_SLICE_SHOWN(name));
-        LS_TRY_ALLOCATE(field->refusal, build->error);
     }
-    field->nullable |= field->type.kind == LS_NULL;
-    return LAKESCAN_OK;
+    return ls_json_schema_named_type(name, parse_leaf, build->arena, field, build->error);
 }
 
 static ls_status parse_struct(builder *build, const ls_json *json, int depth, ls_field *parent);
@@ -203,15 +196,9 @@ static ls_status check_distinct(builder *build, const ls_field *parent, bool phy
 }
 
 static ls_status parse_struct(builder *build, const ls_json *json, int depth, ls_field *parent) {
-    const ls_json *fields = ls_json_get(json, "fields");
-    if (!fields || fields->kind != LS_JSON_ARRAY) {
-        return LS_CORRUPT(build->error, "a struct of the table's schema has no list of fields");
-    }
-    const size_t room = fields->count + (depth == 0 ? LS_ADDED_COLUMNS : 0U);
-    parent->type.kind = LS_STRUCT;
-    LS_TRY_ALLOCATE(ls_field_allocate_children(parent, room, build->arena), build->error);
-    parent->child_count = 0;
-    for (const ls_json *field = fields->first; field; field = field->next) {
+    const ls_json *field = NULL;
+    LS_TRY(ls_json_schema_struct(json, depth, build->arena, parent, &field, build->error));
+    for (; field; field = field->next) {
         LS_TRY(parse_field(build, field, depth + 1, &parent->children[parent->child_count++]));
     }
     LS_TRY(check_distinct(build, parent, false));

@@ -30,18 +30,13 @@ typedef struct hfile {
     ls_error *error;
 } hfile;
 
-static ls_slice take(ls_cursor *input, uint64_t length) {
-    const uint8_t *start = ls_cursor_take(input, length);
-    return (ls_slice){(const char *)start, start ? length : 0};
-}
-
 static ls_status read_trailer(hfile *self) {
     ls_cursor input = {.failed = true};
     if (self->source.size >= TRAILER_BYTES) {
         LS_TRY(ls_read_ahead_look(&self->reader, self->source.size - TRAILER_BYTES, TRAILER_BYTES,
                                   &input, self->error));
     }
-    if (!ls_slice_is(take(&input, MAGIC_BYTES), "TRABLK\"$")) {
+    if (!ls_slice_is(ls_cursor_slice(&input, MAGIC_BYTES), "TRABLK\"$")) {
         return LS_CORRUPT(self->error, "not an HFile of version 3: it has no such trailer");
     }
     ls_cursor message = ls_cursor_split(&input, ls_cursor_varint(&input));
@@ -70,7 +65,7 @@ static ls_status read_block(hfile *self, uint64_t *offset, const char *magic, ls
     const uint64_t start = LS_MIN(*offset, (uint64_t)self->source.size);
     ls_cursor input;
     LS_TRY(ls_read_ahead_look(&self->reader, (int64_t)start, HEADER_BYTES, &input, self->error));
-    const ls_slice own = take(&input, MAGIC_BYTES);
+    const ls_slice own = ls_cursor_slice(&input, MAGIC_BYTES);
     const int64_t whole = HEADER_BYTES + (int64_t)ls_cursor_uint32_big_endian(&input);
     const size_t size = ls_cursor_uint32_big_endian(&input);
     ls_cursor_take(&input, 13);
@@ -101,7 +96,7 @@ static ls_status read_info(hfile *self, const ls_hudi_hfile_visitor *visitor) {
     ls_cursor input;
     ls_slice schema = {0};
     LS_TRY(read_block(self, &self->info_offset, "FILEINF2", &input));
-    const bool sound = ls_slice_is(take(&input, 4), "PBUF");
+    const bool sound = ls_slice_is(ls_cursor_slice(&input, 4), "PBUF");
     ls_cursor message = ls_cursor_split(&input, ls_cursor_varint(&input));
     for (ls_protobuf_field pair, key, value; ls_protobuf_next(&message, &pair);) {
         if (ls_protobuf_next(&pair.bytes, &key) && ls_protobuf_next(&pair.bytes, &value)) {
@@ -120,9 +115,9 @@ static ls_status read_entries(hfile *self, ls_cursor input, const ls_hudi_hfile_
         const uint32_t key_length = ls_cursor_uint32_big_endian(&input);
         const uint32_t value_length = ls_cursor_uint32_big_endian(&input);
         ls_cursor whole_key = ls_cursor_split(&input, key_length);
-        const ls_slice key =
-            take(&whole_key, __builtin_bswap16((uint16_t)ls_cursor_unsigned(&whole_key, 2)));
-        const ls_slice value = take(&input, value_length);
+        const ls_slice key = ls_cursor_slice(
+            &whole_key, __builtin_bswap16((uint16_t)ls_cursor_unsigned(&whole_key, 2)));
+        const ls_slice value = ls_cursor_slice(&input, value_length);
         if ((self->has_versions && ls_cursor_byte(&input) != 0) || input.failed ||
             whole_key.failed) {
             return LS_CORRUPT(self->error, "one of its entries is malformed");

@@ -100,10 +100,9 @@ static void read_header(ls_cursor *input, uint32_t *format, ls_hudi_block *block
     block->type = type < LS_HUDI_UNKNOWN_BLOCK ? (ls_hudi_block_type)type : LS_HUDI_UNKNOWN_BLOCK;
     for (uint32_t left = ls_cursor_uint32_big_endian(input); left > 0 && !input->failed; left--) {
         const uint32_t key = ls_cursor_uint32_big_endian(input);
-        const uint32_t length = ls_cursor_uint32_big_endian(input);
-        const char *text = (const char *)ls_cursor_take(input, length);
+        const ls_slice text = ls_cursor_slice(input, ls_cursor_uint32_big_endian(input));
         if (key < LS_HUDI_HEADER_COUNT) {
-            block->header[key] = (ls_slice){text, length};
+            block->header[key] = text;
         }
     }
     block->content.length = read_long(input);

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "scan/schema_json.h"
-#include "table/added_columns.h"
+#include "table/json_schema.h"
 
 typedef struct builder {
     const ls_iceberg_table *table;
@@ -12,10 +12,7 @@ typedef struct builder {
 } builder;
 
 static bool parse_primitive(ls_slice name, ls_field *field) {
-    static const struct {
-        const char *name;
-        ls_type type;
-    } TYPES[] = {
+    static const ls_named_type TYPES[] = {
         {"boolean", {.kind = LS_BOOLEAN}},
         {"int", {.kind = LS_INT32}},
         {"long", {.kind = LS_INT64}},
@@ -53,19 +50,6 @@ static bool parse_primitive(ls_slice name, ls_field *field) {
         return size > 0 && size <= LONGEST_FIXED;
     }
     return ls_slice_starts_with(name, "decimal(") && ls_type_from_name(name, &field->type);
-}
-
-static ls_status parse_named_type(builder *build, ls_slice name, ls_field *field) {
-    if (ls_slice_is(name, "variant")) {
-        LS_TRY_ALLOCATE(ls_field_make_variant(field, build->arena), build->error);
-    } else if (!parse_primitive(name, field)) {
-        field->type = (ls_type){.kind = LS_NULL};
-        field->refusal =
-            ls_arena_format(build->arena, "its type '%.*s' is not supported", LS_SLICE_SHOWN(name));
-        LS_TRY_ALLOCATE(field->refusal, build->error);
-    }
-    field->nullable |= field->type.kind == LS_NULL;
-    return LAKESCAN_OK;
 }
 
 /* The name mapping's entry for a field, among those of its parent. */
@@ -112,16 +96,9 @@ static ls_status parse_member(builder *build, const ls_json *json, member_keys k
 
 static ls_status parse_struct(builder *build, const ls_json *json, const ls_json *mappings,
                               int depth, ls_field *parent) {
-    const ls_json *fields = ls_json_get(json, "fields");
-    if (!fields || fields->kind != LS_JSON_ARRAY) {
-        return LS_CORRUPT(build->error, "a struct of the table's schema has no list of fields");
-    }
-    parent->type.kind = LS_STRUCT;
-    LS_TRY_ALLOCATE(ls_field_allocate_children(
-                        parent, fields->count + (depth ? 0U : LS_ADDED_COLUMNS), build->arena),
-                    build->error);
-    parent->child_count = 0;
-    for (const ls_json *field = fields->first; field; field = field->next) {
+    const ls_json *field = NULL;
+    LS_TRY(ls_json_schema_struct(json, depth, build->arena, parent, &field, build->error));
+    for (; field; field = field->next) {
         LS_TRY(parse_member(build, field, (member_keys){NULL, "id", "required", "type"}, mappings,
                             depth + 1, &parent->children[parent->child_count++]));
     }
@@ -145,7 +122,8 @@ static ls_status parse_type(builder *build, const ls_json *json, const ls_json *
                             mappings, depth + 1, field->children);
     }
     if (!ls_slice_is(kind, "map")) {
-        return parse_named_type(build, kind.data ? kind : ls_json_string(json), field);
+        return ls_json_schema_named_type(kind.data ? kind : ls_json_string(json), parse_primitive,
+                                         build->arena, field, build->error);
     }
     LS_TRY_ALLOCATE(ls_field_make_map(field, build->arena), build->error);
     ls_field *pair = field->children->children;
