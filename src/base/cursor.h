@@ -33,7 +33,7 @@ static inline const uint8_t *ls_cursor_take(ls_cursor *cursor, uint64_t length) 
         return NULL;
     }
     const uint8_t *start = cursor->at;
-    cursor->at += length;
+    cursor->at = length ? start + length : start; /* an empty cursor may hold NULL */
     return start;
 }
 
