@@ -213,3 +213,14 @@ def test_an_expression_counts_only_where_writers_must_obey_it(log, kept, start, 
     """Old writers copied a column's metadata to new tables, expression and all."""
     generated(log, field("t", "date"), [YEAR], start)
     assert kept("t = '2020-01-01'") == files
+
+
+def test_a_filter_on_many_columns_finds_each_one_s_statistics(log, kept):
+    names = [f"c{i}" for i in range(40)]
+    low = {name: i for i, name in enumerate(names)}
+    adds = [add_of(f"off-{name}", stats=statistics(1, *[low | {name: 99}] * 2)) for name in names]
+    unknown = {name: None if name == "c7" else low[name] for name in names[:0:-1]}
+    adds.append(add_of("unknown", stats=statistics(1, unknown, unknown)))
+    adds.append(add_of("all-null", stats=statistics(1, {}, {}, {"c39": 1})))
+    log.commit(protocol(), metadata(*map(field, names)), *adds)
+    assert kept(" AND ".join(f"{name} = {low[name]}" for name in names)) == ["unknown"]

@@ -151,3 +151,19 @@ def test_random_filters_lose_no_row(tool, table, seed):
         assert sorted(scan.table["id"].to_pylist()) == wanted, condition.sql
         pruned += scan.metrics["files_pruned"]
     assert pruned > 0
+
+
+def test_a_filter_on_many_columns_finds_each_one_s_statistics(table, kept):
+    row = tuple(range(40))
+    table.set_schema(*(field(100 - i, f"c{i}") for i in row))
+    off = [
+        table.data([(*row[:i], value, *row[i + 1 :])]) for i in (0, 17, 39) for value in (99, None)
+    ]
+    matching = [
+        table.data([row]),
+        table.data([row], **NO_BOUNDS),
+        table.data([row[:5]], fields=table.fields[:5]),
+    ]
+    table.commit(*off, *matching)
+    where = " AND ".join(f"c{i} = {i}" for i in row)
+    assert kept(where) == {file["file_path"] for file in matching}

@@ -123,3 +123,14 @@ def test_row_lineage(table, expect, refuse):
     expect(rows, columns=columns)
     expect([(5, 3, 2)], columns=columns, where="id = 5")
     expect([6], columns="id", where="_row_id = 6 AND _row_commit_version = 3")
+
+
+def test_name_mapping_of_many_columns_in_another_order(table, expect):
+    ids = range(1, 41)
+    table.set_schema(*(field(i, f"c{i}") for i in ids))
+    mapping = [{"field-id": i, "names": [f"c{i}", f"old{i}"]} for i in reversed(ids) if i != 30]
+    table.metadata["properties"] = {"schema.name-mapping.default": json.dumps(mapping)}
+    stored = [field(None, f"OLD{i}" if i % 2 else f"c{i}") for i in reversed(ids)]
+    table.commit(table.data([tuple(reversed(ids))], fields=stored))
+    where = " AND ".join(f"c{i} = {i}" for i in ids if i != 30)
+    expect([tuple(None if i == 30 else i for i in ids)], where=where)

@@ -1,9 +1,11 @@
 #include "table/delta/statistics.h"
 
 #include "base/calendar.h"
+#include "base/json_index.h"
 #include "column/value_text.h"
 
 enum { NUM_RECORDS, MIN_VALUES, MAX_VALUES, NULL_COUNT, PARTS };
+enum { MOST_COLUMNS_SEARCHED_FOR = 16 };
 
 static const char *const PART_NAMES[PARTS] = {"numRecords", "minValues", "maxValues", "nullCount"};
 
@@ -125,13 +127,6 @@ static bool widen(const ls_delta_statistics *statistics, bound *edge) {
     return true;
 }
 
-static const ls_json *json_for(const ls_json *part, const ls_filter_column *column) {
-    for (size_t i = 0; i < column->depth; i++) {
-        part = ls_json_get(part, ls_field_physical_name(column->path[i]));
-    }
-    return part;
-}
-
 static bool bound_from_json(const ls_json *json, bound *edge) {
     const ls_type type = edge->field->type;
     if (!json || json->kind >= LS_JSON_ARRAY ||
@@ -166,7 +161,18 @@ typedef struct source {
     const ls_array *parsed; /* NULL if they are JSON */
     size_t row;
     const ls_json *json[PARTS];
+    ls_json_index *indexes; /* beside `json`; NULL where the filter has few columns */
 } source;
+
+static const ls_json *json_for(const source *from, size_t part, const ls_filter_column *column) {
+    const ls_json *json = from->json[part];
+    for (size_t i = 0; i < column->depth; i++) {
+        const char *name = ls_field_physical_name(column->path[i]);
+        json = i == 0 && from->indexes ? ls_json_index_find(&from->indexes[part], ls_slice_of(name))
+                                       : ls_json_get(json, name);
+    }
+    return json && json->kind != LS_JSON_NULL ? json : NULL;
+}
 
 static bool take_bound(const ls_delta_statistics *statistics, const source *from, size_t part,
                        size_t slot, ls_value *value) {
@@ -174,7 +180,7 @@ static bool take_bound(const ls_delta_statistics *statistics, const source *from
     bound edge = {column->field, .upper = part == MAX_VALUES};
     const bool found = from->parsed ? value_from_row(from->parsed->children[part]->children[slot],
                                                      from->row, &edge.value)
-                                    : bound_from_json(json_for(from->json[part], column), &edge);
+                                    : bound_from_json(json_for(from, part, column), &edge);
     if (!found || !widen(statistics, &edge)) {
         return false;
     }
@@ -187,11 +193,49 @@ static int64_t count_in(const ls_array *array, size_t row) {
     return value_from_row(array, row, &value) ? (int64_t)value.integer : -1;
 }
 
+static void take_bounds(const ls_delta_statistics *statistics, const source *from, int64_t rows,
+                        ls_bounds *bounds) {
+    const ls_filter *filter = statistics->filter;
+    for (size_t slot = 0; slot < filter->column_count; slot++) {
+        const ls_filter_column *column = &filter->columns[slot];
+        if (!ls_delta_has_statistics(column)) {
+            continue;
+        }
+        /* Only "none" and "all" are drawn from it, and those hold for wide bounds too. */
+        const int64_t nulls =
+            from->parsed ? count_in(from->parsed->children[NULL_COUNT]->children[slot], from->row)
+                         : ls_json_integer(json_for(from, NULL_COUNT, column), -1);
+        ls_bounds *own = &bounds[slot];
+        *own = ls_bounds_unknown();
+        ls_bounds_count_nulls(own, LS_MAX(rows, -1), LS_MAX(nulls, -1));
+        if (has_order(column->field)) {
+            own->has_min = take_bound(statistics, from, MIN_VALUES, slot, &own->min);
+            own->has_max = take_bound(statistics, from, MAX_VALUES, slot, &own->max);
+        }
+    }
+}
+
+static ls_status take_bounds_by_index(const ls_delta_statistics *statistics, source from,
+                                      int64_t rows, ls_bounds *bounds, ls_error *error) {
+    ls_json_index indexes[PARTS] = {0};
+    bool built = true;
+    for (size_t part = 0; built && part < PARTS; part++) {
+        built = ls_json_index_build(&indexes[part], from.json[part], NULL);
+    }
+    if (built) {
+        from.indexes = indexes;
+        take_bounds(statistics, &from, rows, bounds);
+    }
+    for (size_t part = 0; part < PARTS; part++) {
+        ls_json_index_free(&indexes[part]);
+    }
+    return built ? LAKESCAN_OK : LS_OUT_OF_MEMORY(error);
+}
+
 ls_status ls_delta_statistics_apply(const ls_delta_statistics *statistics,
                                     const ls_delta_action *action, ls_bounds *bounds,
                                     int64_t *records, ls_error *error) {
-    const ls_filter *filter = statistics->filter;
-    source from = {action->stats_parsed, action->row, {0}};
+    source from = {.parsed = action->stats_parsed, .row = action->row};
     int64_t rows = from.parsed ? count_in(from.parsed->children[NUM_RECORDS], from.row) : -1;
     if (rows < 0 && action->stats.length > 0) {
         const ls_json *root = NULL;
@@ -206,23 +250,10 @@ ls_status ls_delta_statistics_apply(const ls_delta_statistics *statistics,
         from.parsed = NULL;
         rows = ls_json_integer(from.json[NUM_RECORDS], -1);
     }
-    for (size_t slot = 0; slot < filter->column_count; slot++) {
-        const ls_filter_column *column = &filter->columns[slot];
-        if (!ls_delta_has_statistics(column)) {
-            continue;
-        }
-        /* Only "none" and "all" are drawn from it, and those hold for wide bounds too. */
-        const int64_t nulls =
-            from.parsed ? count_in(from.parsed->children[NULL_COUNT]->children[slot], from.row)
-                        : ls_json_integer(json_for(from.json[NULL_COUNT], column), -1);
-        ls_bounds *own = &bounds[slot];
-        *own = ls_bounds_unknown();
-        ls_bounds_count_nulls(own, LS_MAX(rows, -1), LS_MAX(nulls, -1));
-        if (has_order(column->field)) {
-            own->has_min = take_bound(statistics, &from, MIN_VALUES, slot, &own->min);
-            own->has_max = take_bound(statistics, &from, MAX_VALUES, slot, &own->max);
-        }
-    }
     *records = LS_MAX(rows, -1);
+    if (statistics->filter->column_count > MOST_COLUMNS_SEARCHED_FOR) {
+        return take_bounds_by_index(statistics, from, rows, bounds, error);
+    }
+    take_bounds(statistics, &from, rows, bounds);
     return LAKESCAN_OK;
 }

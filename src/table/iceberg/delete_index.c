@@ -6,6 +6,7 @@
 #include "scan/schema_json.h"
 #include "table/iceberg/payload.h"
 #include "table/iceberg/schema.h"
+#include "table/iceberg/statistics.h"
 
 enum { FILE_SCOPE, PARTITION_SCOPE };
 

@@ -203,17 +203,3 @@ ls_status ls_iceberg_read_manifest(const ls_runtime *runtime, const ls_iceberg_m
     ls_arena_free(&arena);
     return status;
 }
-
-bool ls_iceberg_statistic_of(const ls_iceberg_entry *entry, ls_iceberg_statistic statistic,
-                             int32_t id, ls_value *value) {
-    const int32_t *offsets = ls_array_offsets(entry->statistics[statistic]) + entry->row;
-    ls_array *const *pair = entry->statistics[statistic]->children[0]->children;
-    for (size_t i = (size_t)offsets[0]; i < (size_t)offsets[1]; i++) {
-        if (LS_BUFFER_AS(pair[0]->values, const int32_t)[i] == id &&
-            !ls_array_is_null(pair[1], i)) {
-            *value = ls_array_value(pair[1], i);
-            return true;
-        }
-    }
-    return false;
-}

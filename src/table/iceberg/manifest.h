@@ -70,8 +70,4 @@ ls_status ls_iceberg_read_manifest(const ls_runtime *runtime, const ls_iceberg_m
                                    bool with_statistics, ls_iceberg_visitor visit, void *state,
                                    ls_error *error);
 
-/* One statistic of one field; false if the entry does not have it. */
-bool ls_iceberg_statistic_of(const ls_iceberg_entry *entry, ls_iceberg_statistic statistic,
-                             int32_t id, ls_value *value);
-
 #endif

@@ -51,9 +51,7 @@ static ls_verdict judge(sifting *sift, const ls_iceberg_entry *entry) {
         return LS_SOME_ROWS;
     }
     ls_arena_reset(&sift->scratch);
-    for (size_t slot = 0; slot < filter->column_count; slot++) {
-        sift->bounds[slot] = ls_iceberg_column_bounds(entry, &filter->columns[slot]);
-    }
+    ls_iceberg_file_bounds(entry, filter, sift->bounds);
     for (size_t i = 0; i < spec->field_count; i++) {
         const ls_iceberg_partition_field *field = &spec->fields[i];
         const ls_constant *value = &entry->partition[i];

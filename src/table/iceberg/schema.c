@@ -1,7 +1,9 @@
 #include "table/iceberg/schema.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
+#include "base/json_index.h"
 #include "scan/schema_json.h"
 #include "table/json_schema.h"
 
@@ -52,13 +54,16 @@ static bool parse_primitive(ls_slice name, ls_field *field) {
     return ls_slice_starts_with(name, "decimal(") && ls_type_from_name(name, &field->type);
 }
 
-/* The name mapping's entry for a field, among those of its parent. */
-static const ls_json *mapping_of(const ls_json *siblings, int32_t id) {
-    const ls_json *entry = ls_json_members(siblings, LS_JSON_ARRAY);
-    while (entry && ls_json_integer(ls_json_get(entry, "field-id"), LS_ICEBERG_NONE) != id) {
-        entry = entry->next;
-    }
-    return entry;
+/* The name mapping's entries for the children of one field. */
+typedef struct mappings {
+    bool given;
+    ls_json_index by_id;
+} mappings;
+
+static const ls_json *mapping_of(const mappings *siblings, int32_t id) {
+    char text[sizeof "-2147483648"];
+    snprintf(text, sizeof text, "%" PRId32, id);
+    return ls_json_index_find(&siblings->by_id, ls_slice_of(text));
 }
 
 /* The keys under which a struct's field, a list's element, or a map's key or value is described. */
@@ -69,11 +74,24 @@ typedef struct member_keys {
     const char *type;
 } member_keys;
 
-static ls_status parse_type(builder *build, const ls_json *json, const ls_json *mappings, int depth,
-                            ls_field *field);
+typedef ls_status type_parser(builder *build, const ls_json *json, const mappings *mapped,
+                              int depth, ls_field *field);
+
+static type_parser parse_type;
+
+static ls_status parse_mapped(type_parser *parse, builder *build, const ls_json *json,
+                              const ls_json *mapping, int depth, ls_field *field) {
+    const ls_json *entries = ls_json_get(mapping, "fields");
+    mappings mapped = {.given = entries != NULL};
+    const ls_status status = ls_json_index_build(&mapped.by_id, entries, "field-id")
+                                 ? parse(build, json, &mapped, depth, field)
+                                 : LS_OUT_OF_MEMORY(build->error);
+    ls_json_index_free(&mapped.by_id);
+    return status;
+}
 
 static ls_status parse_member(builder *build, const ls_json *json, member_keys keys,
-                              const ls_json *mappings, int depth, ls_field *field) {
+                              const mappings *mapped, int depth, ls_field *field) {
     const int64_t id = ls_json_integer(ls_json_get(json, keys.id), LS_NO_FIELD_ID);
     *field = ls_field_of(keys.name, (ls_type){0});
     if (!keys.name) {
@@ -82,44 +100,43 @@ static ls_status parse_member(builder *build, const ls_json *json, member_keys k
     if (!field->name || id <= LS_NO_FIELD_ID || id > INT32_MAX) {
         return LS_CORRUPT(build->error, "a field of the table's schema has no name or no id");
     }
-    const ls_json *mapping = mapping_of(mappings, (int32_t)id);
+    const ls_json *mapping = mapping_of(mapped, (int32_t)id);
     field->id = (int32_t)id;
     /* Unmapped, it is null in files without ids, whatever their statistics say. */
-    field->unbounded = mappings && !mapping;
+    field->unbounded = mapped->given && !mapping;
     field->nullable = keys.required && !ls_json_boolean(ls_json_get(json, keys.required), false);
     LS_TRY(ls_field_take_aliases(field, ls_json_get(mapping, "names"), build->arena, build->error));
-    LS_TRY(parse_type(build, ls_json_get(json, keys.type), ls_json_get(mapping, "fields"), depth,
-                      field));
+    LS_TRY(parse_mapped(parse_type, build, ls_json_get(json, keys.type), mapping, depth, field));
     return ls_field_take_default(field, keys.name ? NULL : ls_json_get(json, "initial-default"),
                                  build->arena, build->error);
 }
 
-static ls_status parse_struct(builder *build, const ls_json *json, const ls_json *mappings,
+static ls_status parse_struct(builder *build, const ls_json *json, const mappings *mapped,
                               int depth, ls_field *parent) {
     const ls_json *field = NULL;
     LS_TRY(ls_json_schema_struct(json, depth, build->arena, parent, &field, build->error));
     for (; field; field = field->next) {
-        LS_TRY(parse_member(build, field, (member_keys){NULL, "id", "required", "type"}, mappings,
+        LS_TRY(parse_member(build, field, (member_keys){NULL, "id", "required", "type"}, mapped,
                             depth + 1, &parent->children[parent->child_count++]));
     }
     return LAKESCAN_OK;
 }
 
-static ls_status parse_type(builder *build, const ls_json *json, const ls_json *mappings, int depth,
+static ls_status parse_type(builder *build, const ls_json *json, const mappings *mapped, int depth,
                             ls_field *field) {
     const ls_slice kind = ls_json_string(ls_json_get(json, "type"));
     if (depth >= LS_MOST_NESTING) {
         return LS_TOO_DEEP(build->error);
     }
     if (ls_slice_is(kind, "struct")) {
-        return parse_struct(build, json, mappings, depth, field);
+        return parse_struct(build, json, mapped, depth, field);
     }
     if (ls_slice_is(kind, "list")) {
         field->type.kind = LS_LIST;
         LS_TRY_ALLOCATE(ls_field_allocate_children(field, 1, build->arena), build->error);
         return parse_member(build, json,
                             (member_keys){"element", "element-id", "element-required", "element"},
-                            mappings, depth + 1, field->children);
+                            mapped, depth + 1, field->children);
     }
     if (!ls_slice_is(kind, "map")) {
         return ls_json_schema_named_type(kind.data ? kind : ls_json_string(json), parse_primitive,
@@ -127,10 +144,10 @@ static ls_status parse_type(builder *build, const ls_json *json, const ls_json *
     }
     LS_TRY_ALLOCATE(ls_field_make_map(field, build->arena), build->error);
     ls_field *pair = field->children->children;
-    LS_TRY(parse_member(build, json, (member_keys){"key", "key-id", NULL, "key"}, mappings,
-                        depth + 2, &pair[0]));
+    LS_TRY(parse_member(build, json, (member_keys){"key", "key-id", NULL, "key"}, mapped, depth + 2,
+                        &pair[0]));
     return parse_member(build, json, (member_keys){"value", "value-id", "value-required", "value"},
-                        mappings, depth + 2, &pair[1]);
+                        mapped, depth + 2, &pair[1]);
 }
 
 int32_t ls_iceberg_source_id(const ls_json *partition_field) {
@@ -176,7 +193,7 @@ static ls_status parse_root(builder *build, const ls_json *schema, ls_json_parse
         }
     }
     *root = ls_field_of("", (ls_type){.kind = LS_STRUCT});
-    LS_TRY(parse_struct(build, schema, ls_json_get(wrapped, "fields"), 0, root));
+    LS_TRY(parse_mapped(parse_struct, build, schema, wrapped, 0, root));
     mark_partitions(ls_json_get(metadata, "partition-spec"), root);
     for (const ls_json *spec =
              ls_json_members(ls_json_get(metadata, "partition-specs"), LS_JSON_ARRAY);

@@ -1,6 +1,23 @@
 #include "table/iceberg/statistics.h"
 
+#include "base/hash_table.h"
 #include "column/cast.h"
+
+enum { MOST_COLUMNS_SEARCHED_FOR = 16 };
+
+/* A file's statistics. A map whose table is empty is searched from its start. */
+typedef struct file_maps {
+    const ls_iceberg_entry *entry;
+    ls_hash_table tables[LS_ICEBERG_STATISTICS];
+} file_maps;
+
+/* The pairs of one file in the arrays of a manifest's map. */
+typedef struct pairs {
+    const int32_t *ids;
+    const ls_array *values;
+    size_t start;
+    size_t end;
+} pairs;
 
 /* A bound keeps the width that its column had before any promotion. */
 static bool decode(ls_type type, ls_slice bytes, ls_value *value) {
@@ -41,14 +58,70 @@ void ls_iceberg_decode_bounds(ls_type type, ls_slice lower, ls_slice upper, ls_b
     }
 }
 
-static int64_t count_of(const ls_iceberg_entry *entry, ls_iceberg_statistic statistic, int32_t id) {
-    ls_value value;
-    return ls_iceberg_statistic_of(entry, statistic, id, &value)
-               ? LS_MAX((int64_t)value.integer, -1)
-               : -1;
+static pairs pairs_of(const ls_iceberg_entry *entry, ls_iceberg_statistic statistic) {
+    const int32_t *offsets = ls_array_offsets(entry->statistics[statistic]) + entry->row;
+    ls_array *const *pair = entry->statistics[statistic]->children[0]->children;
+    return (pairs){offsets[0] < offsets[1] ? LS_BUFFER_AS(pair[0]->values, const int32_t) : NULL,
+                   pair[1], (size_t)offsets[0], (size_t)offsets[1]};
 }
 
-ls_bounds ls_iceberg_column_bounds(const ls_iceberg_entry *entry, const ls_filter_column *column) {
+bool ls_iceberg_statistic_of(const ls_iceberg_entry *entry, ls_iceberg_statistic statistic,
+                             int32_t id, ls_value *value) {
+    const pairs map = pairs_of(entry, statistic);
+    for (size_t i = map.start; i < map.end; i++) {
+        if (map.ids[i] == id && !ls_array_is_null(map.values, i)) {
+            *value = ls_array_value(map.values, i);
+            return true;
+        }
+    }
+    return false;
+}
+
+static uint64_t hash_of(int32_t id) {
+    return ls_hash((ls_slice){(const char *)&id, sizeof id});
+}
+
+/* The place of the pair, or the map's end. */
+static size_t look_up(const ls_hash_table *table, pairs map, int32_t id) {
+    ls_probe probe = ls_hash_table_probe(table, hash_of(id));
+    for (size_t i; map.ids && ls_probe_next(&probe, &i);) {
+        if (map.ids[i] == id) {
+            return i;
+        }
+    }
+    return map.end;
+}
+
+/* When memory is out the table stays empty, which only costs time. */
+static void index_pairs(pairs map, ls_hash_table *table) {
+    for (size_t i = map.start; i < map.end; i++) {
+        if (!ls_array_is_null(map.values, i) && look_up(table, map, map.ids[i]) == map.end &&
+            !ls_hash_table_add(table, hash_of(map.ids[i]), i)) {
+            ls_hash_table_free(table);
+            return;
+        }
+    }
+}
+
+static bool find(const file_maps *file, ls_iceberg_statistic statistic, int32_t id,
+                 ls_value *value) {
+    if (file->tables[statistic].count == 0) {
+        return ls_iceberg_statistic_of(file->entry, statistic, id, value);
+    }
+    const pairs map = pairs_of(file->entry, statistic);
+    const size_t place = look_up(&file->tables[statistic], map, id);
+    if (place < map.end) {
+        *value = ls_array_value(map.values, place);
+    }
+    return place < map.end;
+}
+
+static int64_t count_of(const file_maps *file, ls_iceberg_statistic statistic, int32_t id) {
+    ls_value value;
+    return find(file, statistic, id, &value) ? LS_MAX((int64_t)value.integer, -1) : -1;
+}
+
+static ls_bounds column_bounds(const file_maps *file, const ls_filter_column *column) {
     const ls_field *field = column->field;
     ls_bounds bounds = ls_bounds_unknown();
     if (field->hidden || field->unbounded || field->id == LS_NO_FIELD_ID ||
@@ -57,16 +130,16 @@ ls_bounds ls_iceberg_column_bounds(const ls_iceberg_entry *entry, const ls_filte
     }
     /* Inside structs, writers do not agree on whether a null parent counts. */
     if (column->depth == 1) {
-        ls_bounds_count_nulls(&bounds, count_of(entry, LS_ICEBERG_VALUE_COUNTS, field->id),
-                              count_of(entry, LS_ICEBERG_NULL_COUNTS, field->id));
+        ls_bounds_count_nulls(&bounds, count_of(file, LS_ICEBERG_VALUE_COUNTS, field->id),
+                              count_of(file, LS_ICEBERG_NULL_COUNTS, field->id));
     }
     if (ls_type_domain(field->type) == LS_DOMAIN_REAL) {
-        bounds.maybe_nan &= count_of(entry, LS_ICEBERG_NAN_COUNTS, field->id) != 0;
+        bounds.maybe_nan &= count_of(file, LS_ICEBERG_NAN_COUNTS, field->id) != 0;
     }
     ls_value lower = {.bytes = {0}};
     ls_value upper = {.bytes = {0}};
-    ls_iceberg_statistic_of(entry, LS_ICEBERG_LOWER_BOUNDS, field->id, &lower);
-    ls_iceberg_statistic_of(entry, LS_ICEBERG_UPPER_BOUNDS, field->id, &upper);
+    find(file, LS_ICEBERG_LOWER_BOUNDS, field->id, &lower);
+    find(file, LS_ICEBERG_UPPER_BOUNDS, field->id, &upper);
     ls_iceberg_decode_bounds(field->type, lower.bytes, upper.bytes, &bounds);
     if (ls_type_is_timestamp(field->type)) {
         /* Bounds that came from Delta or ORC statistics are cut to milliseconds. */
@@ -76,4 +149,20 @@ ls_bounds ls_iceberg_column_bounds(const ls_iceberg_entry *entry, const ls_filte
             bounds.min.integer <= 0 && bounds.min.integer % millisecond == 0 ? millisecond - 1 : 0;
     }
     return bounds;
+}
+
+void ls_iceberg_file_bounds(const ls_iceberg_entry *entry, const ls_filter *filter,
+                            ls_bounds *bounds) {
+    file_maps file = {.entry = entry};
+    const size_t indexed =
+        filter->column_count > MOST_COLUMNS_SEARCHED_FOR ? LS_ICEBERG_STATISTICS : 0;
+    for (size_t i = 0; i < indexed; i++) {
+        index_pairs(pairs_of(entry, (ls_iceberg_statistic)i), &file.tables[i]);
+    }
+    for (size_t slot = 0; slot < filter->column_count; slot++) {
+        bounds[slot] = column_bounds(&file, &filter->columns[slot]);
+    }
+    for (size_t i = 0; i < indexed; i++) {
+        ls_hash_table_free(&file.tables[i]);
+    }
 }

@@ -7,7 +7,12 @@
 /* Sets min and max from the specification's binary single-value serialization. */
 void ls_iceberg_decode_bounds(ls_type type, ls_slice lower, ls_slice upper, ls_bounds *bounds);
 
-/* What a data file's statistics say about a column. */
-ls_bounds ls_iceberg_column_bounds(const ls_iceberg_entry *entry, const ls_filter_column *column);
+/* One statistic of one field; false if the entry does not have it. */
+bool ls_iceberg_statistic_of(const ls_iceberg_entry *entry, ls_iceberg_statistic statistic,
+                             int32_t id, ls_value *value);
+
+/* What a data file's statistics say about each column of the filter. */
+void ls_iceberg_file_bounds(const ls_iceberg_entry *entry, const ls_filter *filter,
+                            ls_bounds *bounds);
 
 #endif
