@@ -4,6 +4,8 @@
 #include "column/cast.h"
 #include "scan/format.h"
 
+enum { SEARCHES_WORTH_A_TABLE = 8 };
+
 typedef struct matcher {
     const ls_query *query;
     const ls_split *split;
@@ -14,6 +16,7 @@ typedef struct matcher {
     bool shredded;                             /* the field at hand is inside a shredded variant */
     bool matching_keys;                        /* the field at hand is not of the query's schema */
     bool output;                               /* the field at hand is part of the output */
+    ls_hash_table outputs; /* the output's columns by origin, where the filter has many */
     ls_error *error;
 } matcher;
 
@@ -81,9 +84,30 @@ static int likeness(bool by_id, const ls_field *wanted, const ls_field *child) {
     return best;
 }
 
+/* The best child so far in one search. */
+typedef struct choice {
+    const ls_field *child;
+    int likeness;
+    bool tied;
+} choice;
+
+static void offer(choice *best, bool by_id, const ls_field *wanted, const ls_field *child) {
+    const int alike = likeness(by_id, wanted, child);
+    if (alike > 0 && alike >= best->likeness && best->child != child) {
+        *best = (choice){child, alike, .tied = alike == best->likeness};
+    }
+}
+
+static void offer_hashed(choice *best, bool by_id, const ls_field *wanted, const finder *find,
+                         uint64_t hash) {
+    ls_probe probe = ls_hash_table_probe(&find->table, hash);
+    for (size_t i; ls_probe_next(&probe, &i);) {
+        offer(best, by_id, wanted, &find->parent->children[i]);
+    }
+}
+
 static ls_status find_child(matcher *match, finder *find, const ls_field *wanted,
                             const ls_field **found) {
-    enum { MISSES_WORTH_A_TABLE = 8 };
     const ls_field *children = find->parent->children;
     const size_t count = find->parent->child_count;
     const bool by_id = goes_by_id(match, wanted);
@@ -91,27 +115,26 @@ static ls_status find_child(matcher *match, finder *find, const ls_field *wanted
         *found = &children[find->guess++];
         return LAKESCAN_OK;
     }
-    /* A field with aliases has several keys, so the table cannot find it. */
-    const bool by_table = !by_id || wanted->aliases.length == 0;
-    if (by_table && ++find->misses == MISSES_WORTH_A_TABLE) {
+    if (++find->misses == SEARCHES_WORTH_A_TABLE) {
         LS_TRY(index_children(match, find));
     }
-    ls_probe probe = ls_hash_table_probe(
-        &find->table, hash_of(by_id, wanted->id, ls_field_physical_name(wanted)));
-    int best = 0;
-    bool tied = false;
-    *found = NULL;
-    for (size_t i = 0; by_table && find->table.slots ? ls_probe_next(&probe, &i) : i < count; i++) {
-        const int alike = likeness(by_id, wanted, &children[i]);
-        if (alike > 0 && alike >= best && *found != &children[i]) {
-            tied = alike == best;
-            best = alike;
-            *found = &children[i];
-            find->guess = i + 1;
+    choice best = {0};
+    if (find->table.slots) {
+        const ls_slice aliases = by_id ? wanted->aliases : (ls_slice){0};
+        offer_hashed(&best, by_id, wanted, find,
+                     hash_of(by_id, wanted->id, ls_field_physical_name(wanted)));
+        for (size_t at = 0; at < aliases.length; at += strlen(aliases.data + at) + 1) {
+            offer_hashed(&best, by_id, wanted, find, hash_of(false, 0, aliases.data + at));
         }
     }
-    return tied ? LS_CORRUPT(match->error, "several of the file's columns match %s", wanted->name)
-                : LAKESCAN_OK;
+    for (size_t i = 0; !find->table.slots && i < count; i++) {
+        offer(&best, by_id, wanted, &children[i]);
+    }
+    *found = best.child;
+    find->guess = best.child ? (size_t)(best.child - children) + 1 : find->guess;
+    return best.tied
+               ? LS_CORRUPT(match->error, "several of the file's columns match %s", wanted->name)
+               : LAKESCAN_OK;
 }
 
 static bool is_converted(const matcher *match, const ls_field *source, const ls_field *field) {
@@ -291,16 +314,32 @@ static bool is_same_field(const matcher *match, const ls_field *field, const ls_
                                 : field->origin == wanted->origin;
 }
 
+static const ls_field *field_of(const ls_conformed *node) {
+    return node->variant ? node->variant : node->field;
+}
+
+static ls_status index_outputs(matcher *match) {
+    for (size_t i = 0; i < match->query->output.child_count; i++) {
+        const int32_t origin = field_of(&match->result->columns[i])->origin;
+        LS_TRY_ALLOCATE(ls_hash_table_add(&match->outputs, hash_of(true, origin, ""), i),
+                        match->error);
+    }
+    return LAKESCAN_OK;
+}
+
 /* The output's node for a filter's column, so that it is decoded once; NULL if there is none. */
 static const ls_conformed *find_in_output(const matcher *match, const ls_filter_column *column) {
     const ls_conformed *nodes = match->result->columns;
     const ls_conformed *found = NULL;
     size_t count = match->query->output.child_count;
     for (size_t depth = 0; depth < column->depth; depth++) {
+        const ls_field *wanted = column->path[depth];
+        const bool by_table = depth == 0 && match->outputs.slots && !match->matching_keys;
+        ls_probe probe = ls_hash_table_probe(&match->outputs, hash_of(true, wanted->origin, ""));
         found = NULL;
-        for (size_t i = 0; nodes && !found && i < count; i++) {
-            const ls_field *field = nodes[i].variant ? nodes[i].variant : nodes[i].field;
-            found = is_same_field(match, field, column->path[depth]) ? &nodes[i] : NULL;
+        for (size_t i = 0; nodes && !found && (by_table ? ls_probe_next(&probe, &i) : i < count);
+             i++) {
+            found = is_same_field(match, field_of(&nodes[i]), wanted) ? &nodes[i] : NULL;
         }
         nodes = found && !found->variant ? found->children : NULL;
         count = found ? found->field->child_count : 0;
@@ -366,6 +405,8 @@ static ls_status match_all(matcher *match, finder *top) {
         LS_TRY(match_column(match, top, &query->output.children[i], &result->columns[i]));
     }
     match->output = false;
+    LS_TRY(query->filter.column_count >= SEARCHES_WORTH_A_TABLE ? index_outputs(match)
+                                                                : LAKESCAN_OK);
     for (size_t i = 0; i < query->filter.column_count; i++) {
         LS_TRY(match_slot(match, top, &query->filter.columns[i], &result->slots[i]));
     }
@@ -385,5 +426,6 @@ ls_status ls_conform(const ls_query *query, const ls_split *split, const ls_filt
     finder top = {.parent = file_schema};
     const ls_status status = match_all(&match, &top);
     ls_hash_table_free(&top.table);
+    ls_hash_table_free(&match.outputs);
     return status;
 }
