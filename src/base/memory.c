@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/slab.h"
+
 #if defined(__SANITIZE_ADDRESS__)
 /* Recycling and rounding would hide overruns and stale pointers from the sanitizer. */
 enum { RECYCLING = 0 };
@@ -13,6 +15,11 @@ enum { RECYCLING = 1 };
 #endif
 
 enum { ALIGNMENT = 64, SMALLEST = 256, LARGEST_CACHED = 64 << 20, CLASSES = 4 * 27, TRIES = 2000 };
+enum { SLAB_BYTES = 8 << 20, SMALLEST_PIECE = 32 << 10, LARGEST_SHARED_PIECE = SLAB_BYTES / 4 };
+
+/* What a buffer takes beside its capacity: itself, in a cache line of its own, and the padding. */
+enum { OVERHEAD = ALIGNMENT + LS_PADDING };
+_Static_assert(sizeof(ls_buffer) <= ALIGNMENT, "a buffer's header must fit before its data");
 
 struct ls_pool {
     atomic_long references;   /* its owners, and one for each buffer in use */
@@ -22,6 +29,7 @@ struct ls_pool {
     atomic_bool locked;       /* guards the members below */
     int64_t cached;           /* bytes in idle buffers */
     ls_buffer *idle[CLASSES]; /* a stack for each size class */
+    ls_slab *slab;            /* the one that is being cut */
 };
 
 /* Gives up in the end: after a fork the holder may be gone, and malloc serves as well. */
@@ -57,15 +65,22 @@ ls_pool *ls_pool_create(int64_t limit, int64_t most_cached) {
     return pool;
 }
 
-ls_pool *ls_pool_retain(ls_pool *pool) {
+static ls_pool *retain(ls_pool *pool) {
     atomic_fetch_add_explicit(&pool->references, 1, memory_order_relaxed);
     return pool;
 }
 
-static void free_buffers(ls_buffer *buffer) {
+/* With `all`, the rest of their slabs is going too, and unmapping those whole is quicker. */
+static void free_buffers(ls_buffer *buffer, bool all) {
     while (buffer) {
         ls_buffer *next = buffer->next;
-        free(buffer);
+        if (!buffer->slab) {
+            free(buffer);
+        } else if (all) {
+            ls_slab_release(buffer->slab);
+        } else {
+            ls_slab_give_back(buffer->slab, buffer, buffer->capacity + OVERHEAD);
+        }
         buffer = next;
     }
 }
@@ -75,8 +90,9 @@ void ls_pool_release(ls_pool *pool) {
         return;
     }
     for (size_t i = 0; i < CLASSES; i++) {
-        free_buffers(pool->idle[i]);
+        free_buffers(pool->idle[i], true);
     }
+    ls_slab_release(pool->slab);
     free(pool);
 }
 
@@ -122,23 +138,62 @@ static ls_buffer *reuse(ls_pool *pool, size_t size_class) {
     return buffer;
 }
 
+/* A fresh piece of `size` bytes, and in `*slab` where it is from; NULL if none is to be had. */
+static ls_buffer *cut(ls_pool *pool, size_t size, ls_slab **slab) {
+    const bool shared = size <= LARGEST_SHARED_PIECE;
+    ls_buffer *piece = NULL;
+    if (shared) {
+        if (!try_lock(pool)) {
+            return NULL;
+        }
+        *slab = pool->slab;
+        piece = ls_slab_cut(*slab, size);
+        unlock(pool);
+    }
+    if (piece) {
+        return piece;
+    }
+    ls_slab *spent = *slab = ls_slab_create(shared ? SLAB_BYTES : size);
+    piece = ls_slab_cut(*slab, size);
+    if (piece && shared && try_lock(pool)) {
+        spent = pool->slab;
+        pool->slab = *slab;
+        unlock(pool);
+    }
+    ls_slab_release(spent);
+    return piece;
+}
+
+static ls_buffer *allocate(ls_pool *pool, size_t size) {
+    ls_slab *slab = NULL;
+    ls_buffer *made = RECYCLING && size >= SMALLEST_PIECE && size <= LARGEST_CACHED
+                          ? cut(pool, size + OVERHEAD, &slab)
+                          : NULL;
+    if (!made) {
+        slab = NULL;
+        made = size < SIZE_MAX / 2 ? malloc(sizeof *made + size + OVERHEAD) : NULL;
+    }
+    if (made) {
+        uint8_t *after = (uint8_t *)(made + 1);
+        made->data = after + (0 - (uintptr_t)after) % ALIGNMENT;
+        made->capacity = size;
+        made->slab = slab;
+    }
+    return made;
+}
+
 ls_status ls_buffer_create(ls_account *account, size_t size, ls_buffer **buffer, ls_error *error) {
     ls_buffer *made = NULL;
     if (RECYCLING && size <= LARGEST_CACHED) {
         made = reuse(account->pool, classify(&size));
     }
+    made = made ? made : allocate(account->pool, size);
     if (!made) {
-        made = size < SIZE_MAX / 2 ? malloc(sizeof *made + ALIGNMENT + size + LS_PADDING) : NULL;
-        if (!made) {
-            return LS_FAIL(error, LAKESCAN_OUT_OF_MEMORY, "out of memory (%zu bytes)", size);
-        }
-        uint8_t *after = (uint8_t *)(made + 1);
-        made->data = after + (ALIGNMENT - (uintptr_t)after % ALIGNMENT);
-        made->capacity = size;
+        return LS_FAIL(error, LAKESCAN_OUT_OF_MEMORY, "out of memory (%zu bytes)", size);
     }
     atomic_init(&made->references, 1);
     atomic_init(&made->account, account);
-    made->pool = ls_pool_retain(account->pool);
+    made->pool = retain(account->pool);
     charge(account, (int64_t)made->capacity);
     *buffer = made;
     return LAKESCAN_OK;
@@ -204,6 +259,6 @@ void ls_buffer_release(ls_buffer *buffer) {
     }
     ls_pool *pool = buffer->pool;
     ls_buffer_leave_budget(buffer);
-    free_buffers(recycle(pool, buffer));
+    free_buffers(recycle(pool, buffer), false);
     ls_pool_release(pool);
 }

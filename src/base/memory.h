@@ -18,7 +18,6 @@ typedef struct ls_pool ls_pool;
 /* `limit` is the budget of all accounts together. It is advice to those who can wait; the pool
  * itself refuses nothing. NULL when memory is out. */
 ls_pool *ls_pool_create(int64_t limit, int64_t most_cached);
-ls_pool *ls_pool_retain(ls_pool *pool);
 void ls_pool_release(ls_pool *pool);
 int64_t ls_pool_limit(const ls_pool *pool);
 int64_t ls_pool_charged(const ls_pool *pool);
@@ -37,6 +36,7 @@ typedef struct ls_buffer {
     atomic_int references;         /* only a sole owner may write */
     _Atomic(ls_account *) account; /* NULL once it has left the budget */
     ls_pool *pool;                 /* where it returns to */
+    struct ls_slab *slab;          /* what it is a piece of; NULL if it is from malloc */
     struct ls_buffer *next;        /* links the pool's idle buffers */
 } ls_buffer;
 
