@@ -202,3 +202,13 @@ ls_status ls_decoding_load_output(ls_decoding *decoding, const ls_window *window
     }
     return ls_workers_loop(workers, decoding->turn_count, take_turn, decoding, error);
 }
+
+bool ls_decoding_fills(const ls_decoding *decoding, size_t threads) {
+    int64_t total = 0;
+    int64_t slowest = 0;
+    for (size_t i = 0; i < decoding->turn_count; i++) {
+        total += decoding->turns[i].nanoseconds;
+        slowest = LS_MAX(slowest, decoding->turns[i].nanoseconds);
+    }
+    return slowest > 0 && total / (int64_t)threads >= slowest * 3 / 4;
+}

@@ -40,6 +40,9 @@ ls_status ls_decoding_load(ls_decoding *decoding, size_t read, const ls_window *
 /* Decodes what is left of the output, and brings all of it into the asked layout. */
 ls_status ls_decoding_load_output(ls_decoding *decoding, const ls_window *window, ls_error *error);
 
+/* Whether the columns, by their times so far, would keep so many threads busy. */
+bool ls_decoding_fills(const ls_decoding *decoding, size_t threads);
+
 /* Forgets the window's chains. */
 void ls_decoding_clear(ls_decoding *decoding);
 

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/workers.h"
 #include "column/select.h"
 #include "expr/evaluate.h"
 #include "scan/anticipation.h"
@@ -210,6 +211,11 @@ void ls_group_free(ls_group *group) {
 
 int64_t ls_group_progress(const ls_group *group) {
     return group->pruning.range_count > 0 ? group->next_row : group->rows.rows;
+}
+
+bool ls_group_fills_threads(const ls_group *group) {
+    const size_t threads = ls_workers_count(group->reader->runtime->workers) + 1;
+    return group->test_count == 0 && ls_decoding_fills(&group->decoding, threads);
 }
 
 /* Selects the rows that pruning left and the mask keeps; gives the number that the mask took. */

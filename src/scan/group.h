@@ -28,6 +28,9 @@ ls_status ls_group_prepare(ls_group *group, ls_supply *supply, ls_error *error);
 /* Reads the next window. `*batch` is NULL if none of its rows is left. */
 ls_status ls_group_next(ls_group *group, ls_array **batch, ls_error *error);
 
+/* Whether sharing out its batches' columns keeps all threads busy. */
+bool ls_group_fills_threads(const ls_group *group);
+
 /* The rows that are behind it; all of them once it is finished. */
 int64_t ls_group_progress(const ls_group *group);
 

@@ -69,6 +69,9 @@ static bool may_run(const ls_stream *stream, const ls_unit *unit) {
     if (!first && unit->supply == LS_SHORT && stream->query->ordered) {
         return false; /* its thread would wait for a reply, and not help with the first */
     }
+    if (!first && stream->query->ordered && unit->bulk > 2 * (double)stream->ahead_bytes) {
+        return false; /* its batches would only push the first unit's out of the caches */
+    }
     return first ? unit->batch_count < FIRST_UNIT_BATCHES
                  : stream->waiting_bytes < stream->ahead_bytes;
 }
@@ -253,6 +256,7 @@ static void run_unit(ls_stream *stream, ls_unit *unit, ls_errand errand) {
         unit->asked_bytes = unit->prefetch.bytes;
     }
     unit->supply = step.supply;
+    unit->bulk = step.bulk;
     unit->finished = step.finished;
     remove_if_spent(stream, unit);
 }

@@ -202,6 +202,10 @@ static ls_status read_group(ls_unit *unit, ls_errand errand, ls_step *step, ls_e
     const int64_t progress = ls_group_progress(unit->group);
     step->finished = progress == rows;
     count_progress(unit, reader->runtime, (double)progress / (double)rows);
+    if (batch && ls_group_fills_threads(unit->group)) {
+        step->bulk =
+            (double)ls_array_size(batch) / (double)batch->length * (double)(rows - progress);
+    }
     return leave_batch(batch, step, error);
 }
 

@@ -28,6 +28,7 @@ typedef struct ls_unit {
     ls_supply supply;
     uint64_t ticket;     /* tells whose requests are older */
     int64_t asked_bytes; /* of `prefetch` */
+    double bulk;         /* as its last step left it */
     bool running;
     bool finished;
     bool failed;
@@ -38,6 +39,7 @@ typedef struct ls_step {
     ls_queued_batch *batch; /* may be NULL */
     ls_unit *siblings;      /* the units of the split's parts or other row groups; they come next */
     ls_supply supply;
+    double bulk; /* the bytes that it will still yield, if all threads can share in them; else 0 */
     bool finished;
 } ls_step;
 
