@@ -187,6 +187,7 @@ static void time_text(bench *with) {
     printf("Comments:\n");
     TIME(split_prefixed, 0, &(const uint8_t *){with->text}, with->text + length, COUNT,
          with->out_offsets, with->out, SIZE);
+    TIME(find, 0, with->text, length, (const uint8_t *)"absent!", 7);
     TIME(is_ascii, 0, with->text, length);
     TIME(is_utf8, 0, with->text, length);
 }

@@ -137,7 +137,7 @@ ls_status ls_match(const ls_runtime *runtime, const ls_expr *expr, const ls_arra
     if (kind == LS_BOOLEAN) {
         match_booleans(expr, array, rows, out);
     } else if (ls_type_is_variable(array->type)) {
-        ls_match_strings(expr, array, rows, out);
+        ls_match_strings(runtime, expr, array, rows, out);
     } else if (kind == LS_FIXED || kind == LS_FLOAT16) {
         LS_FILL_BITS(out, rows, ls_expr_test(expr, ls_array_value(array, row)))
     } else if (expr->kind == LS_EXPR_RANGE) {

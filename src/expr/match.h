@@ -9,7 +9,8 @@
  * arbitrary. The first takes every type. */
 ls_status ls_match(const ls_runtime *runtime, const ls_expr *expr, const ls_array *array,
                    size_t rows, uint64_t *out, ls_error *error);
-void ls_match_strings(const ls_expr *expr, const ls_array *array, size_t rows, uint64_t *out);
+void ls_match_strings(const ls_runtime *runtime, const ls_expr *expr, const ls_array *array,
+                      size_t rows, uint64_t *out);
 
 /* Fills the bitmap `out` from `test`, an expression of the variable `row`, a word at a time. */
 #define LS_FILL_BITS(out, rows, test)                                                              \

@@ -2,6 +2,8 @@
  * us load at once, settle most rows without a call. */
 #include "expr/match.h"
 
+#include "simd/kernels.h"
+
 /* Up to here, comparing with each value beats hashing. */
 enum { MOST_COMPARED = 4 };
 
@@ -75,34 +77,52 @@ static inline bool is_within(ls_slice text, const ls_range *range, const probe *
     return above && below;
 }
 
+static ls_slice longest_literal(const ls_like *like) {
+    ls_slice longest = ls_slice_of("");
+    for (size_t i = 0; i < like->count; i++) {
+        const ls_slice literal = like->pieces[i].literal;
+        longest = literal.length > longest.length ? literal : longest;
+    }
+    return longest;
+}
+
 /* One search runs across all rows, so rows without the literal cost no call of their own. */
-static void match_contains(ls_slice literal, const ls_array *array, size_t rows, uint64_t *out) {
+static void match_by_search(const ls_kernels *kernels, const ls_like *like, ls_slice literal,
+                            const ls_array *array, size_t rows, uint64_t *out) {
+    enum { STRIDE = 16 };
     const int32_t *offsets = ls_array_offsets(array);
-    const char *bytes = (const char *)array->values->data;
+    const size_t end = (size_t)offsets[rows];
     ls_bits_fill(out, rows, false);
     for (size_t row = 0; row < rows; row++) {
-        const char *found = memmem(bytes + offsets[row], (size_t)(offsets[rows] - offsets[row]),
-                                   literal.data, literal.length);
-        if (!found) {
+        const size_t from = (size_t)offsets[row];
+        const size_t found = from + kernels->find(array->values->data + from, end - from,
+                                                  (const uint8_t *)literal.data, literal.length);
+        if (found == end) {
             return;
         }
-        while (bytes + offsets[row + 1] <= found) {
+        while (row + STRIDE < rows && (size_t)offsets[row + STRIDE] <= found) {
+            row += STRIDE;
+        }
+        while ((size_t)offsets[row + 1] <= found) {
             row++;
         }
-        if (found + literal.length <= bytes + offsets[row + 1]) {
+        if (found + literal.length <= (size_t)offsets[row + 1] &&
+            (like->shape == LS_LIKE_CONTAINS ||
+             ls_like_matches(like, ls_array_bytes(array, row)))) {
             ls_bits_set(out, row);
         }
     }
 }
 
-static void match_like(const ls_like *like, const ls_array *array, size_t rows, uint64_t *out) {
-    const probe literal = probe_of(like->pieces[0].literal);
+static void match_like(const ls_kernels *kernels, const ls_like *like, const ls_array *array,
+                       size_t rows, uint64_t *out) {
+    const probe literal = probe_of(longest_literal(like));
     if (like->shape == LS_LIKE_PREFIX) {
         LS_FILL_BITS(out, rows, starts_with(ls_array_bytes(array, row), &literal))
     } else if (like->shape == LS_LIKE_SUFFIX) {
         LS_FILL_BITS(out, rows, ends_with(ls_array_bytes(array, row), &literal))
-    } else if (like->shape == LS_LIKE_CONTAINS) {
-        match_contains(literal.bytes, array, rows, out);
+    } else if (literal.bytes.length > 0) {
+        match_by_search(kernels, like, literal.bytes, array, rows, out);
     } else {
         LS_FILL_BITS(out, rows, ls_like_matches(like, ls_array_bytes(array, row)))
     }
@@ -129,9 +149,10 @@ static probe probe_of_limit(const ls_limit *limit) {
     return probe_of(limit->present ? limit->value.bytes : ls_slice_of(""));
 }
 
-void ls_match_strings(const ls_expr *expr, const ls_array *array, size_t rows, uint64_t *out) {
+void ls_match_strings(const ls_runtime *runtime, const ls_expr *expr, const ls_array *array,
+                      size_t rows, uint64_t *out) {
     if (expr->kind == LS_EXPR_LIKE) {
-        match_like(&expr->like, array, rows, out);
+        match_like(runtime->kernels, &expr->like, array, rows, out);
     } else if (expr->kind == LS_EXPR_IN) {
         match_set(&expr->set, array, rows, out);
     } else {

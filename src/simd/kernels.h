@@ -89,6 +89,9 @@ typedef struct ls_kernels {
      * returns the number of values read. */
     size_t (*split_prefixed)(const uint8_t **input, const uint8_t *end, size_t count,
                              int32_t *out_offsets, uint8_t *out, size_t room);
+    /* Where `part`, which is not empty and needs no padding, first stands in the bytes; else
+     * `length`. */
+    size_t (*find)(const uint8_t *bytes, size_t length, const uint8_t *part, size_t part_length);
     bool (*is_ascii)(const uint8_t *bytes, size_t length);
     /* Strict: no overlong form, no surrogate, nothing above U+10FFFF. */
     bool (*is_utf8)(const uint8_t *bytes, size_t length);

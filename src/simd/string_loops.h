@@ -108,4 +108,35 @@ LS_SPECIALISED size_t ls_split_prefixed_with(ls_copy_block *copy_64, const uint8
     return done;
 }
 
+static inline size_t ls_find_plainly(const uint8_t *bytes, size_t length, const uint8_t *part,
+                                     size_t part_length) {
+    const uint8_t *found = memmem(bytes, length, part, part_length);
+    return found ? (size_t)(found - bytes) : length;
+}
+
+/* A bit for each of 64 bytes that equals `wanted`. */
+typedef uint64_t ls_mark_equal(const uint8_t *bytes, uint8_t wanted);
+
+/* Compares the whole part only where its first, middle and last bytes stand. A long one goes to
+ * the C library, whose time does not grow with the part's length. */
+LS_SPECIALISED size_t ls_find_with(ls_mark_equal *mark, const uint8_t *bytes, size_t length,
+                                   const uint8_t *part, size_t part_length) {
+    if (part_length > length || part_length > 64) {
+        return ls_find_plainly(bytes, length, part, part_length);
+    }
+    const size_t last = part_length - 1;
+    for (size_t at = 0; at < length - last; at += 64) {
+        for (uint64_t marks = mark(bytes + at, part[0]) &
+                              mark(bytes + at + last / 2, part[last / 2]) &
+                              mark(bytes + at + last, part[last]);
+             LS_UNLIKELY(marks); marks &= marks - 1) {
+            const size_t start = at + (size_t)__builtin_ctzll(marks);
+            if (start < length - last && memcmp(bytes + start, part, part_length) == 0) {
+                return start;
+            }
+        }
+    }
+    return length;
+}
+
 #endif

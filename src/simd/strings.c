@@ -68,6 +68,7 @@ void ls_install_strings(ls_kernels *kernels) {
     kernels->gather_offsets = gather_offsets;
     kernels->gather_bytes = gather_bytes;
     kernels->split_prefixed = split_prefixed;
+    kernels->find = ls_find_plainly;
     kernels->is_ascii = is_ascii;
     kernels->is_utf8 = is_utf8;
 }

@@ -60,6 +60,18 @@ static inline uint8x16_t load_tail(const uint8_t *bytes, size_t length) {
     return ls_load8x16(bytes) & vcltq_u8(ls_byte_numbers(), each(length));
 }
 
+static inline uint64_t mark_equal(const uint8_t *bytes, uint8_t wanted) {
+    uint8x16_t answers[4];
+    for (size_t i = 0; i < 4; i++) {
+        answers[i] = vceqq_u8(ls_load8x16(bytes + 16 * i), each(wanted));
+    }
+    return ls_bits_of(answers);
+}
+
+static size_t find(const uint8_t *bytes, size_t length, const uint8_t *part, size_t part_length) {
+    return ls_find_with(mark_equal, bytes, length, part, part_length);
+}
+
 /* The bits that are set in any of four vectors. */
 static inline uint8x16_t merge_64(const uint8_t *bytes) {
     return (ls_load8x16(bytes) | ls_load8x16(bytes + 16)) |
@@ -117,6 +129,7 @@ static bool is_utf8(const uint8_t *bytes, size_t length) {
 void ls_install_strings_neon(ls_kernels *kernels) {
     kernels->gather_offsets = gather_offsets;
     kernels->gather_bytes = gather_bytes;
+    kernels->find = find;
     kernels->is_ascii = is_ascii;
     kernels->is_utf8 = is_utf8;
 }

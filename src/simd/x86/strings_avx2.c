@@ -63,6 +63,17 @@ static inline __m256i each(int byte) {
     return _mm256_set1_epi8((char)byte);
 }
 
+static inline uint64_t mark_equal(const uint8_t *bytes, uint8_t wanted) {
+    const uint32_t low = _mm256_movemask_epi8(_mm256_cmpeq_epi8(ls_load256(bytes), each(wanted)));
+    const uint32_t high =
+        _mm256_movemask_epi8(_mm256_cmpeq_epi8(ls_load256(bytes + 32), each(wanted)));
+    return (uint64_t)high << 32 | low;
+}
+
+static size_t find(const uint8_t *bytes, size_t length, const uint8_t *part, size_t part_length) {
+    return ls_find_with(mark_equal, bytes, length, part, part_length);
+}
+
 /* Up to 32 bytes, then zeros. */
 static inline __m256i load_tail(const uint8_t *bytes, size_t length) {
     const __m256i numbers = _mm256_setr_epi64x(0x0706050403020100, 0x0F0E0D0C0B0A0908,
@@ -130,6 +141,7 @@ void ls_install_strings_avx2(ls_kernels *kernels) {
     kernels->gather_offsets = gather_offsets;
     kernels->gather_bytes = ls_gather_bytes_avx2;
     kernels->split_prefixed = ls_split_prefixed_avx2;
+    kernels->find = find;
     kernels->is_ascii = is_ascii;
     kernels->is_utf8 = is_utf8;
 }

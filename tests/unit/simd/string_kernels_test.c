@@ -93,6 +93,28 @@ KERNEL_TEST(prefixed_values_are_split_within_every_bound, 1500) {
     EXPECT(read == i && after == input + at);
 }
 
+/* Two letters make near misses common. A part that runs into the padding must not count. */
+KERNEL_TEST(a_part_is_found_where_it_first_stands, 3000) {
+    const size_t length = run->count;
+    const size_t part_length = 1 + trial_below(run, run->number % 2 ? 12 : 80);
+    uint8_t *bytes = trial_unaligned(run, length);
+    uint8_t part[80];
+    for (size_t i = 0; i < length; i++) {
+        bytes[i] &= 0x80;
+    }
+    for (size_t i = 0; i < part_length; i++) {
+        part[i] = (uint8_t)(trial_below(run, 2) << 7);
+    }
+    const size_t from_end = trial_below(run, run->number % 3 ? part_length + 2 : length);
+    memcpy(bytes + length - LS_MIN(from_end, length), part, part_length);
+    size_t first = 0;
+    while (first + part_length <= length && memcmp(bytes + first, part, part_length) != 0) {
+        first++;
+    }
+    EXPECT(run->kernels->find(bytes, length, part, part_length) ==
+           (first + part_length <= length ? first : length));
+}
+
 KERNEL_TEST(one_high_byte_is_not_ascii, 1000) {
     uint8_t *bytes = memset(trial_unaligned(run, run->count), 0x7F, run->count);
     EXPECT(run->kernels->is_ascii(bytes, run->count) && run->kernels->is_utf8(bytes, run->count));
@@ -150,6 +172,7 @@ int main(void) {
         cmocka_unit_test(strings_are_gathered),
         cmocka_unit_test(a_total_beyond_the_offsets_is_exact),
         cmocka_unit_test(prefixed_values_are_split_within_every_bound),
+        cmocka_unit_test(a_part_is_found_where_it_first_stands),
         cmocka_unit_test(one_high_byte_is_not_ascii),
         cmocka_unit_test(utf8_is_strict),
         cmocka_unit_test(ascii_does_not_fit_inside_a_sequence),
