@@ -23,6 +23,12 @@ typedef struct ls_probe {
 
 uint64_t ls_hash(ls_slice bytes);
 
+/* One to one, so it can stand for the value. */
+static inline uint64_t ls_hash_integer(uint64_t value) {
+    value = (value ^ value >> 32) * 0x9E3779B97F4A7C15ULL;
+    return value ^ value >> 32;
+}
+
 /* Wide enough to stand for the bytes themselves. */
 ls_uint128 ls_fingerprint(ls_slice bytes, uint64_t seed);
 

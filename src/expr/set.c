@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
+#include "base/hash_table.h"
+
 static int compare_integers(const void *a, const void *b) {
     return ls_value_compare(LS_DOMAIN_INTEGER, *(const ls_value *)a, *(const ls_value *)b);
 }
@@ -26,8 +28,7 @@ static size_t hash_value(ls_domain domain, ls_value value) {
     } else if (value.real != 0 && !isnan(value.real)) {
         memcpy(&word, &value.real, sizeof word);
     }
-    word = (word ^ word >> 32) * 0x9E3779B97F4A7C15ULL;
-    return word ^ word >> 32;
+    return ls_hash_integer(word);
 }
 
 bool ls_set_build(ls_domain domain, ls_value *values, size_t count, ls_arena *arena, ls_set *set) {

@@ -4,7 +4,7 @@
 #include "column/cast.h"
 #include "scan/format.h"
 
-enum { SEARCHES_WORTH_A_TABLE = 8 };
+enum { SEARCHES_WORTH_A_TABLE = 3 };
 
 typedef struct matcher {
     const ls_query *query;
@@ -47,8 +47,7 @@ static bool goes_by_id(const matcher *match, const ls_field *field) {
 }
 
 static uint64_t hash_of(bool by_id, int32_t id, const char *name) {
-    return by_id ? (uint32_t)id * 0x9E3779B97F4A7C15ULL >> 32
-                 : ls_slice_hash_ignoring_case(ls_slice_of(name));
+    return by_id ? ls_hash_integer((uint32_t)id) : ls_slice_hash_ignoring_case(ls_slice_of(name));
 }
 
 static ls_status index_children(matcher *match, finder *find) {

@@ -65,6 +65,17 @@ def test_null_matches_null_and_files_use_different_keys(table, expect, strings):
     expect([6], columns="id", where="name >= 'c'", strings=strings)
 
 
+@pytest.mark.parametrize("deleted", [0, None])
+@pytest.mark.parametrize(("kind", "top"), [("int", 2**31), ("long", 2**63)])
+def test_one_integer_key_tells_null_from_zero(table, expect, kind, top, deleted):
+    keys = [None, -top, top - 1, top // 2, *range(-150, 150)]
+    gone = [deleted, -top, *range(-149, 150, 3)]
+    table.set_schema(field(1, "id", kind))
+    table.commit(table.data(keys))
+    table.commit(table.equality([1], gone))
+    expect([key for key in keys if key not in gone])
+
+
 def test_other_columns_of_an_equality_delete_count_for_nothing(table, expect):
     table.set_schema(ID, NAME)
     table.commit(table.data([(1, "a"), (2, "a")]))

@@ -21,34 +21,56 @@ typedef struct loading {
 
 enum { BLOCK = 64 };
 
-/* The key of `row`, for rows in order. The first of each block computes those of the whole block.
- */
-static ls_uint128 key_of(const ls_iceberg_row_set *set, ls_array *const *columns, size_t count,
-                         size_t row, ls_uint128 block[BLOCK], ls_text *scratch) {
-    if (row % BLOCK == 0) {
-        const size_t rows = LS_MIN(columns[0]->length - row, BLOCK);
-        for (size_t i = 0; i < rows; i++) {
-            block[i] = ls_row_fingerprint(columns, count, row + i, scratch);
-        }
-        ls_iceberg_row_set_prefetch(set, block, rows);
+static bool is_one_integer(const ls_field *schema) {
+    const ls_field *leaf = schema->children;
+    while (leaf->child_count > 0) {
+        leaf = leaf->children;
     }
-    return block[row % BLOCK];
+    return schema->child_count == 1 && (leaf->type.kind == LS_INT32 || leaf->type.kind == LS_INT64);
+}
+
+static inline int64_t integer_at(const ls_array *column, size_t row) {
+    const ls_array *values = column->dictionary ? column->dictionary : column;
+    const size_t at = column->dictionary ? ls_array_codes(column)[row] : row;
+    return values->type.kind == LS_INT32 ? LS_BUFFER_AS(values->values, const int32_t)[at]
+                                         : LS_BUFFER_AS(values->values, const int64_t)[at];
+}
+
+/* The keys of up to BLOCK rows from `first` on; gives their number. The usual key is one integer,
+ * which needs no fingerprint. */
+static size_t keys_of(const ls_field *schema, ls_array *const *columns, size_t first,
+                      ls_uint128 keys[BLOCK], ls_text *scratch) {
+    const size_t rows = LS_MIN(columns[0]->length - first, BLOCK);
+    if (!is_one_integer(schema)) {
+        for (size_t i = 0; i < rows; i++) {
+            keys[i] = ls_row_fingerprint(columns, schema->child_count, first + i, scratch);
+        }
+        return rows;
+    }
+    for (size_t i = 0; i < rows; i++) {
+        const bool null = ls_array_is_null(columns[0], first + i);
+        const uint64_t value = null ? 0 : (uint64_t)integer_at(columns[0], first + i);
+        keys[i] = (ls_uint128)null << 64 | ls_hash_integer(value);
+    }
+    return rows;
 }
 
 static ls_status take_batch(void *state, const ls_array *batch, ls_error *error) {
     loading *load = state;
-    ls_uint128 block[BLOCK] = {0};
+    ls_uint128 keys[BLOCK];
     for (size_t i = 0; i < batch->child_count; i++) {
         for (load->leaves[i] = batch->children[i]; load->leaves[i]->child_count > 0;) {
             load->leaves[i] = load->leaves[i]->children[0];
         }
     }
-    for (size_t row = 0; row < batch->length; row++) {
-        const ls_uint128 key =
-            key_of(load->keys, load->leaves, batch->child_count, row, block, &load->scratch);
-        int64_t *newest = ls_iceberg_row_set_add(load->keys, key, load->sequence);
-        LS_TRY_ALLOCATE(newest, error);
-        *newest = LS_MAX(*newest, load->sequence);
+    for (size_t first = 0; first < batch->length; first += BLOCK) {
+        const size_t rows = keys_of(load->schema, load->leaves, first, keys, &load->scratch);
+        ls_iceberg_row_set_prefetch(load->keys, keys, rows);
+        for (size_t i = 0; i < rows; i++) {
+            int64_t *newest = ls_iceberg_row_set_add(load->keys, keys[i], load->sequence);
+            LS_TRY_ALLOCATE(newest, error);
+            *newest = LS_MAX(*newest, load->sequence);
+        }
     }
     return ls_text_check(&load->scratch, error);
 }
@@ -86,6 +108,7 @@ static ls_status load_keys(void *state, void **value, ls_error *error) {
         ls_prefetch_slide(&load->ahead, load->runtime, sequence, done++);
         LS_TRY(ls_file_scan_each(load->runtime, &request, take_batch, load, error));
     }
+    LS_TRY_ALLOCATE(ls_iceberg_row_set_seal(load->keys), error);
     return LAKESCAN_OK;
 }
 
@@ -142,13 +165,22 @@ ls_status ls_iceberg_equality_apply(const ls_iceberg_equality *equality, int64_t
                                     ls_array *const *inputs, size_t rows, uint64_t *kept,
                                     ls_error *error) {
     ls_text scratch = {0};
-    ls_uint128 block[BLOCK] = {0};
-    for (size_t row = 0; row < rows; row++) {
-        const int64_t *newest = ls_iceberg_row_set_find(
-            equality->keys,
-            key_of(equality->keys, inputs, equality->schema.child_count, row, block, &scratch));
-        if (newest && *newest > sequence) {
-            ls_bits_clear(kept, row);
+    for (size_t first = 0; first < rows; first += BLOCK) {
+        ls_uint128 keys[BLOCK];
+        uint8_t places[BLOCK];
+        const size_t count = keys_of(&equality->schema, inputs, first, keys, &scratch);
+        size_t suspects = 0;
+        for (size_t i = 0; i < count; i++) {
+            keys[suspects] = keys[i];
+            places[suspects] = (uint8_t)i;
+            suspects += ls_iceberg_row_set_may_hold(equality->keys, keys[i]);
+        }
+        ls_iceberg_row_set_prefetch(equality->keys, keys, suspects);
+        for (size_t i = 0; i < suspects; i++) {
+            const int64_t *newest = ls_iceberg_row_set_find(equality->keys, keys[i]);
+            if (newest && *newest > sequence) {
+                ls_bits_clear(kept, first + places[i]);
+            }
         }
     }
     const ls_status status = ls_text_check(&scratch, error);

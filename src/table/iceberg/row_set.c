@@ -51,8 +51,20 @@ int64_t *ls_iceberg_row_set_add(ls_iceberg_row_set *set, ls_uint128 row, int64_t
     return ls_hash_table_add(&set->table, (uint64_t)row, count) ? &set->items[count].number : NULL;
 }
 
+bool ls_iceberg_row_set_seal(ls_iceberg_row_set *set) {
+    enum { BITS_PER_SLOT = 8 };
+    const size_t bits = LS_MAX((set->table.mask + 1) * BITS_PER_SLOT, 64);
+    set->sieve = calloc(bits / 64, sizeof *set->sieve);
+    set->sieve_mask = bits - 1;
+    for (size_t i = 0; set->sieve && i < set->table.count; i++) {
+        ls_bits_set(set->sieve, (uint32_t)set->items[i].low & set->sieve_mask);
+    }
+    return set->sieve != NULL;
+}
+
 void ls_iceberg_row_set_free(ls_iceberg_row_set *set) {
     ls_hash_table_free(&set->table);
     free(set->items);
+    free(set->sieve);
     *set = (ls_iceberg_row_set){0};
 }
