@@ -2,6 +2,7 @@
 
 #include "base/bits.h"
 #include "base/error.h"
+#include "simd/inline.h"
 
 static inline void unpack_groups(const ls_kernels *kernels, const uint8_t *packed, int bit_width,
                                  size_t count, size_t size, void *out) {
@@ -33,28 +34,31 @@ void ls_unpack(const ls_kernels *kernels, const uint8_t *packed, int bit_width, 
     }
 }
 
-static bool next_run(ls_hybrid *hybrid) {
+/* Runs can be a few values each, so the cursor is a local copy, which stays in registers. */
+static inline bool next_run(ls_hybrid *hybrid) {
     const size_t width = (size_t)hybrid->bit_width;
-    while (hybrid->left == 0) {
-        const uint64_t header = ls_cursor_varint(&hybrid->data);
+    ls_cursor data = hybrid->data;
+    size_t left = 0;
+    while (left == 0 && !data.failed) {
+        const uint64_t header = ls_cursor_varint(&data);
         const size_t length = LS_MIN(header >> 1, (uint64_t)UINT32_MAX);
         if (header & 1) {
             /* Some writers cut the last run short of its last group of eight. */
-            const size_t bytes = LS_MIN(length * width, ls_cursor_left(&hybrid->data));
-            hybrid->packed = ls_cursor_take(&hybrid->data, bytes);
+            const size_t bytes = LS_MIN(length * width, ls_cursor_left(&data));
+            hybrid->packed = ls_cursor_take(&data, bytes);
             hybrid->position = 0;
-            hybrid->left = bytes == length * width ? length * 8 : bytes * 8 / LS_MAX(width, 1);
+            left = bytes == length * width ? length * 8 : bytes * 8 / LS_MAX(width, 1);
         } else {
+            const size_t bytes = (width + 7) / 8;
+            const uint8_t *value = ls_cursor_take(&data, bytes);
             hybrid->packed = NULL;
-            hybrid->repeated = (uint32_t)ls_cursor_unsigned(&hybrid->data, (width + 7) / 8);
-            hybrid->left = length;
-        }
-        if (hybrid->data.failed) {
-            hybrid->left = 0;
-            return false;
+            hybrid->repeated = value ? ls_load32(value) & (uint32_t)ls_low_bits(8 * bytes) : 0;
+            left = length;
         }
     }
-    return true;
+    hybrid->data = data;
+    hybrid->left = data.failed ? 0 : left;
+    return !data.failed;
 }
 
 /* How many of `wanted` values the current run has, or 0 at the end of the data. */
@@ -88,10 +92,13 @@ bool ls_hybrid_read32(ls_hybrid *hybrid, size_t count, uint32_t *out) {
 }
 
 bool ls_hybrid_read8(ls_hybrid *hybrid, size_t count, uint8_t *out) {
+    enum { SHORT = 32 };
     for (size_t taken; count && (taken = available(hybrid, count)); count -= taken, out += taken) {
         if (hybrid->packed) {
             ls_unpack(hybrid->kernels, hybrid->packed, hybrid->bit_width, hybrid->position, taken,
                       sizeof *out, out);
+        } else if (taken <= SHORT) {
+            memset(out, (int)hybrid->repeated, SHORT); /* a fixed size needs no call */
         } else {
             memset(out, (int)hybrid->repeated, taken);
         }
