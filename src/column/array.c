@@ -63,6 +63,25 @@ void ls_array_set_validity(const ls_runtime *runtime, ls_array *array, ls_buffer
     }
 }
 
+ls_status ls_array_spread_offsets(const ls_runtime *runtime, ls_array *array, ls_buffer *dense,
+                                  ls_error *error) {
+    if (array->null_count == 0) {
+        array->offsets = ls_buffer_retain(dense);
+        return LAKESCAN_OK;
+    }
+    LS_TRY(ls_buffer_create(runtime->account, (array->length + 1) * sizeof(int32_t),
+                            &array->offsets, error));
+    const uint64_t *validity = ls_array_validity(array);
+    const int32_t *next = LS_BUFFER_AS(dense, const int32_t);
+    int32_t *offsets = LS_BUFFER_AS(array->offsets, int32_t);
+    offsets[0] = 0;
+    for (size_t i = 0; i < array->length; i++) {
+        next += ls_bits_get(validity, i);
+        offsets[i + 1] = *next;
+    }
+    return LAKESCAN_OK;
+}
+
 ls_value ls_array_value(const ls_array *array, size_t row) {
     if (array->layout == LS_LAYOUT_DICTIONARY) {
         return ls_array_value(array->dictionary, ls_array_codes(array)[row]);

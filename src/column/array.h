@@ -66,6 +66,10 @@ ls_status ls_array_share(const ls_array *array, size_t child_count, ls_array **o
 /* Takes a finished bitmap as the validity and counts the nulls; drops it if there are none. */
 void ls_array_set_validity(const ls_runtime *runtime, ls_array *array, ls_buffer *validity);
 
+/* Sets the offsets from `dense`, which has them for the rows that are not null. */
+ls_status ls_array_spread_offsets(const ls_runtime *runtime, ls_array *array, ls_buffer *dense,
+                                  ls_error *error);
+
 /* NULL if there is no bitmap. */
 static inline const uint64_t *ls_array_validity(const ls_array *array) {
     return array->validity ? LS_BUFFER_AS(array->validity, const uint64_t) : NULL;

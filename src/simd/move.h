@@ -38,4 +38,9 @@ LS_SPECIALISED uint8_t *ls_compact_word(size_t width, const uint8_t *values, uin
         expand(width, values, mask, count, filler, out);                                           \
     }
 
+#define LS_INSTALL_MOVES(kernels, width)                                                           \
+    (kernels)->gather[ls_width_index(width)] = gather_##width;                                     \
+    (kernels)->compact[ls_width_index(width)] = compact_##width;                                   \
+    (kernels)->expand[ls_width_index(width)] = expand_##width
+
 #endif

@@ -105,20 +105,7 @@ ls_status ls_orc_strings_finish(ls_orc_values *values, ls_array *array, ls_error
         return finish_fixed(values, array, error);
     }
     array->values = ls_buffer_retain(values->strings.bytes);
-    if (array->null_count == 0) {
-        array->offsets = ls_buffer_retain(values->slots);
-    } else {
-        LS_TRY(ls_buffer_create(values->runtime->account, (array->length + 1) * sizeof(int32_t),
-                                &array->offsets, error));
-        const uint64_t *validity = ls_array_validity(array);
-        const int32_t *dense = LS_BUFFER_AS(values->slots, const int32_t);
-        int32_t *offsets = LS_BUFFER_AS(array->offsets, int32_t);
-        offsets[0] = 0;
-        for (size_t i = 0; i < array->length; i++) {
-            dense += ls_bits_get(validity, i);
-            offsets[i + 1] = *dense;
-        }
-    }
+    LS_TRY(ls_array_spread_offsets(values->runtime, array, values->slots, error));
     return array->type.kind == LS_STRING ? ls_array_check_utf8(values->runtime, array, error)
                                          : LAKESCAN_OK;
 }

@@ -223,20 +223,7 @@ static ls_status finish_strings(ls_output *output, ls_array *array, ls_error *er
         output->string_bytes = 1.05 * *ls_strings_end(strings) / (double)strings->count;
     }
     array->values = ls_buffer_retain(strings->bytes);
-    if (array->null_count == 0) {
-        array->offsets = ls_buffer_retain(strings->offsets);
-    } else {
-        LS_TRY(ls_buffer_create(output->runtime->account, (array->length + 1) * sizeof(int32_t),
-                                &array->offsets, error));
-        const uint64_t *validity = ls_array_validity(array);
-        const int32_t *dense = LS_BUFFER_AS(strings->offsets, const int32_t);
-        int32_t *offsets = LS_BUFFER_AS(array->offsets, int32_t);
-        offsets[0] = 0;
-        for (size_t i = 0; i < array->length; i++) {
-            dense += ls_bits_get(validity, i);
-            offsets[i + 1] = *dense;
-        }
-    }
+    LS_TRY(ls_array_spread_offsets(output->runtime, array, strings->offsets, error));
     return array->type.kind == LS_STRING && !output->as_binary
                ? ls_array_check_utf8(output->runtime, array, error)
                : LAKESCAN_OK;

@@ -85,14 +85,9 @@ static void widen_big_endian(const uint8_t *values, size_t width, size_t count, 
     }
 }
 
-#define INSTALL_WIDTH(width)                                                                       \
-    kernels->gather[ls_width_index(width)] = gather_##width;                                       \
-    kernels->compact[ls_width_index(width)] = compact_##width;                                     \
-    kernels->expand[ls_width_index(width)] = expand_##width
-
 void ls_install_move_neon(ls_kernels *kernels) {
-    INSTALL_WIDTH(1);
-    INSTALL_WIDTH(2);
-    INSTALL_WIDTH(4);
+    LS_INSTALL_MOVES(kernels, 1);
+    LS_INSTALL_MOVES(kernels, 2);
+    LS_INSTALL_MOVES(kernels, 4);
     kernels->widen_big_endian = widen_big_endian;
 }
