@@ -9,13 +9,11 @@ from random import Random
 import pytest
 from orc_random_files import write_random_file
 from support import cli
-from support.mutants import read_mutant
+from support.mutants import read_mutants
 from support.orc_builder import varint
-from support.random_queries import random_filter
 
 FIRST_SEED = int(os.environ.get("LAKESCAN_FIRST_SEED", "0"))
 SEEDS = range(FIRST_SEED, FIRST_SEED + int(os.environ.get("LAKESCAN_MUTATION_SEEDS", "12")))
-MUTANTS_PER_FILE = 20
 
 
 def mutate(random, original):
@@ -41,23 +39,7 @@ def test_mutants(tool, path, seed):
     random = Random(seed)
     plain = {"compression": "uncompressed"} if random.random() < 0.7 else {}
     file = write_random_file(random, path, random.choice([9, 70, 700]), **plain)
-    original = path.read_bytes()
-    for _ in range(MUTANTS_PER_FILE):
-        path.write_bytes(mutate(random, original))
-        where = random_filter(random, file.schema, file.rows).sql
-        arguments = cli.words(
-            "read",
-            path,
-            format="arrow",
-            where=random.choice([where, None]),
-            engine=random.choice(["native", "native", "reference"]),
-            simd=random.choice(["auto", "none"]),
-            strings=random.choice(["plain", "view", "dictionary"]),
-            batch_rows=random.choice([None, 16]),
-        )
-        status = read_mutant(tool, arguments, excused=["precision"])
-        # A wrong call is a filter that no longer suits the damaged schema.
-        assert status in (0, 1) or f"--where={where}" in arguments
+    read_mutants(tool, path, random, file, mutate, excused=["precision"])
 
 
 def test_truncations_are_refused(tool, path):

@@ -8,14 +8,12 @@ from random import Random
 
 import pytest
 from support import cli
-from support.mutants import read_mutant
+from support.mutants import read_mutants
 from support.random_files import write_random_file
-from support.random_queries import random_filter
 from support.thrift import varint
 
 FIRST_SEED = int(os.environ.get("LAKESCAN_FIRST_SEED", "0"))
 SEEDS = range(FIRST_SEED, FIRST_SEED + int(os.environ.get("LAKESCAN_MUTATION_SEEDS", "25")))
-MUTANTS_PER_FILE = 20
 TRAILER_BYTES = 8
 
 
@@ -50,23 +48,7 @@ def test_mutants(tool, path, seed):
     plain = {"compression": "none"} if random.random() < 0.7 else {}
     rows = random.choice([9, 70, 300])
     file = write_random_file(random, path, rows, write_page_checksum=False, **plain)
-    original = path.read_bytes()
-    for _ in range(MUTANTS_PER_FILE):
-        path.write_bytes(mutate(random, original))
-        where = random_filter(random, file.schema, file.rows).sql
-        arguments = cli.words(
-            "read",
-            path,
-            format="arrow",
-            where=random.choice([where, None]),
-            engine=random.choice(["native", "native", "reference"]),
-            simd=random.choice(["auto", "none", "avx2"]),
-            strings=random.choice(["plain", "view", "dictionary"]),
-            batch_rows=random.choice([None, 16]),
-        )
-        status = read_mutant(tool, arguments)
-        # A wrong call is a filter that no longer suits the damaged schema.
-        assert status in (0, 1) or f"--where={where}" in arguments
+    read_mutants(tool, path, random, file, mutate)
 
 
 def test_every_truncation_is_refused(tool, path):
