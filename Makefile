@@ -89,7 +89,7 @@ format:
 	$(PYTHON) scripts/hudi_refusals.py
 
 clean:
-	rm -rf $(BUILD) $(addprefix $(BUILD)-,lint sanitize fuzz)
+	rm -rf $(BUILD) $(addprefix $(BUILD)-,lint sanitize clang coverage fuzz threads)
 
 # The targets of the bindings, the stores and the optional engine.
 include $(wildcard make/*.mk)

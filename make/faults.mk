@@ -5,7 +5,7 @@ FUZZ_TARGETS ?=
 INSTRUMENTED := -DLAKESCAN_TESTS=ON -DCMAKE_BUILD_TYPE=None \
 	'-DCMAKE_C_FLAGS=-O1 -g1' '-DCMAKE_CXX_FLAGS=-O1 -g1'
 
-.PHONY: fuzz test-faults
+.PHONY: fuzz test-faults test-threads
 
 # Every file comes from memory, and the remote stores are not even built.
 fuzz:
@@ -18,3 +18,13 @@ fuzz:
 
 test-faults:
 	LAKESCAN_FAULTS=all $(MAKE) test-sanitize PYTEST_FLAGS='tests/faults $(PYTEST_FLAGS)'
+
+test-threads: export TSAN_OPTIONS := halt_on_error=1:exitcode=99
+test-threads:
+	@$(INSTALL_SYSTEM) build test
+	@$(INSTALL_PYTHON) $(TEST_PACKAGES)
+	@CMAKE_TARGETS='race api_threads_test workers_test' $(COMPILE) $(BUILD)-threads $(INSTRUMENTED) \
+		-DLAKESCAN_SANITIZE=thread $(CMAKE_FLAGS)
+	cd $(BUILD)-threads && $(CTEST) -R 'api_threads_test|workers_test'
+	LAKESCAN_FAULTS=all LAKESCAN_BUILD=$(BUILD)-threads $(PYTHON) -m pytest \
+		tests/faults/test_faults_race.py $(PYTEST_FLAGS)

@@ -3,7 +3,7 @@
 PREFIX ?= /usr/local
 SYMBOLS := tests/build/exported_symbols.txt
 
-.PHONY: install deb symbols release-tools
+.PHONY: install deb symbols build-clang release-tools
 
 install: all
 	cmake --install $(BUILD) --prefix $(PREFIX)
@@ -17,6 +17,11 @@ deb: deps all
 symbols: all
 	nm --dynamic --defined-only --just-symbols $(BUILD)/liblakescan.so | \
 		LC_ALL=C sort --unique --output $(SYMBOLS) - $(SYMBOLS)
+
+build-clang:
+	@$(INSTALL_SYSTEM) build test clang-14
+	@CC=clang-14 CXX=clang++-14 $(COMPILE) $(BUILD)-clang -DLAKESCAN_TESTS=ON -DLAKESCAN_WERROR=ON \
+		$(CMAKE_FLAGS)
 
 # What the tests of the installed copy run.
 release-tools:

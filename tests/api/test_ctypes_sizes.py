@@ -1,4 +1,4 @@
-"""Filters and tables at the sizes that docs/limits.md promises."""
+"""Filters and tables at the sizes that docs/limits.md promises. The benchmark times them."""
 
 import pyarrow as pa
 import pyarrow.parquet as pq

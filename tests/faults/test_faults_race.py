@@ -1,4 +1,4 @@
-"""Many scans of every format on one context: see race.c."""
+"""Many scans of every format on one context: see race.c. `make test-threads` watches for races."""
 
 import pyarrow as pa
 import pytest

@@ -5,13 +5,13 @@ import os
 from datetime import datetime
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 Action = dict[str, Any]
-Columns = dict[str, Any] | pa.Table
+Columns: TypeAlias = dict[str, Any] | pa.Table
 
 TEXT_MAP = pa.map_(pa.string(), pa.string())
 TEXTS = pa.list_(pa.string())
@@ -146,12 +146,14 @@ class Log:
         file = self.root / name
         file.parent.mkdir(parents=True, exist_ok=True)
         pq.write_table(pa.table(columns), file, **(writing or {}))
-        return add_of(**{"path": name, "size": file.stat().st_size} | members)
+        usual: dict[str, Any] = {"path": name, "size": file.stat().st_size}
+        return add_of(**usual | members)
 
     def add_ids(self, *ids: int, **members: Any) -> Action:
         """A file of the column `id`, with true statistics."""
         stats = statistics(len(ids), {"id": min(ids)}, {"id": max(ids)}, {"id": 0})
-        return self.add({"id": ids}, **{"stats": stats} | members)
+        members.setdefault("stats", stats)
+        return self.add({"id": ids}, **members)
 
     def commit(self, *actions: Action, time: datetime | None = None) -> None:
         """`time` becomes the modification time of the commit's file."""

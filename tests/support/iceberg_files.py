@@ -18,7 +18,7 @@ import pyarrow.parquet as pq
 from pyiceberg.conversions import to_bytes
 from pyiceberg.types import IcebergType
 
-from support.delta_vectors import serialize
+from .delta_vectors import serialize
 
 Field = dict[str, Any]
 
@@ -38,7 +38,7 @@ ARROW_TYPES = {
 }
 
 
-def field(number: int, name: str, kind: Any = "long", **members: Any) -> Field:
+def field(number: int | None, name: str, kind: Any = "long", **members: Any) -> Field:
     extra = {key.replace("_", "-"): value for key, value in members.items()}
     return {"id": number, "name": name, "type": kind, "required": False} | extra
 

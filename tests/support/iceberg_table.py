@@ -10,9 +10,9 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from support import iceberg_files as files
-from support.iceberg_files import Field, field
-from support.iceberg_manifests import Member, write_manifest, write_manifest_list
+from . import iceberg_files as files
+from .iceberg_files import Field, field
+from .iceberg_manifests import Member, write_manifest, write_manifest_list
 
 File = dict[str, Any]
 

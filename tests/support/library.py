@@ -79,7 +79,10 @@ class Scan:
         library, plan, split = self.library, c_void_p(), c_void_p()
         library.call("scan_plan", self.handle, byref(plan))
         library.handles.callback(library.functions.lakescan_plan_release, plan)
-        while library.call("plan_next", plan, byref(split)) or split:
+        while True:
+            library.call("plan_next", plan, byref(split))
+            if not split:
+                return
             text = c_void_p()
             library.call("split_serialize", split, byref(text))
             library.functions.lakescan_split_release(split)
