@@ -1,4 +1,4 @@
-# The long runs against faults. `make test` and `make test-sanitize` hold a short pass of each.
+# The runs against faults. `make test` and `make test-sanitize` hold a short pass of each.
 
 FUZZ_SECONDS ?= 600
 FUZZ_TARGETS ?=
@@ -23,8 +23,8 @@ test-threads: export TSAN_OPTIONS := halt_on_error=1:exitcode=99
 test-threads:
 	@$(INSTALL_SYSTEM) build test
 	@$(INSTALL_PYTHON) $(TEST_PACKAGES)
-	@CMAKE_TARGETS='race api_threads_test workers_test' $(COMPILE) $(BUILD)-threads $(INSTRUMENTED) \
-		-DLAKESCAN_SANITIZE=thread $(CMAKE_FLAGS)
+	@CMAKE_TARGETS='race api_threads_test workers_test lakescan_cli' $(COMPILE) $(BUILD)-threads \
+		$(INSTRUMENTED) -DLAKESCAN_SANITIZE=thread $(CMAKE_FLAGS)
 	cd $(BUILD)-threads && $(CTEST) -R 'api_threads_test|workers_test'
 	LAKESCAN_FAULTS=all LAKESCAN_BUILD=$(BUILD)-threads $(PYTHON) -m pytest \
 		tests/faults/test_faults_race.py $(PYTEST_FLAGS)
