@@ -114,7 +114,8 @@ typedef struct ls_provider {
 
 /* What a catalog has said of one table; the first member of each catalog's own struct. */
 typedef struct ls_grant {
-    ls_provider provider;
+    ls_provider provider; /* gives what came with the answer, while that lasts */
+    ls_provider renewer;  /* asks again */
     atomic_long references;
     ls_slice document;         /* its answer, which only the table's format reads */
     const char *const *scopes; /* the starts of the locations that it vends credentials for */

@@ -4,15 +4,16 @@ import ctypes
 import json
 import os
 import threading
-from ctypes import POINTER, byref, c_char_p, c_int, c_int64, c_void_p
+from ctypes import POINTER, byref, c_char_p, c_int, c_int64, c_size_t, c_void_p
 
 import pyarrow as pa
 import pytest
 from support import delta_log, delta_vectors
-from support.library import Error, Library, Scan
+from support.library import Error, Library, Scan, Stream
+from support.mock_catalog import Catalog
 from support.mock_server import Reply
 from support.mock_store import s3_error
-from support.store_tables import START, write_small_files
+from support.store_tables import START, write_catalog_table, write_small_files
 
 PROVIDER = ctypes.CFUNCTYPE(c_int, c_void_p, c_char_p, c_void_p, POINTER(c_int64), POINTER(Error))
 DENIED = 8
@@ -104,6 +105,68 @@ def test_splits_hold_no_secret_and_keep_the_table_off_the_disk(library, bucket, 
     assert library.scan_split(plain, **keys).read() == pa.table({"id": [7]})
     with pytest.raises(Exception, match="may not name a local file"):
         library.scan_split(with_vector, **keys).read()
+
+
+def test_namespaces_are_listed_a_level_at_a_time(library, serve, tmp_path):
+    def under(parent):
+        stream = Stream()
+        library.call("catalog_namespaces", handle, parent, byref(stream))
+        reader = pa.RecordBatchReader._import_from_c(ctypes.addressof(stream))
+        return reader.read_all().to_pydict()
+
+    catalog = Catalog()
+    for name in [("a", "t"), ("b", "t"), ("c", "v1.2", "t"), ("c", "x", "y", "t")]:
+        catalog.add(name, "unused", tmp_path)
+    handle = library.make("catalog_open", library.context(), serve(catalog).url.encode(), None)
+    assert under(None) == {"namespace": ["a", "b", "c"]}
+    assert under(b"c") == {"namespace": ['c."v1.2"', "c.x"]}
+    assert under(b'c."v1.2"') == {"namespace": []}
+    with pytest.raises(RuntimeError, match="is not a name"):
+        under(b"c..x")
+
+
+def test_splits_keep_vended_credentials_only_in_the_process(library, serve, store, files, bucket):
+    def vend():
+        valid.append(f"vended-{len(valid)}")
+        keys = {"s3.access-key-id": valid[-1], "s3.secret-access-key": "vended-secret"}
+        return {"config": keys | {"s3.endpoint": own.url}}
+
+    def checking(request):
+        signed = f"Credential={valid[-1]}/" in request.headers["authorization"]
+        return files(request) if signed else s3_error(403, "InvalidAccessKeyId")
+
+    def ids_in(split):
+        scan = library.make("scan_create_from_splits", context, byref(split), c_size_t(1), None)
+        return Scan(library, scan).read()["id"].to_pylist()
+
+    valid, own, catalog, context = [], serve(checking), Catalog(), library.context(threads=1)
+    catalog.add(("sales", "orders"), *write_catalog_table(bucket / "t", "s3://lake/t"))
+    catalog.vend = vend
+    handle = library.make("catalog_open", context, serve(catalog).url.encode(), None)
+    table, plan = c_void_p(), c_void_p()
+    library.call("catalog_open_table", handle, b"sales.orders", None, byref(table))
+    library.handles.callback(library.functions.lakescan_table_release, table)
+    scan = Scan(library, library.make("scan_create", table, None))
+    library.call("scan_plan", scan.handle, byref(plan))
+    library.handles.callback(library.functions.lakescan_plan_release, plan)
+    splits = [c_void_p() for _ in range(3)]
+    for split in splits:
+        library.call("plan_next", plan, byref(split))
+        library.handles.callback(library.functions.lakescan_split_release, split)
+    texts = list(scan.splits())
+
+    assert [ids_in(split) for split in splits] == [[0], [1], [2]]
+    assert len(valid) == 1
+    valid.append("revoked")
+    assert ids_in(splits[1]) == [1]
+    assert len(valid) == 3
+    assert not store.requests
+
+    assert "vended" not in str(texts)
+    own.forget()
+    assert library.scan_split(texts[2]).read()["id"].to_pylist() == [2]
+    assert "Credential=offline/" in store.requests[0].headers["authorization"]
+    assert not own.requests
 
 
 @pytest.mark.filterwarnings("ignore:.*fork")

@@ -1,33 +1,21 @@
 """The Iceberg REST catalog, against a mock."""
 
 import pytest
-from support import cli, iceberg_table, remote
+from support import cli, remote
 from support.faults import Faults
-from support.mock_catalog import Catalog
+from support.mock_catalog import Catalog, error_reply
 from support.mock_server import Reply, json_reply
 from support.mock_store import s3_error, serve_file
-from support.store_tables import ids
+from support.store_tables import ids, write_catalog_table
 
 SIGN_IN = {"credential": "reader:catalog-secret"}
-
-
-def write_table(folder, url):
-    """Records its paths under `url`, since a catalog's table is not moved."""
-    table = iceberg_table.Table(folder)
-    for number in range(3):
-        file = table.data([number])
-        table.commit(file | {"file_path": file["file_path"].replace(str(folder), url)})
-    for manifest in table.manifests:
-        manifest["manifest_path"] = manifest["manifest_path"].replace(str(folder), url)
-    path = table.save()
-    path.write_text(path.read_text().replace(str(folder), url))
-    return f"{url}/metadata/{path.name}", path
+ENDPOINTS = ("s3.endpoint", "gcs.service.host")
 
 
 @pytest.fixture
 def catalog(bucket):
     catalog = Catalog(SIGN_IN["credential"])
-    catalog.add(("sales", "orders"), *write_table(bucket / "t", "s3://lake/t"))
+    catalog.add(("sales", "orders"), *write_catalog_table(bucket / "t", "s3://lake/t"))
     return catalog
 
 
@@ -128,14 +116,14 @@ def test_vended_credentials_by_prefix_and_renewed(tool, rest, catalog, store, se
     def checking(request):
         token = request.headers["x-amz-security-token"]
         assert "/me-south-1/" in request.headers["authorization"]
-        valid = token == ("data3" if "/data/" in request.path else "table")
+        valid = token == ("data2" if "/data/" in request.path else "table")
         return files(request) if valid else s3_error(400, "ExpiredToken")
 
     loads = []
     own = serve(checking)
     catalog.vend = vend
     assert read(tool, rest) == [0, 1, 2]
-    assert loads == [1, 2, 3]
+    assert loads == [1, 2]
     assert not store.requests
 
 
@@ -160,7 +148,7 @@ def test_vended_credentials_by_prefix_and_renewed(tool, rest, catalog, store, se
 def test_vended_azure_and_google_credentials(
     tool, rest, catalog, store, bucket, url, config, expected
 ):
-    catalog.add(("sales", "orders"), *write_table(bucket / "other", url))
+    catalog.add(("sales", "orders"), *write_catalog_table(bucket / "other", url))
     catalog.vend = lambda: {"config": config}
     store.handle = lambda r: serve_file(bucket / "other" / r.path.split("/t/")[1], r)
     assert read(tool, rest, SIGN_IN | {"endpoint": store.url}) == [0, 1, 2]
@@ -180,8 +168,77 @@ def test_own_credentials_go_to_no_endpoint_of_the_catalog(
     assert not other.requests
 
 
+@pytest.mark.parametrize(
+    ("url", "variable", "config"),
+    [
+        ("s3://lake/t", "AWS_ENDPOINT_URL", {"s3.session-token": "alone"}),
+        ("s3://lake/t", "AWS_ENDPOINT_URL", {"s3.access-key-id": "", "s3.secret-access-key": ""}),
+        ("gs://lake/t", "GOOGLE_BASE_URL", {"gcs.oauth2.token": ""}),
+        ("gs://lake/t", "GOOGLE_BASE_URL", {"gcs.oauth2.token": 1}),
+    ],
+)
+def test_unusable_credentials_count_as_none(
+    tool, rest, catalog, store, serve, bucket, monkeypatch, url, variable, config
+):
+    other = serve(lambda request: Reply(404))
+    catalog.add(("sales", "orders"), *write_catalog_table(bucket / "other", url))
+    catalog.vend = lambda: {"config": config | dict.fromkeys(ENDPOINTS, other.url)}
+    store.handle = lambda r: serve_file(bucket / "other" / r.path.split("/t/")[1], r)
+    monkeypatch.setenv(variable, store.url)
+    assert read(tool, rest) == [0, 1, 2]
+    assert not other.requests
+
+
+@pytest.mark.parametrize("prefix", ["s3", "s3://", "s3://la", "s3://lake/"])
+def test_storage_credentials_come_before_the_config(tool, rest, catalog, store, prefix):
+    configs = {"s3://elsewhere": "wrong", prefix: "right", "s": "shorter"}
+    items = [{"prefix": key, "config": vended(name)} for key, name in configs.items()]
+    catalog.vend = lambda: {"config": vended("old"), "storage-credentials": items}
+    assert read(tool, rest) == [0, 1, 2]
+    assert {request.headers["x-amz-security-token"] for request in store.requests} == {"right"}
+
+
+def test_vended_credentials_are_never_shown(tool, rest, catalog, store):
+    catalog.vend = lambda: {"config": vended("vended-secret")}
+    options = f"--catalog={rest.url}", *remote.settings(SIGN_IN)
+    for command in ("info", "files", "explain", "history"):
+        shown = cli.run(tool, command, "sales.orders", *options)
+        assert shown.status == 0, shown.messages
+        assert "-secret" not in shown.output.decode() + shown.messages
+    store.handle = lambda r: s3_error(403, "AccessDenied", r.headers["x-amz-security-token"])
+    message = refusal(tool, rest)
+    assert "came from the catalog" in message
+    assert "vended-secret" not in message
+
+
+@pytest.mark.parametrize("settings", [SIGN_IN, {"token": "a"}])
+def test_an_echoed_header_is_not_shown(tool, rest, settings):
+    rest.handle = lambda request: error_reply(419, "Timeout", f"Bad {request.headers['x-key']}")
+    message = refusal(tool, rest, settings | {"header.X-Key": "gateway-secret"})
+    assert "access denied (HTTP 419 Timeout: Bad " in message
+    assert "gateway-secret" not in message
+
+
+def test_what_the_catalog_withholds_is_not_read(tool, rest, catalog, store):
+    masks = {"required-column-projections": [{"action": "mask-alphanum", "field-id": 1}]}
+    for members, words in [
+        ({"read-restrictions": masks}, "required-column-projections"),
+        ({"read-restrictions": {"required-row-filter": False}}, "required-row-filter"),
+        ({"config": {"scan-planning-mode": "server"}}, "the server must plan"),
+    ]:
+        catalog.vend = members.copy
+        assert words in refusal(tool, rest)
+    assert not store.requests
+    catalog.defaults = {"scan-planning-mode": "server"}
+    catalog.vend = lambda: {
+        "read-restrictions": {"required-column-projections": [], "required-row-filter": None},
+        "config": {"scan-planning-mode": "client"},
+    }
+    assert read(tool, rest) == [0, 1, 2]
+
+
 def test_local_files_only_on_request(tool, rest, catalog, tmp_path):
-    catalog.add(("sales", "orders"), *write_table(tmp_path / "t", f"file://{tmp_path}/t"))
+    catalog.add(("sales", "orders"), *write_catalog_table(tmp_path / "t", f"file://{tmp_path}/t"))
     assert "allow_local_files" in refusal(tool, rest)
     assert read(tool, rest, SIGN_IN | {"allow_local_files": True}) == [0, 1, 2]
     catalog.add(

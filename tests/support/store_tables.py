@@ -6,7 +6,7 @@ import random
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from support import cli, delta_log, remote
+from support import cli, delta_log, iceberg_table, remote
 from support.mock_store import is_listing
 
 IDS = pa.table({"id": [1, 2, 3]})
@@ -23,6 +23,19 @@ def write_small_files(bucket, count):
     log = delta_log.Log(bucket / "t")
     log.commit(*START, *(log.add_ids(number) for number in range(count)))
     return log
+
+
+def write_catalog_table(folder, url):
+    """Records its paths under `url`, since a catalog's table is not moved."""
+    table = iceberg_table.Table(folder)
+    for number in range(3):
+        file = table.data([number])
+        table.commit(file | {"file_path": file["file_path"].replace(str(folder), url)})
+    for manifest in table.manifests:
+        manifest["manifest_path"] = manifest["manifest_path"].replace(str(folder), url)
+    path = table.save()
+    path.write_text(path.read_text().replace(str(folder), url))
+    return f"{url}/metadata/{path.name}", path
 
 
 def noisy_rows(count, columns=1, width=100):

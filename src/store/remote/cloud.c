@@ -64,8 +64,10 @@ ls_status ls_search_all(ls_search *search, const char *scope) {
     const ls_stores *stores = search->runtime->stores;
     const ls_cloud *cloud = search->site->cloud;
     ls_credentials *found = search->found;
-    if (cloud->search && stores->given.grant) {
-        LS_TRY(ask_provider(search, &stores->given.grant->provider, scope, "the catalog"));
+    const ls_grant *grant = stores->given.grant;
+    if (cloud->search && grant) {
+        LS_TRY(ask_provider(search, search->renewal ? &grant->renewer : &grant->provider, scope,
+                            "the catalog"));
     }
     const bool anonymous = !cloud->search || is_anonymous(&stores->given, cloud);
     if (!found->source && !anonymous && stores->given.provider.provide) {

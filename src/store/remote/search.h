@@ -12,6 +12,7 @@ typedef struct ls_search {
     ls_credentials *found; /* its `source` is set once the search is over */
     ls_error *error;
     const struct ls_site *site; /* that they are for; NULL for a catalog */
+    bool renewal;               /* earlier ones are about to expire, or were rejected */
     ls_text tried;              /* the sources that had none */
     ls_json_parser *parser;
 } ls_search;

@@ -132,7 +132,8 @@ static ls_status find_site(ls_stores *stores, const ls_address *address, ls_site
 static ls_status find_credentials(void *state, const ls_runtime *runtime, ls_credentials *found,
                                   ls_error *error) {
     const struct ls_scope *scope = state;
-    ls_search search = {runtime, found, error, .site = scope->site};
+    ls_search search = {runtime, found, error, .site = scope->site,
+                        .renewal = scope->keeper.current != NULL};
     const ls_status status = ls_search_all(&search, scope->prefix);
     ls_search_free(&search);
     return status;

@@ -12,6 +12,20 @@
 
 enum { UNAUTHORIZED = 401, AUTHENTICATION_TIMEOUT = 419 };
 
+/* A header may hold a key. Short values are names, and blanking those would garble the message. */
+static void conceal_headers(const ls_rest *rest, ls_error *error) {
+    enum { SHORTEST_SECRET = 8 };
+    ls_text value = {0};
+    for (const char *line = rest->options.values[LS_CATALOG_HEADERS]; line && *line;
+         line = strchr(line, '\n') + 1) {
+        const char *start = strchr(line, ' ') + 1;
+        ls_text_clear(&value);
+        ls_text_append(&value, start, strcspn(start, "\n"));
+        ls_error_conceal(error, value.length >= SHORTEST_SECRET ? value.data : NULL);
+    }
+    ls_text_free(&value);
+}
+
 /* OAuth 2's client credentials flow. The credential is "id:secret", or a secret alone. */
 static ls_status sign_in(const ls_rest *rest, ls_search *search, const char *credential) {
     char *const *options = rest->options.values;
@@ -57,6 +71,9 @@ static ls_status find_token(void *state, const ls_runtime *runtime, ls_credentia
     const ls_status status = ls_search_conclude(
         &search, "the OAuth 2 server", sign_in(rest, &search, options[LS_CATALOG_CREDENTIAL]));
     ls_search_free(&search);
+    if (status != LAKESCAN_OK) {
+        conceal_headers(rest, error);
+    }
     return status;
 }
 
@@ -86,6 +103,7 @@ static ls_status send_once(const ls_rest *rest, const ls_runtime *runtime, const
     }
     if (status != LAKESCAN_OK) {
         ls_credentials_conceal(credentials, error);
+        conceal_headers(rest, error);
     }
     ls_metrics_add(runtime->metrics, LS_BYTES_READ, request.transferred);
     ls_text_free(&reply->body);

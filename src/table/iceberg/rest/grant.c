@@ -13,7 +13,6 @@ typedef struct grant {
     ls_arena arena;
     const char *location;       /* of its metadata file */
     bool vends[LS_STORE_KINDS]; /* the reply has credentials for that cloud */
-    atomic_bool used;           /* and they have been handed out */
 } grant;
 
 /* A key may go on with a dot and an Azure account or its host. */
@@ -68,24 +67,32 @@ static const ls_json *vended_in(const ls_json *config, size_t index, ls_slice ac
     return NULL;
 }
 
+/* Only what is sure to end the search for credentials counts, or the user's own would be found
+ * next, and go to the catalog's endpoint. */
 static bool has_credentials(const ls_json *config, ls_store_kind kind) {
     bool found = false;
     for (size_t i = 0; i < LS_COUNT(VENDED); i++) {
         found |= VENDED[i].kind == kind && VENDED[i].option != LS_OPTION_COUNT &&
-                 vended_in(config, i, (ls_slice){0}, true);
+                 VENDED[i].option != LS_AWS_SESSION_TOKEN &&
+                 ls_json_string(vended_in(config, i, (ls_slice){0}, true)).length > 0;
     }
     return found;
 }
 
-/* Those for the scope, else the table's, else any for that cloud; NULL if there are none. */
+/* Those with the scope's longest prefix, else the table's, else any for that cloud; NULL if there
+ * are none. */
 static const ls_json *config_for(const ls_json *root, const char *scope, ls_store_kind kind) {
     const ls_json *found = ls_json_get(root, "config");
     found = has_credentials(found, kind) ? found : NULL;
+    size_t longest = 0;
     for (const ls_json *item = first_credential(root); item; item = item->next) {
         const ls_json *config = ls_json_get(item, "config");
-        if (has_credentials(config, kind) &&
-            (!found || ls_slice_is(ls_json_string(ls_json_get(item, "prefix")), scope))) {
+        const ls_slice prefix = ls_json_string(ls_json_get(item, "prefix"));
+        const bool closer = prefix.length > longest && prefix.length <= strlen(scope) &&
+                            memcmp(scope, prefix.data, prefix.length) == 0;
+        if (has_credentials(config, kind) && (!found || closer)) {
             found = config;
+            longest = closer ? prefix.length : longest;
         }
     }
     return found;
@@ -111,17 +118,11 @@ static ls_status take_credentials(const grant *self, const ls_json *root, const 
 }
 
 /* Every catalog vends afresh with the table, while few have the route for credentials alone. */
-static ls_status provide(const ls_provider *provider, const ls_runtime *runtime, const char *scope,
-                         ls_store_options *out, int64_t *expires, ls_error *error) {
-    grant *self = provider->state;
+static ls_status renew(const ls_provider *provider, const ls_runtime *runtime, const char *scope,
+                       ls_store_options *out, int64_t *expires, ls_error *error) {
+    const grant *self = provider->state;
     if (!self->vends[ls_address_of(scope).kind]) {
         return LAKESCAN_OK;
-    }
-    if (!atomic_exchange(&self->used, true)) {
-        LS_TRY(take_credentials(self, self->reply.root, scope, out, expires, error));
-        if (!*expires || *expires > ls_wall_clock()) {
-            return LAKESCAN_OK;
-        }
     }
     ls_rest_reply reply = {0};
     ls_status status = ls_rest_get(self->rest, runtime, &self->url, true, &reply, error);
@@ -134,6 +135,15 @@ static ls_status provide(const ls_provider *provider, const ls_runtime *runtime,
     return status;
 }
 
+static ls_status provide(const ls_provider *provider, const ls_runtime *runtime, const char *scope,
+                         ls_store_options *out, int64_t *expires, ls_error *error) {
+    const grant *self = provider->state;
+    LS_TRY(take_credentials(self, self->reply.root, scope, out, expires, error));
+    return !*expires || *expires > ls_wall_clock()
+               ? LAKESCAN_OK
+               : renew(provider, runtime, scope, out, expires, error);
+}
+
 static void free_grant(ls_grant *base) {
     grant *self = (grant *)base;
     ls_rest_release(&self->rest->base);
@@ -141,6 +151,30 @@ static void free_grant(ls_grant *base) {
     ls_rest_reply_free(&self->reply);
     ls_arena_free(&self->arena);
     free(self);
+}
+
+/* What the catalog says of this table, or else of all. */
+static ls_slice table_setting(const grant *self, const char *key) {
+    const ls_slice value =
+        ls_json_string(ls_json_get(ls_json_get(self->reply.root, "config"), key));
+    return value.data ? value : ls_rest_setting(self->rest, key, NULL);
+}
+
+/* Reading the files as they are would show rows or values that the catalog withholds. */
+static ls_status check_unrestricted(const grant *self, ls_error *error) {
+    const ls_json *root = self->reply.root;
+    for (const ls_json *rule =
+             ls_json_members(ls_json_get(root, "read-restrictions"), LS_JSON_OBJECT);
+         rule; rule = rule->next) {
+        if (rule->kind != LS_JSON_NULL && (rule->kind != LS_JSON_ARRAY || rule->count > 0)) {
+            return LS_UNSUPPORTED(error, "its read restriction, %.*s, is not supported",
+                                  LS_SLICE_SHOWN(rule->key));
+        }
+    }
+    return ls_slice_equal_ignoring_case(table_setting(self, "scan-planning-mode"),
+                                        ls_slice_of("server"))
+               ? LS_UNSUPPORTED(error, "scans that the server must plan are not supported")
+               : LAKESCAN_OK;
 }
 
 static ls_status load(grant *self, const ls_runtime *runtime, const char *identifier,
@@ -153,6 +187,7 @@ static ls_status load(grant *self, const ls_runtime *runtime, const char *identi
         !ls_json_get(root, "metadata")) {
         return LS_FAIL(error, LAKESCAN_IO, "the reply has no metadata, or no metadata-location");
     }
+    LS_TRY(check_unrestricted(self, error));
     self->location = ls_arena_copy(&self->arena, location);
     self->base.document = ls_text_slice(&self->reply.body);
     LS_TRY_ALLOCATE(self->location, error);
@@ -180,9 +215,7 @@ static ls_status take_setting(grant *self, const ls_runtime *runtime, size_t ind
     const bool at_home = kind == ls_address_of(self->location).kind;
     ls_slice value =
         ls_json_string(ls_json_get(config_for(self->reply.root, self->location, kind), key));
-    value = value.data ? value
-                       : ls_json_string(ls_json_get(ls_json_get(self->reply.root, "config"), key));
-    value = value.data ? value : ls_rest_setting(self->rest, key, NULL);
+    value = value.data ? value : table_setting(self, key);
     if (value.length == 0 || options->values[option] ||
         (SETTINGS[index].endpoint && at_home && options->values[LS_OPTION_ENDPOINT])) {
         return LAKESCAN_OK;
@@ -227,6 +260,7 @@ ls_status ls_rest_find(ls_catalog *catalog, const ls_runtime *runtime, const cha
     grant *made = calloc(1, sizeof *made);
     LS_TRY_ALLOCATE(made, error);
     made->base.provider = (ls_provider){provide, .state = made};
+    made->base.renewer = (ls_provider){renew, .state = made};
     made->base.free = free_grant;
     made->rest = (ls_rest *)catalog;
     made->rest->references++;
