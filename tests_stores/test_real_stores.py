@@ -13,8 +13,9 @@ import pytest
 from azure.storage.blob import generate_container_sas
 from servers import BUCKET
 from support import cli, delta_log, remote
-from support.faults import Faults
-from support.mock_server import Reply, Server
+from support.faults import Expiry, Faults
+from support.mock_server import Reply, Server, json_reply
+from support.mock_store import s3_error
 from support.remote import FOLDERS
 
 FIXTURES = [
@@ -27,6 +28,7 @@ FIXTURES = [
     ("hudi", "awkward_partitions"),
 ]
 IDS = pa.table({"id": [1, 2, 3]})
+ROLE = "arn:aws:iam::0:role/reader"
 
 
 @pytest.fixture(scope="module")
@@ -55,6 +57,11 @@ def test_reads_the_same_as_from_disk(tool, store, uploaded, kind, name):
     remote.assert_same_as_from_disk(tool, FOLDERS[kind], name, disk, url, store.settings())
 
 
+def container_sas(store):
+    expiry = datetime.now(UTC) + timedelta(hours=1)
+    return generate_container_sas(store.account, BUCKET, store.key, permission="rl", expiry=expiry)
+
+
 def forward_to(url):
     """The Host header goes along, since signatures cover it."""
 
@@ -79,6 +86,42 @@ def test_reads_the_same_through_a_faulty_proxy(tool, store, uploaded, kind, name
         patient = {"timeout": "300ms", "max_retries": 30}
         rows = remote.rows(tool, f"{url}/table", store.settings(proxy.url) | patient)
     assert rows == cli.read(tool, disk / "table")
+    assert faults.injected.total() > 0
+
+
+@pytest.mark.parametrize("name", ["s3", "azure", "gcs"])
+def test_credentials_expire_behind_a_faulty_proxy(tool, server, uploaded, name):
+    """The proxy expires them. MinIO issues its own, and checks what they sign."""
+
+    def grant(request):
+        return json_reply({"access_token": f"token-{len(issuer.requests)}", "expires_in": 3600})
+
+    def with_sas(request):
+        # Azurite takes bearer tokens only over TLS.
+        del request.headers["authorization"]
+        request.target += ("&" if "?" in request.target else "?") + container_sas(store)
+        return forward_to(store.url)(request)
+
+    store = server(name)
+    disk, url = uploaded(store, *FIXTURES[2])
+    denial = s3_error(400, "ExpiredToken") if name == "s3" else Reply(401)
+    forward = with_sas if name == "azure" else forward_to(store.url)
+    expiry = Expiry(forward, denial, "0.json", ".parquet")
+    faults = Faults(expiry, seed=7, share=0.3)
+    with Server(faults) as proxy, Server(grant) as issuer:
+        settings = store.settings(proxy.url) | {"timeout": "300ms", "max_retries": 30}
+        if name == "s3":
+            settings |= {"aws_role_arn": ROLE, "aws_endpoint_url_sts": store.url}
+        elif name == "azure":
+            del settings["azure_storage_account_key"]
+            settings |= dict.fromkeys(["tenant_id", "client_id", "client_secret"], "some")
+            settings["authority_host"] = issuer.url
+        else:
+            del settings["gcs.oauth2.token"]
+            login = {"type": "authorized_user", "refresh_token": "a", "token_uri": issuer.url}
+            settings["service_account_key"] = json.dumps(login)
+        assert remote.rows(tool, f"{url}/table", settings) == cli.read(tool, disk / "table")
+    assert len(expiry.expired) == 2
     assert faults.injected.total() > 0
 
 
@@ -162,7 +205,7 @@ def test_s3_assumes_a_role(tool, server, parquet):
     store = server("s3")
     store.put("role.parquet", parquet)
     with Server(forward_to(store.url)) as proxy:
-        role = {"aws_role_arn": "arn:aws:iam::0:role/reader", "aws_endpoint_url_sts": store.url}
+        role = {"aws_role_arn": ROLE, "aws_endpoint_url_sts": store.url}
         settings = store.settings(proxy.url) | role
         assert remote.rows(tool, f"{store.root}/role.parquet", settings) == IDS
     assert "x-amz-security-token" in proxy.requests[0].headers
@@ -188,8 +231,7 @@ def test_azure_sas_and_connection_string(tool, server, uploaded):
     disk, url = uploaded(store, *FIXTURES[0])
     expected = cli.read(tool, disk / "table")
     endpoint = f"{store.url}/{store.account}"
-    expiry = datetime.now(UTC) + timedelta(hours=1)
-    sas = generate_container_sas(store.account, BUCKET, store.key, permission="rl", expiry=expiry)
+    sas = container_sas(store)
     plain = f"https://{store.account}.blob.core.windows.net/{BUCKET}/{FIXTURES[0][1]}/table"
     string = f"AccountName={store.account};AccountKey={store.key};BlobEndpoint={endpoint};"
     for location, settings in [

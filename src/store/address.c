@@ -20,7 +20,8 @@ bool ls_is_azure_host(ls_slice host) {
         if (ls_slice_ends_with(host, DOMAINS[i])) {
             const ls_slice rest = {host.data, host.length - strlen(DOMAINS[i])};
             return ls_is_plain_name(host, "-.") &&
-                   (ls_slice_ends_with(rest, ".blob.") || ls_slice_ends_with(rest, ".dfs."));
+                   (ls_slice_ends_with(rest, ".blob.") || ls_slice_ends_with(rest, ".dfs.") ||
+                    ls_slice_ends_with(host, ".onelake.fabric.microsoft.com"));
         }
     }
     return false;

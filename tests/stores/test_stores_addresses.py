@@ -38,12 +38,25 @@ def forget_endpoints(monkeypatch):
         ("s3://lake", {"region": "eu-west-1"}, "lake.s3.eu-west-1.amazonaws.com"),
         ("s3a://my.lake", {}, "s3.us-east-1.amazonaws.com"),
         ("s3n://lake", {"region": "cn-north-1"}, "lake.s3.cn-north-1.amazonaws.com.cn"),
+        ("s3://lake", {"region": "eusc-de-east-1"}, "lake.s3.eusc-de-east-1.amazonaws.eu"),
+        ("s3://lake", {"region": "us-isob-east-1"}, "lake.s3.us-isob-east-1.sc2s.sgov.gov"),
         ("gs://lake", {}, "storage.googleapis.com"),
         ("abfss://c@acct.dfs.core.windows.net", {}, "acct.blob.core.windows.net"),
         ("wasb://c@acct.blob.core.windows.net", {}, "acct.blob.core.windows.net"),
         ("az://c", {"account_name": "acct"}, "acct.blob.core.windows.net"),
         ("abfss://space@onelake.dfs.fabric.microsoft.com", {}, "onelake.blob.fabric.microsoft.com"),
         ("https://onelake.dfs.fabric.microsoft.com/space", {}, "onelake.blob.fabric.microsoft.com"),
+        (
+            "https://api.onelake.fabric.microsoft.com/A (v1.2)",
+            {},
+            "api.onelake.fabric.microsoft.com",
+        ),
+        (
+            "abfss://s@a1.za1.onelake.fabric.microsoft.com",
+            {},
+            "a1.za1.onelake.fabric.microsoft.com",
+        ),
+        ("abfss://c@acct.dfs.core.chinacloudapi.cn", {}, "acct.blob.core.chinacloudapi.cn"),
     ],
 )
 def test_default_hosts(tool, proxy, monkeypatch, location, settings, host):
@@ -61,7 +74,7 @@ def test_proxy_variables_and_virtual_hosts(tool, proxy):
 
 
 def test_each_bucket_has_its_region(tool, store, files, bucket):
-    regions = {"lake": "eu-north-1", "other": "ap-east-1"}
+    regions = {"lake": "eu-north-1", "other": "ap-south-1", "third": "af-south-1"}
 
     def regional(request):
         region = regions[request.path.split("/")[1]]
@@ -69,13 +82,17 @@ def test_each_bucket_has_its_region(tool, store, files, bucket):
             return files(request)
         if region == "eu-north-1":
             return Reply(301, headers={"x-amz-bucket-region": region})
+        if region == "af-south-1":
+            sentence = f"The {region} location constraint is incompatible for the region"
+            return s3_error(400, "IllegalLocationConstraintException", sentence)
         return s3_error(400, "AuthorizationHeaderMalformed", more=f"<Region>{region}</Region>")
 
     log = write_small_files(bucket, 1)
-    far = delta_log.Log(bucket.parent / "other").add_ids(7, name="a.parquet")
-    log.commit(delta_log.changed(far, path="s3n://other/a.parquet"))
+    for name in ("other", "third"):
+        far = delta_log.Log(bucket.parent / name).add_ids(7, name="a.parquet")
+        log.commit(delta_log.changed(far, path=f"s3n://{name}/a.parquet"))
     store.handle = regional
-    assert ids(tool, "s3://lake/t") == [7, 0]
+    assert ids(tool, "s3://lake/t") == [7, 7, 0]
 
 
 def test_a_region_is_only_a_region(tool, store):
@@ -139,6 +156,7 @@ def test_a_table_names_no_other_web_host(tool, store, serve, files, bucket, loca
     [
         ("abfss://c@acct.dfs.store.invalid/a", "not Azure's"),
         ("abfss://c@acct.blob.core.windows.net.invalid/a", "not Azure's"),
+        ("abfss://c@acct.dfs.core.chinacloudapi.cn/a", "another of Azure's clouds"),
         ("s3://store.invalid%23/a", "malformed"),
         ("s3://user@store.invalid/a", "malformed"),
         ("gs://../a", "malformed"),

@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from support import remote
+from support.faults import Expiry, Faults
 from support.mock_server import Reply, json_reply
 from support.mock_store import s3_error, serve_file
 from support.store_tables import IDS, ids, write_ids, write_small_files
@@ -129,13 +130,22 @@ def test_without_credentials_the_sources_are_listed(tool, store, service, locati
     assert not service.requests
     message = remote.failure(tool, location, PROBING)
     assert all(source in message for source in ["no credentials", "environment", *sources])
-    assert 1 <= len(service.requests) <= 2
+    assert 1 <= len(service.requests) <= 5
     assert not store.requests
 
 
 def test_a_silent_metadata_service_is_given_up(tool, service):
     service.handle = lambda request: Reply(fault="stall")
     assert "sent nothing for 2000 ms" in remote.failure(tool, GOOGLE, PROBING | {"max_retries": 0})
+    service.handle = lambda request: Reply(fault="reset")
+    assert "after 2 attempts" in remote.failure(tool, GOOGLE, PROBING)
+
+
+@pytest.mark.parametrize(("location", "codes"), [(AZURE, [404, 410, 429]), (GOOGLE, [503, 429])])
+def test_a_busy_metadata_service_is_asked_again(sent, service, location, codes):
+    replies = map(Reply, codes)
+    service.handle = lambda request: next(replies, grant(request))
+    assert sent(location, **PROBING)["authorization"] == "Bearer granted"
 
 
 def test_profiles(tool, sent, store, service, configure, monkeypatch):
@@ -196,6 +206,35 @@ def test_web_identity(sent, service, tmp_path, monkeypatch):
     assert signer(sent()) == ("pod", "pod-token")
     assert service.requests[0].form["WebIdentityToken"] == "pod+token"
     assert "authorization" not in service.requests[0].headers
+
+
+def test_a_busy_token_service_is_asked_again(sent, service):
+    replies = (
+        Reply(400, f"<ErrorResponse><Error><Code>{code}</Code></Error></ErrorResponse>".encode())
+        for code in ("Throttling", "IDPCommunicationError")
+    )
+    service.handle = lambda request: next(replies, security_token_service(request))
+    assert signer(sent(access_key_id="a", secret_access_key="b", aws_role_arn="r"))[0] == "r"
+    assert "SignedHeaders=content-type;host;" in service.requests[0].headers["authorization"]
+
+
+def test_a_role_is_renewed_in_the_region_of_the_user(tool, store, files, service, bucket):
+    def regional(request):
+        here = "/af-south-1/" in request.headers["authorization"]
+        return (
+            expiring(request) if here else Reply(301, headers={"x-amz-bucket-region": "af-south-1"})
+        )
+
+    def issuing(request):
+        request.body += b"&RoleArn=%d" % len(service.requests)
+        return security_token_service(request)
+
+    write_small_files(bucket, 1)
+    expiring = Expiry(files, s3_error(400, "ExpiredToken"), ".parquet")
+    store.handle, service.handle = regional, issuing
+    settings = {"access_key_id": "a", "secret_access_key": "b", "aws_role_arn": "r"}
+    assert ids(tool, "s3://lake/t", settings) == [0]
+    assert ["/us-east-1/sts/" in r.headers["authorization"] for r in service.requests] == [True] * 2
 
 
 def test_single_sign_on(tool, sent, service, configure, tmp_path):
@@ -267,6 +306,32 @@ def test_expired_credentials_are_renewed_once_for_all(tool, store, files, servic
     settings = {"aws_container_credentials_full_uri": service.url, "threads": 4}
     assert ids(tool, "s3://lake/t", settings) == list(range(200))
     assert len(service.requests) == 2
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_credentials_expire_amid_other_faults(tool, store, files, service, bucket, seed):
+    kinds = ("429", "503", "reset", "short", "cut")
+    write_small_files(bucket, 30)
+    expiry = Expiry(files, s3_error(400, "ExpiredToken"), "0.json", ".parquet")
+    store.handle = faults = Faults(expiry, seed, 0.4, (*kinds, "empty page"))
+    service.handle = Faults(
+        lambda r: json_reply(keys(f"key{len(service.requests)}")), seed, 0.4, kinds
+    )
+    settings = {"aws_container_credentials_full_uri": service.url, "max_retries": 30}
+    assert ids(tool, "s3://lake/t", settings) == list(range(30))
+    assert len(expiry.expired) == 2
+    assert faults.injected.total() > 0
+
+
+def test_credentials_that_cannot_be_renewed_are_an_error(tool, store, files, service, bucket):
+    write_small_files(bucket, 30)
+    store.handle = Expiry(files, s3_error(400, "ExpiredToken"), ".parquet")
+    replies = iter([json_reply(keys("only"))])
+    service.handle = lambda request: next(replies, Reply(403))
+    settings = {"aws_container_credentials_full_uri": service.url}
+    assert "no credentials from the container's role" in remote.failure(
+        tool, "s3://lake/t", settings
+    )
 
 
 def test_credentials_are_renewed_before_they_expire(tool, store, service, bucket):
@@ -369,11 +434,12 @@ def test_google_service_account(sent, service, tmp_path):
     verify = ["openssl", "dgst", "-sha256", "-prverify", pem, "-signature", tmp_path / "signature"]
     subprocess.run(verify, input=signed.encode(), check=True, capture_output=True)
     header, claims = (json.loads(decode(part)) for part in signed.split("."))
-    assert (header["alg"], claims["iss"], claims["aud"]) == ("RS256", "a@b.invalid", service.url)
+    assert (header["alg"], claims["iss"]) == ("RS256", "a@b.invalid")
+    assert claims["aud"] == "https://oauth2.googleapis.com/token"
     assert claims["iat"] <= datetime.now(UTC).timestamp() < claims["exp"]
 
 
-def test_google_default_credentials(sent, service, tmp_path, monkeypatch):
+def test_google_default_credentials(tool, sent, service, tmp_path, monkeypatch):
     service.handle = grant
     assert sent(GOOGLE, **PROBING)["authorization"] == "Bearer granted"
     assert service.requests[0].path == "/computeMetadata/v1/instance/service-accounts/default/token"
@@ -382,7 +448,7 @@ def test_google_default_credentials(sent, service, tmp_path, monkeypatch):
     login = {
         "type": "authorized_user",
         "client_id": "a",
-        "client_secret": "b",
+        "client_secret": "login-secret",
         "refresh_token": "c",
     }
     (tmp_path / "application_default_credentials.json").write_text(json.dumps(login))
@@ -397,3 +463,8 @@ def test_google_default_credentials(sent, service, tmp_path, monkeypatch):
     monkeypatch.setenv("GOOGLE_APPLICATION_CREDENTIALS", str(tmp_path / "external.json"))
     assert sent(GOOGLE)["authorization"] == "Bearer granted"
     assert service.requests[2].form["subject_token"] == "subject"
+
+    monkeypatch.delenv("GOOGLE_APPLICATION_CREDENTIALS")
+    service.handle = lambda r: json_reply({"error": "e", "error_description": r.body.decode()}, 401)
+    message = remote.failure(tool, GOOGLE, {"google_token_endpoint": service.url})
+    assert "client_secret=*" in message

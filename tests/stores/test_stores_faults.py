@@ -9,7 +9,7 @@ import pytest
 from support import cli, remote
 from support.faults import KINDS, Faults
 from support.mock_server import Reply
-from support.mock_store import is_listing, s3_error
+from support.mock_store import is_listing, s3_error, serve_file
 from support.offline import dead_end
 from support.remote import FOLDERS
 from support.store_tables import (
@@ -87,6 +87,45 @@ def test_a_lasting_fault_is_named(tool, store, reply, words):
     assert words in message
     assert "s3://lake/a.parquet" in message
     assert "after 3 attempts" in message
+
+
+@pytest.mark.parametrize(("code", "attempts"), [("RequestTimeout", 3), ("InvalidArgument", 1)])
+def test_a_bad_request_is_repeated_only_if_it_may_pass(tool, store, code, attempts):
+    store.handle = lambda request: s3_error(400, code)
+    assert code in remote.failure(tool, "s3://lake/a.parquet", {"max_retries": 2})
+    assert len(store.requests) == attempts
+
+
+@pytest.mark.parametrize(
+    ("location", "reply", "words"),
+    [
+        ("gs://lake", Reply(403, b"a@b lacks get\nmore"), "denied (HTTP 403: a@b lacks get);"),
+        ("gs://lake", Reply(403, b"<html><p>Sign in"), "denied (HTTP 403);"),
+        (
+            "az://lake",
+            Reply(409, b"\xef\xbb\xbf<Error><Code>PublicAccessNotPermitted</Code></Error>"),
+            "denied (HTTP 409 PublicAccessNotPermitted); the request was anonymous",
+        ),
+    ],
+)
+def test_each_service_is_heard_in_its_own_form(tool, store, location, reply, words):
+    store.handle = lambda request: reply
+    settings = {"endpoint": store.url, "account_name": "acct", "anonymous": True}
+    assert words in remote.failure(tool, f"{location}/a.parquet", settings)
+
+
+def test_a_google_object_changes_with_its_generation_alone(tool, store, bucket, rows):
+    def counting(request):
+        reply = serve_file(bucket / "large.parquet", request)
+        reply.headers |= {"ETag": "1", "x-goog-generation": "1", moving: str(len(store.requests))}
+        return reply
+
+    write_large(bucket, rows)
+    store.handle = counting
+    moving = "ETag"
+    assert remote.rows(tool, "gs://lake/large.parquet", {"endpoint": store.url}) == rows
+    moving = "x-goog-generation"
+    assert "changed" in remote.failure(tool, "gs://lake/large.parquet", {"endpoint": store.url})
 
 
 def test_pauses_grow_and_follow_retry_after(tool, store, files, bucket):

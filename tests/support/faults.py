@@ -60,3 +60,23 @@ class Faults:
             return reply
         fault = {"short": "close", "cut": "reset", "stuck": "stall"}[kind]
         return replace(reply, fault=fault, sent=int(reply.length * fraction))
+
+
+class Expiry:
+    """Expires the credentials of the first request for a file with each of the endings."""
+
+    def __init__(self, handle: Handler, denial: Reply, *endings: str):
+        self.handle = handle
+        self.denial = denial
+        self.endings = list(endings)
+        self.expired: set[str] = set()
+        self._lock = threading.Lock()
+
+    def __call__(self, request: Request) -> Reply:
+        token = request.headers.get("x-amz-security-token") or request.headers["authorization"]
+        with self._lock:
+            if self.endings and request.path.endswith(self.endings[0]):
+                del self.endings[0]
+                self.expired.add(token)
+            late = token in self.expired
+        return self.denial if late else self.handle(request)

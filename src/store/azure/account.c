@@ -60,6 +60,21 @@ static bool is_for(const account *settings, const ls_stores *stores, const char 
                                : stores->home_account && strcmp(stores->home_account, name) == 0;
 }
 
+/* China's and the US government's clouds have their own operators and their own accounts. */
+static int cloud_of(ls_slice host) {
+    return ls_slice_ends_with(host, "chinacloudapi.cn")    ? 1
+           : ls_slice_ends_with(host, "usgovcloudapi.net") ? 2
+                                                           : 0;
+}
+
+static bool is_abroad(const ls_stores *stores, const account *settings, ls_slice host) {
+    const char *origin = stores->given.values[LS_OPTION_ORIGIN];
+    const ls_address home = ls_address_of(origin ? origin : "");
+    const bool named = home.host.length > home.account.length;
+    return ls_address_is_remote(&home) &&
+           cloud_of(host) != cloud_of(named ? home.host : settings->domain);
+}
+
 static ls_status find_endpoint(ls_stores *stores, const ls_address *address, const char *name,
                                const account *settings, ls_text *out, ls_error *error) {
     if (settings->endpoint.data || settings->emulated) {
@@ -87,6 +102,11 @@ static ls_status find_endpoint(ls_stores *stores, const ls_address *address, con
                        "its host is not Azure's, so it gets no credentials; if it is meant, set "
                        "azure_storage_endpoint");
     }
+    if (is_abroad(stores, settings, address->host)) {
+        return LS_FAIL(error, LAKESCAN_DENIED,
+                       "its host is in another of Azure's clouds than the table, so it gets no "
+                       "credentials");
+    }
     /* The Blob service also serves what the Data Lake service holds. */
     const char *service = memmem(address->host.data, address->host.length, ".dfs.", 5);
     const size_t before = service ? (size_t)(service - address->host.data) : address->host.length;
@@ -109,7 +129,10 @@ ls_status ls_azure_settle(ls_stores *stores, const ls_address *address, ls_site 
         return LS_INVALID(error, "it names no account: set azure_storage_account_name, or use "
                                  "abfss://CONTAINER@ACCOUNT.dfs.core.windows.net/PATH");
     }
-    if (!ls_is_plain_name(name, "-") || !ls_is_plain_name(address->bucket, "-_$ ")) {
+    /* OneLake's container is a workspace, which users name freely. */
+    const bool workspace = ls_slice_ends_with(address->host, ".fabric.microsoft.com") &&
+                           *site->bucket && *site->bucket != '.';
+    if (!ls_is_plain_name(name, "-") || !(workspace || ls_is_plain_name(address->bucket, "-_$ "))) {
         return LS_INVALID(error, "the name of its account or container is malformed");
     }
     LS_TRY(ls_crypto_load(error));

@@ -42,7 +42,7 @@ static ls_status ask_authority(ls_search *search, const char *secret) {
 static ls_status ask_managed_identity(ls_search *search) {
     const char *endpoint = option(search, LS_AZURE_IDENTITY_ENDPOINT);
     const char *header = endpoint ? option(search, LS_AZURE_IDENTITY_HEADER) : NULL;
-    ls_http_message message = {0};
+    ls_http_message message = {.may_be_updating = !header};
     ls_text_format(&message.url, "%s?", endpoint ? endpoint : INSTANCE_ENDPOINT);
     ls_url_add_parameter(&message.url, "api-version", header ? "2019-08-01" : "2018-02-01");
     ls_url_add_parameter(&message.url, "resource", RESOURCE);

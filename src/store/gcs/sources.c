@@ -21,9 +21,8 @@ ls_status ls_google_take(ls_search *search, const ls_store_options *options, boo
     return LAKESCAN_OK;
 }
 
-/* A JSON Web Token, signed by the service account. */
-static ls_status make_assertion(ls_search *search, const ls_json *key, const char *audience,
-                                const char **assertion) {
+/* A JSON Web Token, signed by the service account. Its audience is the same wherever it is sent. */
+static ls_status make_assertion(ls_search *search, const ls_json *key, const char **assertion) {
     const ls_slice issuer = ls_json_string(ls_json_get(key, "client_email"));
     const ls_slice pem = ls_json_string(ls_json_get(key, "private_key"));
     const int64_t now = ls_wall_clock() / 1000;
@@ -31,8 +30,7 @@ static ls_status make_assertion(ls_search *search, const ls_json *key, const cha
     ls_text token = {0};
     ls_text_add(&claims, "{\"iss\":");
     ls_json_write_string(issuer, &claims);
-    ls_text_add(&claims, ",\"aud\":");
-    ls_json_write_string(ls_slice_of(audience), &claims);
+    ls_text_add(&claims, ",\"aud\":\"" TOKEN_ENDPOINT "\"");
     ls_text_format(&claims,
                    ",\"scope\":\"" READ_SCOPE "\",\"iat\":%" PRId64 ",\"exp\":%" PRId64 "}", now,
                    now + ASSERTION_SECONDS);
@@ -77,13 +75,14 @@ static ls_status use_key(ls_search *search, const char *json) {
     endpoint = endpoint ? endpoint : TOKEN_ENDPOINT;
     ls_http_message message = {.method = "POST"};
     ls_text *form = &message.body;
+    const char *client_secret = ls_search_member(search, key, "client_secret");
     const char *secret = NULL;
     if (ls_slice_is(type, "authorized_user")) {
         secret = ls_search_member(search, key, "refresh_token");
         ls_url_add_parameter(form, "grant_type", "refresh_token");
         ls_url_add_parameter(form, "refresh_token", secret);
         ls_url_add_parameter(form, "client_id", ls_search_member(search, key, "client_id"));
-        ls_url_add_parameter(form, "client_secret", ls_search_member(search, key, "client_secret"));
+        ls_url_add_parameter(form, "client_secret", client_secret);
     } else if (external) {
         LS_TRY(read_subject_token(search, key, &secret));
         ls_url_add_parameter(form, "grant_type", "urn:ietf:params:oauth:grant-type:token-exchange");
@@ -95,7 +94,7 @@ static ls_status use_key(ls_search *search, const char *json) {
                              ls_search_member(search, key, "subject_token_type"));
         ls_url_add_parameter(form, "subject_token", secret);
     } else if (!type.data || ls_slice_is(type, "service_account")) {
-        LS_TRY(make_assertion(search, key, endpoint, &secret));
+        LS_TRY(make_assertion(search, key, &secret));
         ls_url_add_parameter(form, "grant_type", "urn:ietf:params:oauth:grant-type:jwt-bearer");
         ls_url_add_parameter(form, "assertion", secret);
     } else {
@@ -104,7 +103,11 @@ static ls_status use_key(ls_search *search, const char *json) {
                               LS_SLICE_SHOWN(type));
     }
     ls_text_add(&message.url, endpoint);
-    return ls_search_ask_token(search, &message, LS_FAR, secret);
+    const ls_status status = ls_search_ask_token(search, &message, LS_FAR, secret);
+    if (status != LAKESCAN_OK) {
+        ls_error_conceal(search->error, client_secret);
+    }
+    return status;
 }
 
 static ls_status use_key_in(ls_search *search, const ls_store_options *options) {

@@ -20,6 +20,7 @@ typedef struct ls_http_policy {
     int64_t retry_milliseconds; /* the first pause, which then doubles */
     int64_t retries;            /* in a row without progress */
     size_t most_active;         /* it waits while so many requests are in flight */
+    bool probing;               /* nobody may be there, so silence is retried only once */
     bool secure_only;
     bool follow; /* redirects; only for requests without credentials */
 } ls_http_policy;
@@ -27,9 +28,10 @@ typedef struct ls_http_policy {
 typedef struct ls_http_message {
     const char *method; /* NULL for GET */
     ls_text url;
-    ls_text headers; /* each ends with a zero */
-    ls_text body;    /* a form */
-    bool malformed;  /* a header's value would have broken out of its line */
+    ls_text headers;      /* each ends with a zero */
+    ls_text body;         /* a form */
+    bool may_be_updating; /* so 404 and 410 pass by themselves */
+    bool malformed;       /* a header's value would have broken out of its line */
 } ls_http_message;
 
 /* Start from {0}. It must not move, and belongs to the client from submitting until it is done. */
@@ -98,6 +100,9 @@ typedef struct ls_http_complaint {
 } ls_http_complaint;
 
 ls_http_complaint ls_http_complaint_of(const ls_http_request *request);
+
+/* Whether the same request may fare better than this whole reply says. */
+bool ls_http_may_pass(const ls_http_request *request);
 
 /* The status that a finished request amounts to, with a message unless it is a success. */
 ls_status ls_http_judge(const ls_http_request *request, ls_error *error);

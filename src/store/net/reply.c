@@ -44,16 +44,19 @@ ls_status ls_http_exchange(ls_http *http, ls_http_request *request, const ls_run
     return request->status == LAKESCAN_OK ? LAKESCAN_OK : ls_http_judge(request, error);
 }
 
+static void take_line(ls_slice text, char *out, size_t size) {
+    text.length = LS_MIN(text.length, size - 1);
+    while (text.length > 0 && !ls_slice_is_utf8(text)) {
+        text.length--;
+    }
+    snprintf(out, size, "%.*s", (int)text.length, text.data ? text.data : "");
+    out[strcspn(out, "\r\n")] = '\0';
+}
+
 /* Copies the first line of the first of these members that is a string. */
 static void take_first(const ls_json *object, const char *const *keys, char *out, size_t size) {
     for (; *keys && !*out; keys++) {
-        ls_slice text = ls_json_string(ls_json_get(object, *keys));
-        text.length = LS_MIN(text.length, size - 1);
-        while (text.length > 0 && !ls_slice_is_utf8(text)) {
-            text.length--;
-        }
-        snprintf(out, size, "%.*s", (int)text.length, text.data ? text.data : "");
-        out[strcspn(out, "\r\n")] = '\0';
+        take_line(ls_json_string(ls_json_get(object, *keys)), out, size);
     }
 }
 
@@ -76,13 +79,44 @@ ls_http_complaint ls_http_complaint_of(const ls_http_request *request) {
     take_first(root, (const char *[]){"Message", "message", "error_description", NULL},
                complaint.message, sizeof complaint.message);
     take_first(root, (const char *[]){"Region", NULL}, complaint.region, sizeof complaint.region);
+    if (!root && ls_is_plain_name((ls_slice){body.data, LS_MIN(body.length, 1)}, "")) {
+        /* Google's downloads and metadata servers complain in plain text. */
+        take_line(body, complaint.message, sizeof complaint.message);
+    }
+    if (!*complaint.region && strcmp(complaint.code, "IllegalLocationConstraintException") == 0) {
+        /* A region that accounts must opt in to is named only in the sentence. */
+        const char *word = complaint.message + strcspn(complaint.message, " ");
+        word += *word != '\0';
+        const size_t length = strcspn(word, " ");
+        take_line((ls_slice){word, memchr(word, '-', length) ? length : 0}, complaint.region,
+                  sizeof complaint.region);
+    }
     ls_json_parser_free(parser);
     ls_arena_free(&arena);
     return complaint;
 }
 
+bool ls_http_may_pass(const ls_http_request *request) {
+    /* AWS and Microsoft Entra report these as the client's fault. */
+    static const char *const PASSING[] = {"RequestTimeout",        "Throttling",
+                                          "ThrottlingException",   "RequestLimitExceeded",
+                                          "IDPCommunicationError", "temporarily_unavailable"};
+    const int code = request->code;
+    if (code == 400) {
+        const ls_http_complaint complaint = ls_http_complaint_of(request);
+        bool passing = false;
+        for (size_t i = 0; i < LS_COUNT(PASSING); i++) {
+            passing |= strcmp(complaint.code, PASSING[i]) == 0;
+        }
+        return passing;
+    }
+    return code == 408 || code == 429 || (code / 100 == 5 && code != 501 && code != 505) ||
+           (request->message.may_be_updating && (code == 404 || code == 410));
+}
+
 static ls_status status_of(int code, const ls_http_complaint *complaint) {
-    if (code == 401 || code == 403 ||
+    if (code == 401 || code == 403 || code == 419 ||
+        (code == 409 && strcmp(complaint->code, "PublicAccessNotPermitted") == 0) ||
         (code == 400 &&
          (strstr(complaint->code, "Token") || strstr(complaint->code, "invalid_")))) {
         return LAKESCAN_DENIED;

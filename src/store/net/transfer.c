@@ -53,7 +53,8 @@ static size_t take_header(char *data, size_t one, size_t size, void *state) {
     transfer->last_progress = ls_clock_nanoseconds();
     if ((value = after(line, "HTTP/"))) {
         value += strcspn(value, " ");
-        *head = (ls_reply_head){(int)number_at(value + strspn(value, " ")), -1, -1, -1, -1, "", ""};
+        *head =
+            (ls_reply_head){(int)number_at(value + strspn(value, " ")), -1, -1, -1, -1, "", "", ""};
     } else if ((value = after(line, "content-length:"))) {
         head->content_length = number_at(value);
     } else if ((value = after(line, "content-range:")) && (value = after(value, "bytes"))) {
@@ -62,6 +63,8 @@ static size_t take_header(char *data, size_t one, size_t size, void *state) {
         head->range_total = number_at(slash ? slash + 1 : NULL);
     } else if ((value = after(line, "retry-after:"))) {
         head->retry_after = number_at(value);
+    } else if ((value = after(line, "x-goog-generation:"))) {
+        snprintf(head->generation, sizeof head->generation, "%s", value);
     } else if ((value = after(line, "etag:"))) {
         snprintf(head->etag, sizeof head->etag, "%s", value);
     } else if ((value = after(line, "last-modified:"))) {
@@ -82,7 +85,9 @@ static bool begin_range(ls_transfer *transfer) {
     const ls_reply_head *head = &transfer->head;
     const bool partial = head->code == 206 || head->range_start >= 0;
     const int64_t total = partial ? head->range_total : head->content_length;
-    const char *version = *head->etag ? head->etag : head->modified;
+    const char *version = *head->generation ? head->generation
+                          : *head->etag     ? head->etag
+                                            : head->modified;
     transfer->body_begun = true;
     transfer->position = partial ? head->range_start : 0;
     if (request->received > 0 &&
@@ -319,7 +324,7 @@ static bool end_range(ls_transfer *transfer, CURLcode result) {
 
 bool ls_transfer_end(ls_transfer *transfer, CURLcode result) {
     ls_http_request *request = transfer->request;
-    const int code = request->code = transfer->head.code;
+    request->code = transfer->head.code;
     if (request->status != LAKESCAN_OK) {
         return false;
     }
@@ -327,9 +332,10 @@ bool ls_transfer_end(ls_transfer *transfer, CURLcode result) {
         return end_range(transfer, result);
     }
     if (result != CURLE_OK && !transfer->complete) {
-        return note_failure(transfer, result);
+        return note_failure(transfer, result) &&
+               !(request->policy->probing && request->failures > 0);
     }
-    return code == 408 || code == 429 || (code / 100 == 5 && code != 501 && code != 505);
+    return ls_http_may_pass(request);
 }
 
 void ls_transfer_clear(ls_transfer *transfer) {

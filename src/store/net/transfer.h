@@ -12,6 +12,7 @@ typedef struct ls_reply_head {
     int64_t range_start;
     int64_t range_total;
     int64_t retry_after; /* seconds */
+    char generation[32]; /* Google's: unlike its ETag, it changes only with the content */
     char etag[128];
     char modified[64];
 } ls_reply_head;

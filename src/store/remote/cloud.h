@@ -19,6 +19,7 @@ typedef struct ls_site {
     const char *endpoint; /* without a slash at its end; NULL where the region decides */
     ls_http_policy policy;
     bool lists_from_start; /* it mishandles a request to start at a later name */
+    char own_region[64];   /* the user's, which is the first guess at the next */
     char region[64];       /* under the stores' mutex */
     struct ls_site *next;
 } ls_site;

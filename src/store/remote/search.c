@@ -7,6 +7,7 @@
 enum {
     PROBE_CONNECT_MILLISECONDS = 1000,
     PROBE_STALL_MILLISECONDS = 2000,
+    PROBE_RETRIES = 4, /* having no credentials must show within seconds */
     LARGEST_FILE = 16 << 20
 };
 
@@ -54,7 +55,8 @@ ls_status ls_search_ask(ls_search *search, ls_http_message *message, ls_distance
     if (distance == LS_PROBED) {
         policy.connect_milliseconds = PROBE_CONNECT_MILLISECONDS;
         policy.stall_milliseconds = PROBE_STALL_MILLISECONDS;
-        policy.retries = LS_MIN(policy.retries, 1);
+        policy.retries = LS_MIN(policy.retries, PROBE_RETRIES);
+        policy.probing = true;
     }
     ls_status status = ls_http_exchange(stores->http, &request, search->runtime, search->error);
     if (status == LAKESCAN_OK) {

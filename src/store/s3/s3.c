@@ -25,6 +25,7 @@ static ls_status take_settings(ls_stores *stores, ls_search *search, ls_site *si
     }
     /* A bucket that is elsewhere says so. */
     snprintf(site->region, sizeof site->region, "%s", region ? region : "us-east-1");
+    memcpy(site->own_region, site->region, sizeof site->own_region);
     if (endpoint) {
         site->endpoint =
             ls_arena_copy(&stores->arena, ls_without_end_slashes(ls_slice_of(endpoint)));

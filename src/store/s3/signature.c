@@ -8,7 +8,16 @@
 enum { DATE_LENGTH = 8 };
 
 const char *ls_aws_domain(const char *region) {
-    return strncmp(region, "cn-", 3) == 0 ? "amazonaws.com.cn" : "amazonaws.com";
+    static const char *const PARTITIONS[][2] = {
+        {"cn-", "amazonaws.com.cn"},    {"eusc-", "amazonaws.eu"},
+        {"us-iso-", "c2s.ic.gov"},      {"us-isob-", "sc2s.sgov.gov"},
+        {"us-isof-", "csp.hci.ic.gov"}, {"eu-isoe-", "cloud.adc-e.uk"}};
+    for (size_t i = 0; i < LS_COUNT(PARTITIONS); i++) {
+        if (ls_slice_starts_with(ls_slice_of(region), PARTITIONS[i][0])) {
+            return PARTITIONS[i][1];
+        }
+    }
+    return "amazonaws.com";
 }
 
 typedef struct signing {
@@ -52,6 +61,7 @@ void ls_aws_sign(ls_http_message *message, const ls_credentials *credentials, ls
     ls_text_format(&sign.canonical, "%s\n%.*s\n%.*s\n", message->method ? message->method : "GET",
                    url.path.length ? (int)url.path.length : 1,
                    url.path.length ? url.path.data : "/", (int)url.query.length, url.query.data);
+    add_header(&sign, "content-type", message->method ? "application/x-www-form-urlencoded" : NULL);
     ls_text_append(&text, url.authority.data, url.authority.length);
     add_header(&sign, "host", ls_text_string(&text));
     ls_text_clear(&text);

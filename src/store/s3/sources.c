@@ -44,11 +44,7 @@ static ls_status add_endpoint(ls_search *search, ls_option option, const char *s
 }
 
 ls_status ls_aws_assume_role(ls_search *search, const ls_aws_role *role) {
-    ls_stores *stores = search->runtime->stores;
-    char region[sizeof search->site->region];
-    pthread_mutex_lock(&stores->mutex);
-    memcpy(region, search->site->region, sizeof region);
-    pthread_mutex_unlock(&stores->mutex);
+    const char *region = search->site->own_region; /* the bucket's may be closed to the account */
     const char *token = NULL;
     ls_http_message message = {.method = "POST"};
     LS_TRY(role->token_file ? ls_search_read_file(search, role->token_file, &token) : LAKESCAN_OK);
