@@ -59,6 +59,10 @@ void ls_prefetch_free(ls_prefetch *prefetch);
 /* Whether reading it may take further requests to a remote store. */
 bool ls_source_needs_requests(const ls_source *source);
 
+/* For a file that is read twice over: fetches all of it, and holds that until it is closed, if the
+ * memory limit allows. Call it before sharing the source. */
+void ls_source_hold_all(const ls_source *source);
+
 /* Ranges that are wanted. Start from {0}. */
 typedef struct ls_wants {
     struct ls_want {

@@ -2,11 +2,12 @@
 
 import subprocess
 import threading
+from collections import Counter
 
 import fastavro
 import pyarrow.orc
 import pytest
-from support import cli, delta_log, delta_vectors, iceberg_table, remote
+from support import cli, delta_log, delta_vectors, iceberg_files, iceberg_table, remote
 from support.mock_store import is_listing, s3_error
 from support.store_tables import (
     START,
@@ -79,6 +80,47 @@ def test_manifests_and_delete_files_come_at_once(tool, store, bucket, ending):
     manifests = tuple(f"manifest-{number}.avro" for number in range(100))
     gather(store, manifests if ending == "-manifest" else ending, 20)
     assert sorted(ids(tool, "s3://lake/t", {"threads": 1})) == list(range(20))
+
+
+@pytest.mark.parametrize("pattern", ["snap-{}.avro", "manifest-{}.avro"])
+def test_the_snapshots_of_a_change_feed_come_at_once(tool, store, bucket, pattern):
+    table = iceberg_table.Table(bucket / "t")
+    files = [table.data([number]) for number in range(36)]
+    for file in files:
+        table.commit(file)
+    table.commit(removed=files[:1])
+    table.commit(removed=files[1:2])
+    gather(store, tuple(map(pattern.format, range(100))), 20)
+    assert changed_ids(tool) == [*range(36), 0, 1]
+    assert max(Counter(request.path for request in reads_of(store, ".avro")).values()) == 1
+
+
+def test_the_files_of_a_change_come_at_once(tool, store, bucket):
+    table = iceberg_table.Table(bucket / "t")
+    files = [table.data([number]) for number in range(20)]
+    table.commit(*files)
+    table.commit(removed=files)
+    gather(store, ".parquet", 20)
+    assert sorted(changed_ids(tool, "--after=1")) == list(range(20))
+
+
+def changed_ids(tool, *window):
+    result = cli.run(tool, "changes", "s3://lake/t", "--format=arrow", "--threads=1", *window)
+    assert result.status == 0, result.messages
+    return cli.parse_stream(result.output)[0]["id"].to_pylist()
+
+
+@pytest.mark.parametrize(("limit", "times"), [(64, 1), (16, 2)])
+def test_a_large_avro_file_comes_once_if_it_fits(tool, store, bucket, limit, times):
+    texts = [f"{number:010000}" for number in range(1200)]
+    table = iceberg_table.Table(bucket / "t")
+    table.set_schema(iceberg_files.field(1, "text", "string"))
+    file = table.data(texts, form="avro")
+    table.commit(file)
+    read, metrics = measured(tool, "s3://lake/t", {"memory_limit": f"{limit}MiB"})
+    assert read["text"].to_pylist() == texts
+    assert 1 < store.bytes_sent / file["file_size_in_bytes"] < times + 0.01
+    assert metrics["peak_memory"] < (limit + 8) << 20
 
 
 def test_a_long_log_is_listed_from_its_checkpoint(tool, store, bucket):

@@ -229,6 +229,7 @@ static ls_status walk_file(walker *walk) {
         LS_TRY(ls_source_fetch_tail(source, WHOLE_FILE_BYTES, walk->error));
     } else if (ls_source_is_far(source)) {
         walk->reader.least = FAR_READ_BYTES;
+        ls_source_hold_all(source); /* or the scan would fetch it again */
     }
     LS_TRY(read_header(walk, &offset));
     LS_TRY(interpret_header(walk->file, walk->error));

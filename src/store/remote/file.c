@@ -42,6 +42,7 @@ ls_status ls_remote_open(const ls_runtime *runtime, const char *location, ls_rem
 }
 
 void ls_remote_close(ls_remote_file *file) {
+    ls_ranges_free(file->rest);
     ls_ranges_free(file->recent);
     ls_fetch_release(file->first);
     ls_object_release(file->object);
@@ -50,7 +51,8 @@ void ls_remote_close(ls_remote_file *file) {
 }
 
 bool ls_source_needs_requests(const ls_source *source) {
-    return source->remote && source->remote->first->request.received < source->remote->size;
+    return source->remote && !source->remote->rest &&
+           source->remote->first->request.received < source->remote->size;
 }
 
 static bool holds(const ls_http_request *reply, int64_t offset) {

@@ -9,6 +9,7 @@ typedef struct ls_remote_file {
     ls_object *object;
     ls_fetch *first; /* has told the size and the version, which all later replies must repeat */
     int64_t size;
+    ls_ranges *rest;       /* all that `first` lacks, if that is held; else NULL */
     pthread_mutex_t mutex; /* guards what follows, and the pieces of all ranges */
     ls_ranges *expected;   /* a list */
     ls_ranges *recent;     /* among them, what the last read that nobody expected has fetched */

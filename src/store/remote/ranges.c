@@ -294,6 +294,23 @@ ls_ranges *ls_ranges_expect(const ls_source *source, ls_wants *wants, bool spari
     return ranges;
 }
 
+void ls_source_hold_all(const ls_source *source) {
+    const ls_pool *pool = source->runtime->account->pool;
+    ls_remote_file *file = source->remote;
+    if (!ls_source_needs_requests(source) || source->size != file->size ||
+        file->size > ls_pool_limit(pool) / 2 - ls_pool_charged(pool)) {
+        return;
+    }
+    struct ls_want all = {0, file->size, SHARED_LANE};
+    file->rest = plan(file, &(ls_wants){&all, .count = 1}, 0, file->size, false);
+    if (file->rest) {
+        pthread_mutex_lock(&file->mutex);
+        enlist(file->rest);
+        advance(file->rest, 0);
+        pthread_mutex_unlock(&file->mutex);
+    }
+}
+
 bool ls_ranges_advance(ls_ranges *ranges) {
     if (!ranges) {
         return true;

@@ -6,6 +6,7 @@
 #include "base/cache.h"
 #include "column/row_key.h"
 #include "scan/file_scan.h"
+#include "store/prefetch.h"
 #include "table/iceberg/planner.h"
 #include "table/iceberg/row_set.h"
 
@@ -35,6 +36,7 @@ typedef struct comparison {
     int side;                        /* that it is read for */
     bool cancelling;                 /* rows are looked up in `twins`, and not added to it */
     ls_iceberg_row_set twins[SIDES]; /* how often each row is on a side and not yet cancelled */
+    ls_prefetch ahead;               /* for the pass over the files that is under way */
     ls_text scratch;
 } comparison;
 
@@ -118,6 +120,23 @@ static bool is_empty(bitmap rows) {
     return ls_bits_find(rows.bits, 0, rows.length, true) == rows.length;
 }
 
+static int64_t name_split(const ls_split *split, ls_text *location) {
+    ls_text_add(location, split ? split->path : "");
+    return split ? split->size : -1;
+}
+
+static int64_t name_changed_file(const void *state, size_t index, ls_text *location) {
+    const data_file *file = &((const comparison *)state)->files[index];
+    return name_split(is_unchanged(file) ? NULL : file->splits[!file->splits[BEFORE]], location);
+}
+
+static int64_t name_file_of_side(const void *state, size_t index, ls_text *location) {
+    const comparison *compare = state;
+    const data_file *file = &compare->files[index];
+    return name_split(is_empty(file->rows[compare->side]) ? NULL : file->splits[compare->side],
+                      location);
+}
+
 /* Makes the side's split give just its changed rows. */
 static ls_status restrict_split(comparison *compare, data_file *file, int side, ls_error *error) {
     const bitmap rows = file->rows[side];
@@ -167,8 +186,11 @@ static ls_status match_rows(void *state, const ls_array *batch, ls_error *error)
 static ls_status read_side(comparison *compare, int side, bool cancelling, ls_error *error) {
     compare->side = side;
     compare->cancelling = cancelling;
+    const ls_sequence files = {compare->file_count, LS_NEED_END, name_file_of_side, compare};
+    ls_prefetch_free(&compare->ahead);
     for (size_t i = 0; i < compare->file_count; i++) {
         data_file *file = &compare->files[i];
+        ls_prefetch_slide(&compare->ahead, &compare->runtime, files, i);
         if (!is_empty(file->rows[side])) {
             const ls_file_request request = {compare->table->base.shape, file->splits[side],
                                              .columns = compare->columns};
@@ -226,7 +248,9 @@ static ls_status compare_sides(comparison *compare, const ls_query *query,
     LS_TRY(name_columns(compare, error));
     LS_TRY(list_side(compare, query, parent, BEFORE, error));
     LS_TRY(list_side(compare, query, snapshot, AFTER, error));
+    const ls_sequence files = {compare->file_count, LS_NEED_END, name_changed_file, compare};
     for (size_t i = 0; i < compare->file_count; i++) {
+        ls_prefetch_slide(&compare->ahead, &compare->runtime, files, i);
         LS_TRY(is_unchanged(&compare->files[i])
                    ? LAKESCAN_OK
                    : find_changed_rows(compare, &compare->files[i], error));
@@ -259,6 +283,7 @@ ls_status ls_iceberg_difference(const ls_runtime *runtime, const ls_iceberg_tabl
     compare.runtime.cache = &deletes;
     *changes = (ls_iceberg_changes){0};
     const ls_status status = compare_sides(&compare, query, snapshot, changes, error);
+    ls_prefetch_free(&compare.ahead);
     ls_metrics_add(runtime->metrics, LS_REQUESTS, counted.values[LS_REQUESTS]);
     ls_metrics_add(runtime->metrics, LS_BYTES_READ, counted.values[LS_BYTES_READ]);
     for (int side = 0; side < SIDES; side++) {

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "table/added_columns.h"
+#include "table/iceberg/anticipation.h"
 #include "table/iceberg/difference.h"
 #include "table/iceberg/planner.h"
 
@@ -12,7 +13,9 @@ typedef struct window_planner {
     const ls_runtime *runtime;
     const ls_iceberg_table *table;
     const ls_query *query;
-    size_t left;                         /* snapshots of the window not yet started */
+    size_t left;    /* snapshots of the window not yet started */
+    size_t unasked; /* those of them whose metadata has not been asked for */
+    ls_prefetch ahead;
     const ls_iceberg_snapshot *snapshot; /* the one at hand */
     ls_planner *appended;                /* its files, if it is an append */
     ls_arena arena;                      /* holds `changes` */
@@ -31,6 +34,10 @@ static void end_snapshot(window_planner *self) {
 }
 
 static ls_status start_snapshot(window_planner *self, ls_error *error) {
+    if (self->left == self->unasked) {
+        self->unasked = ls_iceberg_anticipate_window(self->runtime, self->table, self->query,
+                                                     self->left, &self->ahead);
+    }
     const ls_iceberg_snapshot *snapshot = self->snapshot = self->table->window[--self->left];
     if (ls_slice_is(snapshot->operation, "append")) {
         return ls_iceberg_plan(self->runtime, self->table, self->query, snapshot, true,
@@ -87,6 +94,7 @@ static ls_status next_split(ls_planner *planner, ls_split **split, ls_error *err
 
 static void free_planner(ls_planner *planner) {
     end_snapshot((window_planner *)planner);
+    ls_prefetch_free(&((window_planner *)planner)->ahead);
     free(planner);
 }
 
@@ -95,7 +103,8 @@ ls_status ls_iceberg_plan_window(const ls_runtime *runtime, const ls_iceberg_tab
     window_planner *made = malloc(sizeof *made);
     LS_TRY_ALLOCATE(made, error);
     *made = (window_planner){
-        {next_split, free_planner}, runtime, table, query, .left = table->window_count};
+        {next_split, free_planner},    runtime, table, query, .left = table->window_count,
+        .unasked = table->window_count};
     *planner = &made->base;
     return LAKESCAN_OK;
 }
