@@ -51,6 +51,11 @@ RIVALS = [
     peers.Peer("Polars", peers.POLARS.calls, _read_polars),
     peers.Peer("deltalake", ("scan", "dataset to_batches"), _read_deltalake),
 ]
+# On 1,000 files any call takes the peers 8 to 35 seconds, so each makes only its fastest.
+SLOW_RIVALS = [
+    peers.Peer("Polars", ("collect_batches",), _read_polars),
+    peers.Peer("deltalake", ("dataset to_batches",), _read_deltalake),
+]
 
 
 def _traffic(server: Server, reader: str, read: Callable[[], object], reads: int) -> list[str]:
@@ -64,13 +69,18 @@ def _traffic(server: Server, reader: str, read: Callable[[], object], reads: int
 
 
 def _contest(
-    setup: contest.Setup, server: Server, title: str, query: Query, source: object
+    setup: contest.Setup,
+    server: Server,
+    title: str,
+    query: Query,
+    source: object,
+    rivals: list[peers.Peer],
 ) -> contest.Outcome:
     expected = answer_of(peers.read_dataset(source, query, "to_batches"))
-    outcome = contest.run(setup, title, query, expected, RIVALS)
+    outcome = contest.run(setup, title, query, expected, rivals)
     rows = [_traffic(server, "lakescan", partial(time_lakescan, setup.tool, query, 1), 1)]
     if best := outcome.fastest_peer:
-        [peer] = [peer for peer in RIVALS if peer.name == best.reader]
+        [peer] = [peer for peer in rivals if peer.name == best.reader]
         # With nothing to beat, it reads to warm up and once more.
         twice = partial(measure_peer, peer, best.call, query, expected, 1, 0)
         rows.append(_traffic(server, peer.name, twice, 2))
@@ -91,12 +101,13 @@ def run(setup: contest.Setup) -> list[targets.Target]:
         Comparison("l_orderkey", "<=", 60_000),
     )
     cases = [
-        ("Full scan from S3", Query(table), rows),
-        ("Three columns of 1% from S3", selective, rows),
+        ("Full scan from S3", Query(table), rows, RIVALS),
+        ("Three columns of 1% from S3", selective, rows, RIVALS),
         (
             "1,000 files from S3",
             Query(_stored(lineitem_small_files.table(setup.data))),
             lineitem_small_files.source(setup.data),
+            SLOW_RIVALS,
         ),
     ]
     offline.enter()
