@@ -13,7 +13,7 @@ typedef struct file_maps {
 
 /* The pairs of one file in the arrays of a manifest's map. */
 typedef struct pairs {
-    const int32_t *ids;
+    const ls_array *ids;
     const ls_array *values;
     size_t start;
     size_t end;
@@ -61,15 +61,18 @@ void ls_iceberg_decode_bounds(ls_type type, ls_slice lower, ls_slice upper, ls_b
 static pairs pairs_of(const ls_iceberg_entry *entry, ls_iceberg_statistic statistic) {
     const int32_t *offsets = ls_array_offsets(entry->statistics[statistic]) + entry->row;
     ls_array *const *pair = entry->statistics[statistic]->children[0]->children;
-    return (pairs){offsets[0] < offsets[1] ? LS_BUFFER_AS(pair[0]->values, const int32_t) : NULL,
-                   pair[1], (size_t)offsets[0], (size_t)offsets[1]};
+    return (pairs){pair[0], pair[1], (size_t)offsets[0], (size_t)offsets[1]};
+}
+
+static int32_t id_at(pairs map, size_t place) {
+    return LS_BUFFER_AS(map.ids->values, const int32_t)[place];
 }
 
 bool ls_iceberg_statistic_of(const ls_iceberg_entry *entry, ls_iceberg_statistic statistic,
                              int32_t id, ls_value *value) {
     const pairs map = pairs_of(entry, statistic);
     for (size_t i = map.start; i < map.end; i++) {
-        if (map.ids[i] == id && !ls_array_is_null(map.values, i)) {
+        if (id_at(map, i) == id && !ls_array_is_null(map.values, i)) {
             *value = ls_array_value(map.values, i);
             return true;
         }
@@ -84,8 +87,8 @@ static uint64_t hash_of(int32_t id) {
 /* The place of the pair, or the map's end. */
 static size_t look_up(const ls_hash_table *table, pairs map, int32_t id) {
     ls_probe probe = ls_hash_table_probe(table, hash_of(id));
-    for (size_t i; map.ids && ls_probe_next(&probe, &i);) {
-        if (map.ids[i] == id) {
+    for (size_t i; ls_probe_next(&probe, &i);) {
+        if (id_at(map, i) == id) {
             return i;
         }
     }
@@ -95,8 +98,8 @@ static size_t look_up(const ls_hash_table *table, pairs map, int32_t id) {
 /* When memory is out the table stays empty, which only costs time. */
 static void index_pairs(pairs map, ls_hash_table *table) {
     for (size_t i = map.start; i < map.end; i++) {
-        if (!ls_array_is_null(map.values, i) && look_up(table, map, map.ids[i]) == map.end &&
-            !ls_hash_table_add(table, hash_of(map.ids[i]), i)) {
+        if (!ls_array_is_null(map.values, i) && look_up(table, map, id_at(map, i)) == map.end &&
+            !ls_hash_table_add(table, hash_of(id_at(map, i)), i)) {
             ls_hash_table_free(table);
             return;
         }
