@@ -149,29 +149,16 @@ static void end_due(ls_http *http) {
     }
 }
 
-static ls_transfer *oldest_wanting_pages(const ls_http *http) {
-    ls_transfer *oldest = NULL;
-    for (ls_transfer *transfer = http->active; transfer; transfer = transfer->next) {
-        oldest = ls_transfer_wants_pages(transfer) ? transfer : oldest;
-    }
-    return oldest;
-}
-
 static void *run(void *state) {
     ls_http *http = state;
     pthread_mutex_lock(&http->mutex);
     while (!http->stopping) {
         int running = 0;
-        int ready = 0;
         const int64_t patience = begin_due(http);
         pthread_mutex_unlock(&http->mutex);
-        ls_transfer *waiting = oldest_wanting_pages(http);
         /* A handle that was just added ends the wait at once. */
-        ls_curl.curl_multi_poll_(http->multi, NULL, 0, waiting ? 0 : (int)patience, &ready);
+        ls_curl.curl_multi_poll_(http->multi, NULL, 0, (int)patience, NULL);
         ls_curl.curl_multi_perform_(http->multi, &running);
-        if (waiting && ready == 0) {
-            ls_transfer_map_pages(waiting);
-        }
         pthread_mutex_lock(&http->mutex);
         end_due(http);
     }

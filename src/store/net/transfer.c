@@ -3,8 +3,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <strings.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "store/net/url.h"
@@ -13,7 +11,6 @@ enum {
     LONGEST_BODY = 256 << 20,
     LONGEST_COMPLAINT = 64 << 10,
     RECEIVE_BYTES = 256 << 10,
-    MAPPED_AT_ONCE = 512 << 10,
     MOST_REDIRECTS = 5,
     UNREACHABLE_RETRIES = 3 /* a wrong host or port should not take a minute to report */
 };
@@ -250,21 +247,6 @@ bool ls_transfer_begin(ls_transfer *transfer, ls_http_request *request) {
     return (apply_policy(transfer, request->policy, url.secure) &&
             apply_message(transfer, request)) ||
            fail(request, LAKESCAN_IO, "libcurl does not accept the request");
-}
-
-bool ls_transfer_wants_pages(const ls_transfer *transfer) {
-    const ls_http_request *request = transfer->request;
-    return request->out && transfer->head.code == 0 && transfer->mapped < request->length;
-}
-
-void ls_transfer_map_pages(ls_transfer *transfer) {
-    const int64_t length = LS_MIN(transfer->request->length - transfer->mapped, MAPPED_AT_ONCE);
-#ifdef MADV_POPULATE_WRITE
-    uint8_t *start = transfer->request->out + transfer->mapped;
-    const size_t before = (uintptr_t)start % (size_t)getpagesize();
-    madvise(start - before, before + (size_t)length, MADV_POPULATE_WRITE);
-#endif
-    transfer->mapped += length;
 }
 
 static bool note_failure(ls_transfer *transfer, CURLcode result) {

@@ -24,7 +24,6 @@ typedef struct ls_transfer {
     ls_reply_head head;
     bool body_begun;       /* `head` has been judged */
     bool complete;         /* all that was wanted has come */
-    int64_t mapped;        /* bytes of the range whose pages are known to exist */
     int64_t position;      /* in the object, of the body's next byte */
     int64_t had;           /* bytes of the range that earlier attempts brought */
     int64_t last_progress; /* on the steady clock */
@@ -34,11 +33,6 @@ typedef struct ls_transfer {
 
 /* False if the request has failed instead. */
 bool ls_transfer_begin(ls_transfer *transfer, ls_http_request *request);
-
-/* Fresh pages cost more than receiving into them, so the wait for a reply is the time to map them.
- * The second function maps the next few, if the first says that any are left. */
-bool ls_transfer_wants_pages(const ls_transfer *transfer);
-void ls_transfer_map_pages(ls_transfer *transfer);
 
 /* Leaves the outcome in the request. Returns whether another attempt may fare better. A stall is
  * CURLE_ABORTED_BY_CALLBACK. */
