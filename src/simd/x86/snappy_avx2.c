@@ -6,7 +6,7 @@
  *
  * On Zen 3 it decodes TPC-H's comment, price and key pages 1.2 to 1.5 times as fast as plain C. */
 #include "simd/snappy.h"
-#include "simd/x86/avx2.h"
+#include "simd/x86/snappy_shared.h"
 
 enum {
     LANE = 16,                    /* bytes of input, in which at most 8 elements start */
@@ -14,6 +14,7 @@ enum {
     WORDS = 16,                   /* elements that are placed side by side */
     CAPACITY = BATCH / 2 + WORDS, /* elements, and a vector of excess */
     BLOCK = 16,                   /* bytes that are moved for an ordinary element */
+    WIDE_BLOCK = 64,              /* the same, where long ones are common */
     GROUP = 8,                    /* elements that are moved between checks */
     UNFIT = 128                   /* marks a tag that is left to the plain decoder */
 };
@@ -27,14 +28,16 @@ typedef struct links {
 /* Element i is copied from sources[i] + starts[i] to starts[i] of the batch's output. */
 typedef struct batch {
     _Alignas(32) uint16_t tags[CAPACITY]; /* each in both bytes */
-    uint16_t trailers[CAPACITY];          /* the two bytes after the tag; later, a copy's offset */
+    uint16_t trailers[CAPACITY];          /* the two bytes after the tag; later, the move */
     uint16_t places[CAPACITY];            /* of the tag */
     uint16_t starts[CAPACITY + WORDS];
     const uint8_t *sources[CAPACITY + GROUP];
-    /* Two bits for each element, set if it exceeds BLOCK or overlaps its source. */
+    /* Two bits for each element, set if it exceeds the block or overlaps its source. */
     uint32_t awkward[CAPACITY / WORDS + 2];
     size_t count;
     size_t slow_count; /* of those that are awkward, or copy what has only just been stored */
+    size_t long_count; /* of those that exceed BLOCK */
+    bool wide;         /* the block is WIDE_BLOCK; set by the batch before */
     bool interrupted;  /* a long literal or a 4-byte offset comes next */
 } batch;
 
@@ -150,10 +153,12 @@ static bool place_elements(batch *found, const uint8_t *input, const uint8_t *ou
     const __m256i history = words((int)LS_MIN(written, UINT16_MAX));
     const __m256i numbers = _mm256_setr_epi16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
     const __m256i zero = _mm256_setzero_si256();
+    const __m256i block = words(found->wide ? WIDE_BLOCK : BLOCK);
     const size_t count = found->count;
     __m256i total = zero;
     __m256i bad = zero;
     size_t slow_bits = 0;
+    size_t long_bits = 0;
     size_t i = 0;
     for (; i < count; i += WORDS) {
         const __m256i live = _mm256_cmpgt_epi16(words((int)(count - i)), numbers);
@@ -182,11 +187,19 @@ static bool place_elements(batch *found, const uint8_t *input, const uint8_t *ou
         store_sources(found->sources + i, _mm256_blendv_epi8(offsets, behind, literals), literals,
                       input, out);
         const uint32_t awkward = (uint32_t)_mm256_movemask_epi8(
-            _mm256_cmpgt_epi16(sizes, _mm256_min_epu16(offsets | literals, words(BLOCK))));
+            _mm256_cmpgt_epi16(sizes, _mm256_min_epu16(offsets | literals, block)));
         found->awkward[i / WORDS] = awkward;
-        const __m256i recent =
-            _mm256_cmpeq_epi16(_mm256_subs_epu16(offsets | literals, words(2 * BLOCK)), zero);
+        const __m256i recent = _mm256_cmpeq_epi16(
+            _mm256_subs_epu16(offsets | literals, _mm256_add_epi16(block, block)), zero);
         slow_bits += _mm_popcnt_u32(awkward | (uint32_t)_mm256_movemask_epi8(recent));
+
+        const __m256i long_ones = _mm256_cmpgt_epi16(sizes, words(LS_SNAPPY_SHORT));
+        const __m256i held =
+            _mm256_cmpeq_epi16(_mm256_subs_epu16(offsets | literals, words(LS_SNAPPY_SHORT)), zero);
+        ls_store256(found->trailers + i,
+                    _mm256_slli_epi16(offsets & held, LS_SNAPPY_OFFSET_SHIFT) | long_ones |
+                        _mm256_slli_epi16(_mm256_sub_epi16(sizes, words(1)), LS_SNAPPY_SIZE_SHIFT));
+        long_bits += _mm_popcnt_u32(_mm256_movemask_epi8(long_ones));
     }
     /* The last group runs over into these, which touch nothing before the end of the output. */
     ls_store256(found->sources + count, _mm256_set1_epi64x((int64_t)(uintptr_t)out));
@@ -194,63 +207,67 @@ static bool place_elements(batch *found, const uint8_t *input, const uint8_t *ou
     ls_store256(found->starts + count, total);
     found->awkward[i / WORDS] = 0;
     found->slow_count = slow_bits / 2;
+    found->long_count = long_bits / 2;
     return _mm256_testz_si256(bad, bad);
-}
-
-/* Row n says which byte of its source each byte of a copy from n bytes back repeats. */
-#define PICKS_4(n, i) (i) % (n), ((i) + 1) % (n), ((i) + 2) % (n), ((i) + 3) % (n)
-#define PICKS_16(n, i) PICKS_4(n, i), PICKS_4(n, (i) + 4), PICKS_4(n, (i) + 8), PICKS_4(n, (i) + 12)
-#define ROW(n) PICKS_16(n, 0), PICKS_16(n, 16), PICKS_16(n, 32), PICKS_16(n, 48)
-#define ROWS_4(n) ROW(n), ROW((n) + 1), ROW((n) + 2), ROW((n) + 3)
-
-/* Moves 64 bytes, repeating the source if it runs into the destination. */
-static inline void copy_awkward(uint8_t *to, const uint8_t *from) {
-    static const _Alignas(32)
-        uint8_t rows[BLOCK * 64] = {ROWS_4(1), ROWS_4(5), ROWS_4(9), ROWS_4(13)};
-    const size_t row = (uintptr_t)to - (uintptr_t)from - 1;
-    if (row < BLOCK) {
-        const __m256i source = _mm256_broadcastsi128_si256(ls_load128(from));
-        ls_store256(to, _mm256_shuffle_epi8(source, ls_load256(rows + row * 64)));
-        ls_store256(to + 32, _mm256_shuffle_epi8(source, ls_load256(rows + row * 64 + 32)));
-        return;
-    }
-#pragma GCC unroll 4
-    for (size_t done = 0; done < 64; done += BLOCK) {
-        ls_store128(to + done, ls_load128(from + done));
-    }
 }
 
 /* A group may run past `stop` and write wrong bytes from there on, which does no harm: the work
  * resumes from that element. */
-static inline void copy_ordinary(const batch *found, size_t next, size_t stop, uint8_t *out) {
+LS_SPECIALISED void copy_ordinary(bool wide, const batch *found, size_t next, size_t stop,
+                                  uint8_t *out) {
     for (; next < stop; next += GROUP) {
 #pragma GCC unroll 8
         for (size_t i = 0; i < GROUP; i++) {
             const size_t start = found->starts[next + i];
-            ls_store128(out + start, ls_load128(found->sources[next + i] + start));
+            const uint8_t *from = found->sources[next + i] + start;
+            if (wide) {
+                const __m256i second = ls_load256(from + 32);
+                ls_copy256(out + start, from);
+                ls_store256(out + start + 32, second);
+            } else {
+                ls_store128(out + start, ls_load128(from));
+            }
         }
     }
 }
 
-/* The third pass. */
-static void copy_elements(const batch *found, uint8_t *out) {
+LS_SPECIALISED void copy_elements(bool wide, const batch *found, uint8_t *out) {
     size_t next = 0;
     for (size_t first = 0; first < found->count; first += 2 * WORDS) {
         for (uint64_t marks = ls_load64(found->awkward + first / WORDS) & 0x5555555555555555; marks;
              marks &= marks - 1) {
             const size_t element = first + _tzcnt_u64(marks) / 2;
             const size_t start = found->starts[element];
-            copy_ordinary(found, next, element, out);
-            copy_awkward(out + start, found->sources[element] + start);
+            copy_ordinary(wide, found, next, element, out);
+            ls_snappy_copy_awkward(out + start, found->sources[element] + start);
             next = element + 1;
         }
     }
-    copy_ordinary(found, next, found->count, out);
+    copy_ordinary(wide, found, next, found->count, out);
+}
+
+/* The third pass, in the way that suits the batch. True if no way suits it. */
+static bool copy_batch(batch *found, uint8_t *out, size_t written) {
+    const size_t count = found->count;
+    const bool wide = found->wide;
+    found->wide = found->long_count > count / 8;
+    if (written >= LS_SNAPPY_SHORT && found->slow_count > count / 8 &&
+        found->long_count < count / 16) {
+        ls_snappy_copy_short(found->sources, found->starts, found->trailers, count, out);
+        return false;
+    }
+    if (wide) {
+        copy_elements(true, found, out);
+    } else {
+        copy_elements(false, found, out);
+    }
+    return found->wide == wide && found->slow_count > count / 5;
 }
 
 static bool snappy_decode(const uint8_t *input, size_t length, uint8_t *out, size_t out_length) {
     ls_snappy block = {.input = input, .length = length, .out = out, .out_length = out_length};
     batch found;
+    found.wide = false;
     while (block.read + 4 * LANE <= length) {
         const uint8_t *from = input + block.read;
         uint8_t *to = out + block.written;
@@ -260,13 +277,13 @@ static bool snappy_decode(const uint8_t *input, size_t length, uint8_t *out, siz
             block.written + found.starts[found.count] > out_length) {
             return false;
         }
-        copy_elements(&found, to);
+        const bool stalls = copy_batch(&found, to, block.written);
         block.written += found.starts[found.count];
-        /* The plain decoder does better on sorted integers, and where interruptions come close
-         * together, so it takes over for a while. */
-        const size_t detour = found.slow_count > found.count / 5 ? 32 * BATCH
-                              : found.count < 4 * WORDS          ? BATCH
-                                                                 : found.interrupted;
+        /* The plain decoder does better on long and recent copies, and where interruptions come
+         * close together, so it takes over for a while. */
+        const size_t detour = stalls                    ? 32 * BATCH
+                              : found.count < 4 * WORDS ? BATCH
+                                                        : found.interrupted;
         if (detour > 0 && !ls_snappy_decode_until(&block, LS_MIN(block.read + detour, length))) {
             return false;
         }

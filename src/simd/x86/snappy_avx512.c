@@ -11,6 +11,7 @@
  * 3 times and sorted keys 2 to 2.5 times. */
 #include "simd/snappy.h"
 #include "simd/x86/avx512.h"
+#include "simd/x86/snappy_shared.h"
 
 enum {
     WINDOW = 64,                  /* bytes of input */
@@ -18,6 +19,7 @@ enum {
     BATCH = 1024,                 /* bytes of input; their output must be counted in 16 bits */
     CAPACITY = BATCH / 2 + LANES, /* elements, and a vector of excess */
     BLOCK = 16,                   /* bytes that are moved for an ordinary element */
+    WIDE_BLOCK = 64,              /* the same, where long ones are common */
     GROUP = 8,                    /* elements that are moved between checks */
     UNFIT = 128                   /* the step given to a tag that is left to the plain decoder */
 };
@@ -28,13 +30,16 @@ typedef struct batch {
     uint16_t trailers[CAPACITY];          /* the two bytes after a copy's tag; a literal's place */
     const uint8_t *sources[CAPACITY];
     uint16_t starts[CAPACITY];
-    uint16_t awkward[CAPACITY]; /* the elements that exceed BLOCK or overlap their source */
+    uint16_t moves[CAPACITY];
+    uint16_t awkward[CAPACITY]; /* the elements that exceed the block or overlap their source */
     uint8_t sizes[CAPACITY];    /* bytes of output */
     uint8_t recent[CAPACITY];   /* a copy's offset if it is at most 64, else 0 */
     size_t count;               /* of elements */
     size_t awkward_count;       /* of those listed in `awkward` */
     size_t recent_count;        /* of those with a `recent` offset */
+    size_t long_count;          /* of those that exceed BLOCK */
     size_t size;                /* of the output */
+    bool wide;                  /* the block is WIDE_BLOCK; set by the batch before */
     bool interrupted;           /* a long literal or a 4-byte offset comes next */
 } batch;
 
@@ -135,11 +140,13 @@ static inline void store_sources(const uint8_t **sources, __m512i distances, __m
  */
 static bool place_elements(batch *found, const uint8_t *input, const uint8_t *out, size_t written) {
     const __m512i history = words((int)LS_MIN(written, UINT16_MAX));
+    const __m512i block = words(found->wide ? WIDE_BLOCK : BLOCK);
     const size_t count = found->count;
     __m512i total = _mm512_setzero_si512();
     uint32_t bad = 0;
     size_t awkward_count = 0;
     size_t recent_count = 0;
+    size_t long_count = 0;
     for (size_t i = 0; i < count; i += LANES) {
         const __mmask32 live = _bzhi_u32(~0U, LS_MIN(count - i, LANES));
         const __m512i tags = _mm512_maskz_loadu_epi16(live, found->tags + i);
@@ -165,8 +172,8 @@ static bool place_elements(batch *found, const uint8_t *input, const uint8_t *ou
                                             _mm512_sub_epi16(words(BATCH), trailers)),
                       copies, input, out);
 
-        const __mmask32 awkward = _mm512_cmpgt_epu16_mask(
-            sizes, _mm512_mask_min_epu16(words(BLOCK), copies, offsets, words(BLOCK)));
+        const __mmask32 awkward =
+            _mm512_cmpgt_epu16_mask(sizes, _mm512_mask_min_epu16(block, copies, offsets, block));
         const __m512i numbers = _mm512_add_epi16(ls_word_numbers(), words((int)i));
         _mm512_storeu_si512(found->awkward + awkward_count,
                             _mm512_maskz_compress_epi16(awkward, numbers));
@@ -176,12 +183,22 @@ static bool place_elements(batch *found, const uint8_t *input, const uint8_t *ou
         ls_store256(found->sizes + i, _mm512_cvtepi16_epi8(sizes));
         ls_store256(found->recent + i, _mm512_maskz_cvtepi16_epi8(recent, offsets));
         recent_count += _mm_popcnt_u32(recent);
+
+        const __mmask32 long_ones = _mm512_cmpgt_epu16_mask(sizes, words(LS_SNAPPY_SHORT));
+        const __mmask32 held =
+            _mm512_mask_cmple_epu16_mask(copies, offsets, words(LS_SNAPPY_SHORT));
+        const __m512i moves =
+            _mm512_maskz_slli_epi16(held, offsets, LS_SNAPPY_OFFSET_SHIFT) |
+            _mm512_slli_epi16(_mm512_sub_epi16(sizes, words(1)), LS_SNAPPY_SIZE_SHIFT);
+        _mm512_storeu_si512(found->moves + i, _mm512_mask_mov_epi16(moves, long_ones, words(-1)));
+        long_count += _mm_popcnt_u32(long_ones);
     }
     /* The last group runs over into these, which touch nothing before the end of the output. */
     _mm512_storeu_si512(found->sources + count, _mm512_set1_epi64((int64_t)(uintptr_t)out));
     _mm512_storeu_si512(found->starts + count, total);
     found->awkward_count = awkward_count;
     found->recent_count = recent_count;
+    found->long_count = long_count;
     found->size = (uint16_t)first_lane(total);
     return !bad;
 }
@@ -212,7 +229,7 @@ static inline void copy_awkward(const batch *found, size_t element, uint8_t *out
 
 /* The third pass. A group may run past an awkward element and write wrong bytes from there on,
  * which does no harm: the work resumes from that element. */
-static void copy_from_memory(const batch *found, uint8_t *out) {
+LS_SPECIALISED void copy_from_memory(bool wide, const batch *found, uint8_t *out) {
     size_t next = 0;
     for (size_t listed = 0; listed <= found->awkward_count; listed++) {
         const size_t stop = listed < found->awkward_count ? found->awkward[listed] : found->count;
@@ -220,7 +237,12 @@ static void copy_from_memory(const batch *found, uint8_t *out) {
 #pragma GCC unroll 8
             for (size_t i = 0; i < GROUP; i++) {
                 const size_t start = found->starts[next + i];
-                ls_store128(out + start, ls_load128(found->sources[next + i] + start));
+                const uint8_t *from = found->sources[next + i] + start;
+                if (wide) {
+                    _mm512_storeu_si512(out + start, _mm512_loadu_si512(from));
+                } else {
+                    ls_store128(out + start, ls_load128(from));
+                }
             }
         }
         if (stop < found->count) {
@@ -230,8 +252,8 @@ static void copy_from_memory(const batch *found, uint8_t *out) {
     }
 }
 
-/* The third pass for sorted integers and the like, which mostly copy what was just stored in
- * pieces. Loading that stalls, so this keeps the last 64 bytes of output in a register. */
+/* The third pass for long copies of what was just stored, as repeated keys make. Like the one for
+ * short elements it keeps the last of the output in a register, but 64 bytes of it. */
 static void copy_from_register(const batch *found, uint8_t *out) {
     __m512i history = _mm512_loadu_si512(out - 64);
     const size_t count = found->count;
@@ -252,6 +274,7 @@ static void copy_from_register(const batch *found, uint8_t *out) {
 static bool snappy_decode(const uint8_t *input, size_t length, uint8_t *out, size_t out_length) {
     ls_snappy block = {.input = input, .length = length, .out = out, .out_length = out_length};
     batch found;
+    found.wide = false;
     while (block.read + WINDOW <= length) {
         const uint8_t *from = input + block.read;
         uint8_t *to = out + block.written;
@@ -260,11 +283,17 @@ static bool snappy_decode(const uint8_t *input, size_t length, uint8_t *out, siz
             block.written + found.size > out_length) {
             return false;
         }
-        if (block.written >= 64 && found.recent_count > found.count / 4) {
+        if (block.written >= 64 && found.recent_count > found.count / 8 &&
+            found.long_count < found.count / 16) {
+            ls_snappy_copy_short(found.sources, found.starts, found.moves, found.count, to);
+        } else if (block.written >= 64 && found.recent_count > found.count / 4) {
             copy_from_register(&found, to);
+        } else if (found.wide) {
+            copy_from_memory(true, &found, to);
         } else {
-            copy_from_memory(&found, to);
+            copy_from_memory(false, &found, to);
         }
+        found.wide = found.long_count > found.count / 8;
         block.written += found.size;
         /* Where interruptions come close together, the plain decoder does better for a while. */
         const size_t detour = found.count < LANES ? 4 * WINDOW : 1;

@@ -71,7 +71,7 @@ KERNEL_TEST(made_up_elements_are_decoded, 800) {
     size_t size = 0;
     for (size_t i = 0; i < run->count * 4 && size < MOST / 2; i++) {
         const bool rare = trial_below(run, rarity) == 0;
-        const size_t length = 1 + trial_below(run, longest);
+        const size_t length = 1 + trial_below(run, trial_below(run, 40) ? longest : 64);
         if (size == 0 || trial_below(run, 3) == 0) {
             const size_t extra = rare || length > 60 ? 1 + trial_below(run, 4) : 0;
             at = write_tag(at, (extra ? 59 + extra : length - 1) << 2, length - 1, extra);
