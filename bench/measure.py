@@ -5,9 +5,10 @@ import re
 import subprocess
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,6 +22,8 @@ PATIENCE_SECONDS = 5
 MEMORY_RUNS = 3
 # A call that takes this many times as long as the fastest so far is neither repeated nor checked.
 HOPELESS = 2
+# A peer's threads go on spinning and freeing memory for a moment after it has answered.
+SETTLING_SECONDS = 0.05
 
 
 class ReadError(Exception):
@@ -64,19 +67,21 @@ def _answer(query: Query, read: Callable[[Query], Batches]) -> Answer:
         return answer_of(read_export(export, query.bare_files()[0]))
 
 
+def _time_here(peer: Peer, call: str, query: Query, runs: int = 1) -> float:
+    return best_time(lambda: deque(peer.read(query, call), maxlen=0), runs)
+
+
 def _measure_here(
     peer: Peer, call: str, query: Query, expected: Answer, runs: int, to_beat: float
 ) -> Measurement:
-    def drain() -> None:
-        deque(peer.read(query, call), maxlen=0)
-
     try:
-        drain()  # The warm-up also does the imports.
+        _time_here(peer, call, query)  # The warm-up also does the imports.
         peak_bytes = _own_peak_bytes()
-        seconds = best_time(drain, 1)
+        seconds = _time_here(peer, call, query)
         if seconds > HOPELESS * to_beat:
             return Measurement(peer.name, call, seconds, peak_bytes)
-        seconds = min(seconds, best_time(drain, max(runs - 1, 1)))
+        if runs > 1 and seconds < PATIENCE_SECONDS:
+            seconds = min(seconds, _time_here(peer, call, query, runs - 1))
         answer = _answer(query, lambda query: peer.read(query, call))
     except Exception as error:
         raise ReadError(f"{type(error).__name__}: {error}") from None
@@ -130,3 +135,24 @@ def measure_lakescan(tool: Path, query: Query, expected: Answer, runs: int) -> M
     _check(_answer(query, lambda query: _read_lakescan(tool, query)), expected)
     call = f"read --format {query.export.format if query.export else 'none'}"
     return Measurement("lakescan", call, time_lakescan(tool, query, runs), peak_bytes)
+
+
+def take_turns(timers: Sequence[Callable[[], float]], runs: int) -> list[float]:
+    """The best time of each. A machine's speed drifts, and this way that falls on all alike."""
+    rounds: list[list[float]] = []
+    best_time(lambda: rounds.append([timer() for timer in timers]), runs)
+    return [min(times) for times in zip(*rounds, strict=True)]
+
+
+def duel(tool: Path, ours: Sequence[Query], peer: Peer, call: str, runs: int) -> list[float]:
+    """The times of lakescan on each of its queries, and last the peer's on the first."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+
+        def time_peer() -> float:
+            seconds = process.submit(_time_here, peer, call, ours[0]).result()
+            time.sleep(SETTLING_SECONDS)
+            return seconds
+
+        time_peer()
+        timers = [partial(time_lakescan, tool, query, 1) for query in ours]
+        return take_turns([*timers, time_peer], runs)

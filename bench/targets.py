@@ -38,8 +38,8 @@ def leanness(subject: str, outcome: Outcome, at_least: int) -> Target:
     return Target(aim, f"1/{ratio:.1f}", ratio >= at_least)
 
 
-def slowdown(subject: str, outcome: Outcome, baseline: Outcome, at_most: float) -> Target:
-    extra = outcome.ours.seconds / baseline.ours.seconds - 1
+def slowdown(subject: str, seconds: float, baseline: float, at_most: float) -> Target:
+    extra = seconds / baseline - 1
     return Target(f"{subject}: at most {at_most:.0%} slower", f"{extra:+.1%}", extra <= at_most)
 
 

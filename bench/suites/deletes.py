@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bench import contest, peers, targets
+from bench import contest, floor, peers, targets
 from bench.answer import answer_of
 from bench.data import deleted_rows, iceberg_deletes, lineitem
 from bench.query import Query
@@ -11,16 +11,15 @@ from bench.query import Query
 def _delta(setup: contest.Setup) -> list[targets.Target]:
     whole = lineitem.table(setup.data)
     thinned = deleted_rows.table(setup.data)
-    all_rows = answer_of(lineitem.source(setup.data).to_batches())
     survivors = answer_of(deleted_rows.surviving_rows(thinned))
 
-    baseline = contest.run(setup, "Delta, no rows deleted", Query(whole), all_rows, [])
     # deltalake's pyarrow dataset refuses deletion vectors.
     scans = tuple(call for call in peers.DELTALAKE.calls if call.startswith("scan"))
     rivals = [peers.POLARS, replace(peers.DELTALAKE, calls=scans)]
     title = "Delta, 5% in deletion vectors"
     outcome = contest.run(setup, title, Query(thinned), survivors, rivals)
-    return [targets.slowdown(title, outcome, baseline, 0.15), targets.speed(title, outcome, 2)]
+    seconds, baseline = contest.against_itself(setup, Query(thinned), Query(whole))
+    return [targets.slowdown(title, seconds, baseline, 0.15), targets.speed(title, outcome, 2)]
 
 
 def run(setup: contest.Setup) -> list[targets.Target]:
@@ -29,8 +28,8 @@ def run(setup: contest.Setup) -> list[targets.Target]:
     for kind in ("position", "equality"):
         title = f"Iceberg, 5% in {kind} deletes"
         query = Query(iceberg_deletes.table(setup.data, by_key=kind == "equality"))
-        outcome = contest.run(
-            setup, title, query, survivors, [peers.POLARS_ICEBERG, peers.PYICEBERG]
-        )
+        rivals = [peers.POLARS_ICEBERG, peers.PYICEBERG]
+        least = floor.zstd_seconds(query.table, setup.runs)
+        outcome = contest.run(setup, title, query, survivors, rivals, least)
         results.append(targets.speed(title, outcome, at_least=2))
     return results

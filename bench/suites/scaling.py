@@ -15,12 +15,14 @@ def run(setup: contest.Setup) -> list[targets.Target]:
     small = Query(shapes.small_files(setup.data, 5))
     few = answer_of(pyarrow.dataset.dataset(small.bare_files()).to_batches())
 
-    one = contest.run(setup, "Full scan, one thread", Query(table, threads=1), once, []).ours
-    two = contest.run(setup, "Full scan, two threads", Query(table), once, []).ours
+    pair = {"one thread": Query(table, threads=1), "two threads": Query(table)}
+    for subject, query in pair.items():
+        contest.run(setup, f"Full scan, {subject}", query, once, [])
+    one, two = contest.against_itself(setup, *pair.values())
     title = "Full scan, ten times the rows"
     large = contest.run(setup, title, Query(lineitem.repeated(setup.data, 10)), tenfold, [])
     quick = contest.run(setup, "A table of five small files", small, few, []).ours.seconds
-    gain, growth = one.seconds / two.seconds, large.ours.seconds / two.seconds
+    gain, growth = one / two, large.ours.seconds / two
     return [
         targets.Target("Two threads: at least 1.8x as fast as one", f"{gain:.2f}x", gain >= 1.8),
         targets.Target(f"{title}: at most 11x the time", f"{growth:.1f}x", growth <= 11),
