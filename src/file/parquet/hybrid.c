@@ -107,18 +107,36 @@ bool ls_hybrid_read8(ls_hybrid *hybrid, size_t count, uint8_t *out) {
     return count == 0;
 }
 
+/* Scattered nulls make short runs. Those are joined in a register, whatever their kind. */
 bool ls_hybrid_read_bits(ls_hybrid *hybrid, size_t count, uint64_t *out) {
+    enum { SHORT = 56 };
+    ls_hybrid runs = *hybrid; /* a local copy stays in registers */
+    uint8_t *bytes = (uint8_t *)out;
+    uint64_t unfinished = 0; /* the bits of the last byte so far */
     size_t done = 0;
-    for (size_t taken; done < count && (taken = available(hybrid, count - done)); done += taken) {
-        if (hybrid->packed) {
-            ls_bits_append(out, done, hybrid->packed, hybrid->position, taken);
-        } else if (hybrid->repeated <= 1) {
-            ls_bits_append_run(out, done, hybrid->repeated, taken);
-        } else {
+    for (size_t taken; done < count && (taken = available(&runs, count - done)); done += taken) {
+        if (!runs.packed && runs.repeated > 1) {
             return false;
         }
-        advance(hybrid, taken);
+        if (taken <= SHORT) {
+            const uint64_t bits = runs.packed ? ls_load_bits(runs.packed, runs.position)
+                                              : 0 - (uint64_t)runs.repeated;
+            unfinished |= (bits & ls_low_bits(taken)) << done % 8;
+            ls_store64(bytes + done / 8, unfinished);
+            unfinished >>= (done % 8 + taken) / 8 * 8;
+        } else {
+            ls_store64(bytes + done / 8, unfinished);
+            if (runs.packed) {
+                ls_bits_append(out, done, runs.packed, runs.position, taken);
+            } else {
+                ls_bits_append_run(out, done, runs.repeated, taken);
+            }
+            unfinished = bytes[(done + taken) / 8] & ls_low_bits((done + taken) % 8);
+        }
+        advance(&runs, taken);
     }
+    ls_store64(bytes + done / 8, unfinished);
+    *hybrid = runs;
     return done == count;
 }
 
