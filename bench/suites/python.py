@@ -5,11 +5,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-from bench import contest, peers, report, targets
+from bench import contest, package, peers, report, targets
 from bench.answer import Answer, answer_of
 from bench.data import lineitem
 from bench.measure import measure_lakescan, measure_peer
-from bench.peers import Batches, Peer
+from bench.peers import Peer
 from bench.query import THREADS, Comparison, Query
 
 ROUNDS = 3
@@ -24,29 +24,12 @@ FIRST_READ = (
 )
 
 
-def _read(query: Query, call: str) -> Batches:
-    import lakescan
-
-    table = lakescan.open(query.table, options={"threads": THREADS})
-    if call.startswith("collect"):
-        return peers.collect_polars(table.scan().to_lazy_frame(), query, call)
-    if call == "to_arrow_reader":
-        connection = peers.duckdb_connection().register("ours", table.scan().to_dataset())
-        batches: Batches = connection.sql(query.sql("ours")).to_arrow_reader()
-        return batches
-    scan = table.scan(query.columns, query.where.sql() if query.where else None)
-    if call == "to_batches":
-        return scan.to_batches()
-    return [scan.to_arrow() if call == "to_arrow" else scan.to_polars()]
-
-
-BATCHES = Peer("package, in batches", ("to_batches",), _read)
 READERS = [
-    BATCHES,
-    Peer("package, to pyarrow", ("to_arrow",), _read),
-    Peer("package, to Polars", ("to_polars",), _read),
-    Peer("package under Polars", peers.POLARS.calls, _read),
-    Peer("package under DuckDB", ("to_arrow_reader",), _read),
+    package.BATCHES,
+    Peer("package, to pyarrow", ("to_arrow",), package.read),
+    Peer("package, to Polars", ("to_polars",), package.read),
+    Peer("package under Polars", peers.POLARS.calls, package.read),
+    Peer("package under DuckDB", ("to_arrow_reader",), package.read),
     peers.POLARS,
     peers.DUCKDB_BARE,
     peers.DATAFUSION,
@@ -67,7 +50,7 @@ def _against_command(setup: contest.Setup, query: Query, expected: Answer) -> li
     rounds = [
         (
             measure_lakescan(setup.tool, query, expected, setup.runs).seconds,
-            measure_peer(BATCHES, "to_batches", query, expected, setup.runs).seconds,
+            measure_peer(package.BATCHES, "to_batches", query, expected, setup.runs).seconds,
             _in_new_processes(setup, FIRST_READ, query.table),
         )
         for _ in range(ROUNDS)
@@ -84,8 +67,7 @@ def _against_command(setup: contest.Setup, query: Query, expected: Answer) -> li
 
 
 def run(setup: contest.Setup) -> list[targets.Target]:
-    # `make bench` installs the wheel there. The measuring processes inherit this path.
-    sys.path.insert(0, str(setup.tool.parent / "python"))
+    package.make_importable(setup.tool.parent)
     table = lineitem.table(setup.data)
     queries = {
         "Full scan": Query(table),
