@@ -14,9 +14,14 @@ from datetime import UTC, datetime
 
 import deltalake
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from build_support import ROOT, output_of
 from support import delta_log, iceberg_table
+from support.mock_catalog import Catalog
+from support.mock_server import Reply
+from support.mock_store import is_listing, serve_file
+from support.store_tables import write_catalog_table
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -130,6 +135,43 @@ def test_the_iceberg_page(shell, tmp_path):
     table.save()
     deleted, appended = (shell(command, tmp_path) for command in commands("docs/iceberg.md"))
     assert (column(deleted), column(appended)) == ([1, 2], [3])
+
+
+def test_the_storage_page(shell, serve, store, bucket, tmp_path, monkeypatch):
+    """Each cloud and the catalog are mocks on loopback."""
+    pq.write_table(pa.table({"id": [4, 5]}), bucket / "sales")
+
+    def lone_file(no_entries):
+        return serve(
+            lambda request: (
+                Reply(200, no_entries)
+                if is_listing(request)
+                else serve_file(bucket / "sales", request)
+            )
+        )
+
+    azure, google = lone_file(b"<EnumerationResults/>"), lone_file(b'{"kind": "storage#objects"}')
+    catalog = Catalog("reader:hush")
+    catalog.add(("sales", "orders"), *write_catalog_table(bucket / "t", "s3://lake/t"))
+    rest = serve(catalog)
+    keys = tmp_path / "credentials"
+    keys.write_text("[analyst]\naws_access_key_id = analyst-key\naws_secret_access_key = x\n")
+    variables = {"AZURE_STORAGE_ENDPOINT": azure.url, "GOOGLE_BASE_URL": google.url}
+    variables |= {"AWS_SHARED_CREDENTIALS_FILE": str(keys)}
+    for name, value in (
+        variables | {"SAS": "sv=1&sig=signed", "ID": "reader", "SECRET": "hush"}
+    ).items():
+        monkeypatch.setenv(name, value)
+
+    lines = [
+        line.replace("https://example.com/iceberg", rest.url)
+        for line in commands("docs/storage.md")
+    ]
+    assert not any("https:" in line for line in lines)
+    assert [column(shell(line, tmp_path)) for line in lines] == [[4, 5]] * 3 + [[0, 1, 2]]
+    assert "Credential=analyst-key/" in store.requests[0].headers["authorization"]
+    assert {request.query.get("sig") for request in azure.requests} == {"signed"}
+    assert {request.headers.get("authorization") for request in google.requests} == {None}
 
 
 def test_both_ways_of_linking(shell, checkout, orders):

@@ -1,8 +1,11 @@
-"""Runs the examples of docs/python.md, in order, and compares what they print."""
+"""Runs the examples of docs/python.md and of the README, and compares what they give."""
 
 import doctest
 import re
+import runpy
 
+import deltalake
+import pyarrow as pa
 from sample_tables import ROOT
 
 
@@ -19,3 +22,14 @@ def test_the_examples(local_ray, sales, s3, rest, monkeypatch):
     flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
     failed, tried = doctest.DocTestRunner(verbose=False, optionflags=flags).run(examples)
     assert (failed, tried) == (0, text.count("\n>>> "))
+
+
+def test_the_readme_s_example(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    runpy.run_path(str(ROOT / "scripts/demo.py"))["write_table"](tmp_path / "build/demo/orders")
+    (example,) = re.findall(r"^```python\n(.*?)^```", (ROOT / "README.md").read_text(), re.M | re.S)
+    *statements, last = example.splitlines()
+    names = {}
+    exec("\n".join(statements), names)
+    rows = pa.table(deltalake.DeltaTable("build/demo/orders").scan()).to_pylist()
+    assert sorted(eval(last, names)["id"]) == sorted(r["id"] for r in rows if r["total"] > 1000)
