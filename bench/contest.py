@@ -6,7 +6,7 @@ from functools import partial
 from math import inf
 from pathlib import Path
 
-from bench import report
+from bench import package, report
 from bench.answer import Answer
 from bench.machine import has_avx512
 from bench.measure import (
@@ -41,6 +41,7 @@ class Outcome:
     ours: Measurement
     fastest_peer: Measurement | None
     leanest_peer_bytes: int | None
+    seconds_in_python: float | None
 
 
 def _seconds(measurement: Measurement) -> float:
@@ -95,8 +96,10 @@ def run(
     expected: Answer,
     peers: Sequence[Peer],
     floor: float | None = None,
+    brief: bool = False,
 ) -> Outcome:
-    """`floor` is the time that decompression alone takes."""
+    """`floor` is the time that decompression alone takes. A `brief` query is also timed through
+    the Python package, since only the command pays for starting a process and loading libraries."""
     report.heading(f"{title} ({expected.rows:,} row{'s' * (expected.rows != 1)})", level=4)
     ours = measure_lakescan(setup.tool, query, expected, HEAT_RUNS)
     entries, failures = _heats(setup, query, expected, peers)
@@ -104,6 +107,11 @@ def run(
     seconds, *narrow = _final(setup, query, rival)
     ours = replace(ours, seconds=min(seconds, ours.seconds))
     fastest_peer = rival.best if rival else None
+    in_python = None
+    if brief:
+        package.make_importable(setup.tool.parent)
+        warm = measure_peer(package.BATCHES, "to_batches", query, expected, setup.runs)
+        in_python = warm.seconds
 
     report.table(
         ["reader", "fastest call", "time", "vs fastest peer", "memory", "leanest call's memory"],
@@ -129,6 +137,7 @@ def run(
             title,
             ours.seconds,
             narrow[0] if narrow else None,
+            in_python,
             ours.peak_bytes,
             floor,
             fastest_peer.reader if fastest_peer else None,
@@ -136,9 +145,8 @@ def run(
             rival.leanest_bytes if rival else None,
         )
     )
-    return Outcome(
-        ours, fastest_peer, min((entry.leanest_bytes for entry in entries), default=None)
-    )
+    leanest = min((entry.leanest_bytes for entry in entries), default=None)
+    return Outcome(ours, fastest_peer, leanest, in_python)
 
 
 def against_itself(setup: Setup, *queries: Query) -> list[float]:

@@ -13,6 +13,7 @@ _HEADER = [
     "workload",
     "lakescan",
     "without AVX-512",
+    "in Python",
     "memory",
     "decompression alone",
     "fastest peer",
@@ -27,6 +28,7 @@ class Result:
     title: str
     seconds: float
     seconds_without_avx512: float | None
+    seconds_in_python: float | None
     peak_bytes: int
     floor_seconds: float | None
     peer: str | None
@@ -56,6 +58,7 @@ def _row(result: Result) -> list[str]:
         result.title,
         time(result.seconds),
         time(result.seconds_without_avx512),
+        time(result.seconds_in_python),
         report.megabytes(result.peak_bytes),
         time(result.floor_seconds),
         result.peer or "",

@@ -21,7 +21,10 @@ def speed(subject: str, outcome: Outcome, at_least: float) -> Target:
     if not outcome.fastest_peer:
         return Target(aim, "no peer was timed", None)
     ratio = outcome.fastest_peer.seconds / outcome.ours.seconds
-    return Target(aim, f"{ratio:.2f}x ({outcome.fastest_peer.reader})", ratio >= at_least)
+    measured = f"{ratio:.2f}x ({outcome.fastest_peer.reader})"
+    if warm := outcome.seconds_in_python:
+        measured += f"; in Python {outcome.fastest_peer.seconds / warm:.2f}x"
+    return Target(aim, measured, ratio >= at_least)
 
 
 def memory(subject: str, outcome: Outcome, under_bytes: int) -> Target:

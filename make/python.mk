@@ -27,6 +27,6 @@ lint-python: wheel
 	clang-tidy-14 --quiet -p $(BUILD)/wheel --header-filter=bindings/python --extra-arg=-Werror \
 		bindings/python/native/*.c
 
-ifneq ($(filter python stores,$(or $(SUITES),python)),)
+ifneq ($(filter python scan shapes stores,$(or $(SUITES),python)),)
 bench: python-package
 endif

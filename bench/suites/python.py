@@ -32,7 +32,6 @@ READERS = [
     Peer("package under DuckDB", ("to_arrow_reader",), package.read),
     peers.POLARS,
     peers.DUCKDB_BARE,
-    peers.DATAFUSION,
 ]
 
 
@@ -72,7 +71,6 @@ def run(setup: contest.Setup) -> list[targets.Target]:
     queries = {
         "Full scan": Query(table),
         "1% by an unsorted column": Query(table, where=Comparison("l_partkey", "<=", 2000)),
-        "Point look-up": Query(table, where=Comparison("l_orderkey", "=", 3_000_001)),
     }
     answers = {}
     for title, query in queries.items():

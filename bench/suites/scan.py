@@ -24,7 +24,8 @@ def run(setup: contest.Setup) -> list[targets.Target]:
     results = []
     for title, (query, aim) in workloads.items():
         expected = answer_of(peers.read_dataset(source, query, "to_batches"))
-        outcome = contest.run(setup, title, query, expected, peers.delta_readers())
+        readers = peers.delta_readers()
+        outcome = contest.run(setup, title, query, expected, readers, brief=query.where == one)
         results.append(targets.speed(title, outcome, at_least=aim))
 
     title = "Full scan, zstd"

@@ -24,6 +24,7 @@ def run(setup: contest.Setup) -> list[targets.Target]:
     for title, (query, aim) in workloads.items():
         source = pyarrow.dataset.dataset(query.bare_files())
         expected = answer_of(peers.read_dataset(source, query, "to_table"))
-        outcome = contest.run(setup, title, query, expected, peers.delta_readers())
+        readers = peers.delta_readers()
+        outcome = contest.run(setup, title, query, expected, readers, brief=query.columns == some)
         results.append(targets.speed(title, outcome, at_least=aim))
     return results

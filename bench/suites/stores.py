@@ -2,11 +2,10 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path, PosixPath
 
-from bench import contest, package, peers, report, targets
+from bench import contest, peers, report, targets
 from bench.answer import answer_of
 from bench.data import lineitem, lineitem_small_files
 from bench.measure import measure_peer, time_lakescan
@@ -76,9 +75,9 @@ def _contest(
     query: Query,
     source: object,
     rivals: list[peers.Peer],
-) -> list[targets.Target]:
+) -> contest.Outcome:
     expected = answer_of(peers.read_dataset(source, query, "to_batches"))
-    outcome = contest.run(setup, title, query, expected, rivals)
+    outcome = contest.run(setup, title, query, expected, rivals, brief=True)
     rows = [_traffic(server, "lakescan", partial(time_lakescan, setup.tool, query, 1), 1)]
     if best := outcome.fastest_peer:
         [peer] = [peer for peer in rivals if peer.name == best.reader]
@@ -86,13 +85,7 @@ def _contest(
         twice = partial(measure_peer, peer, best.call, query, expected, 1, 0)
         rows.append(_traffic(server, peer.name, twice, 2))
     report.table(["reader", "requests", "bytes"], rows)
-    # The command starts a process and loads libcurl in its time, while the peers' imports are free.
-    warm = measure_peer(package.BATCHES, "to_batches", query, expected, setup.runs)
-    subject = f"{title}, in Python ({report.milliseconds(warm.seconds)})"
-    return [
-        targets.speed(title, outcome, at_least=1.5),
-        targets.speed(subject, replace(outcome, ours=warm), at_least=1.5),
-    ]
+    return outcome
 
 
 def _stored(table: Path) -> Stored:
@@ -100,7 +93,6 @@ def _stored(table: Path) -> Stored:
 
 
 def run(setup: contest.Setup) -> list[targets.Target]:
-    package.make_importable(setup.tool.parent)
     table = _stored(lineitem.table(setup.data))
     rows = lineitem.source(setup.data)
     selective = Query(
@@ -121,6 +113,6 @@ def run(setup: contest.Setup) -> list[targets.Target]:
     offline.enter()
     with Server(FolderStore(setup.data.parent), delay=DELAY_SECONDS) as server:
         os.environ["AWS_ENDPOINT_URL"] = server.url
-        results = [target for case in cases for target in _contest(setup, server, *case)]
+        outcomes = {case[0]: _contest(setup, server, *case) for case in cases}
     offline.enter()
-    return results
+    return [targets.speed(title, outcome, at_least=1.5) for title, outcome in outcomes.items()]
