@@ -32,3 +32,7 @@ if(LAKESCAN_SANITIZE)
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${LAKESCAN_SANITIZE})
 endif()
+# Only gcc says so itself. Without it buffers are recycled, which hides overruns from the sanitizer.
+if(LAKESCAN_SANITIZE MATCHES "address" AND CMAKE_C_COMPILER_ID MATCHES "Clang")
+  add_compile_definitions(__SANITIZE_ADDRESS__=1)
+endif()
