@@ -104,3 +104,37 @@ def test_the_archive_is_not_read_again_for_each_commit(table, expect, refuse):
     for write in (first, *later[:-1]):
         write.paths[0].unlink()
     refuse("f0-0", at=first.instant)
+
+
+def test_a_key_of_several_columns_without_meta_fields(table, expect):
+    table.configure({"populate.meta.fields": "false", "table.recordkey.fields": "id,name"})
+    table.insert([(1, 1, "a"), (1, 1, "b"), (1, 1, ""), (1, 1, None), (2, 1, "a")])
+    table.upsert([(1, 2, "b"), (1, 3, None), (3, 4, "a")])
+    table.delete({"id:2,name:a": 9, "id:1,name:__empty__": 9})
+    expect([(1, 1, "a"), (1, 2, "b"), (1, 3, None), (3, 4, "a")])
+
+
+def test_a_double_among_several_ordering_columns(table, expect):
+    table.schema = pa.schema({"id": pa.int32(), "ts": pa.int64(), "score": pa.float64()})
+    table.configure({"table.ordering.fields": "ts,score"})
+    pairs = [(-2.0, -1.0), (-1.0, -2.0), (-1.0, 1.0), (1.0, -1.0), (1.5, 10.0), (10.0, 1.5)]
+    table.insert([(key, 1, old) for key, (old, _) in enumerate(pairs)])
+    table.upsert([(key, 1, new) for key, (_, new) in enumerate(pairs)])
+    expect([(key, 1, max(pair)) for key, pair in enumerate(pairs)])
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [
+        ("é€😀", r"hoodie.table.ordering.fields=\u00E9\u20ac\uD83D\uDE00"),
+        ("rank", "  hoodie.table.ordering.fields : ra\\\r\n    nk\r\n! a comment\r\n"),
+        ("a=b\tc", r"hoodie.table.ordering.fields a\=b\tc"),
+    ],
+)
+def test_properties_as_java_spells_them(table, expect, name, line):
+    table.schema = pa.schema({"id": pa.int32(), "ts": pa.int64(), name: pa.int64()})
+    table.insert([(1, 1, 5), (2, 2, 5)])
+    table.upsert([(1, 2, 4), (2, 1, 6)])
+    with (table.root / ".hoodie/hoodie.properties").open("a", newline="") as file:
+        file.write(line)
+    expect([(1, 1), (2, 1)], columns="id,ts")

@@ -134,3 +134,28 @@ def test_name_mapping_of_many_columns_in_another_order(table, expect):
     table.commit(table.data([tuple(reversed(ids))], fields=stored))
     where = " AND ".join(f"c{i} = {i}" for i in ids if i != 30)
     expect([tuple(None if i == 30 else i for i in ids)], where=where)
+
+
+@pytest.mark.parametrize("kind", ["geometry", "geography(srid:4269, karney)"])
+def test_a_geometry_is_binary_and_its_bounds_do_not_prune(table, expect, kind):
+    table.set_schema(field(1, "shape", "binary"))
+    box = [{"key": 1, "value": b"\xff" * 16}]
+    table.commit(table.data([b"\1\2"], lower_bounds=box, upper_bounds=box))
+    table.metadata["schemas"][-1]["fields"][0]["type"] = kind
+    table.save()
+    expect([b"\1\2"], where="shape = X'0102'")
+
+
+def test_malformed_schemas_and_name_mappings(table, refuse):
+    table.commit(table.data([1]))
+    kind = "long"
+    for number in range(2, 110):
+        kind = struct_of(field(number, "x", kind))
+    for column, words in [(field(None, "x"), "no id"), (field(1, "x", kind), "limit of 100")]:
+        table.set_schema(column)
+        table.save()
+        refuse(words)
+    table.set_schema(ID)
+    table.metadata["properties"] = {"schema.name-mapping.default": '[{"field-id": 1'}
+    table.save()
+    refuse("name mapping")
