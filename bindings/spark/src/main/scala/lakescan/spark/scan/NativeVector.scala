@@ -63,7 +63,9 @@ class NativeVector(kind: DataType, array: ArrowArray, children: Array[ColumnVect
   }
 
   override def getUTF8String(row: Int): UTF8String =
-    if (isNullAt(row)) null else UTF8String.fromAddress(null, bytes + startOf(row), lengthOf(row))
+    if (isNullAt(row)) null
+    else if (lengthOf(row) == 1) NativeVector.oneByte(Platform.getByte(null, bytes + startOf(row)))
+    else UTF8String.fromAddress(null, bytes + startOf(row), lengthOf(row))
 
   override def getBinary(row: Int): Array[Byte] =
     if (isNullAt(row)) null else getUTF8String(row).getBytes
@@ -77,6 +79,14 @@ class NativeVector(kind: DataType, array: ArrowArray, children: Array[ColumnVect
 }
 
 object NativeVector {
+  private[this] val OneByte = {
+    // Out of one array, because `getBytes` would hand out an array that a string has to itself.
+    val all = Array.tabulate(256)(_.toByte)
+    Array.tabulate(all.length)(UTF8String.fromBytes(all, _, 1))
+  }
+
+  /** Flags are common, and from Spark 4 each new string costs a memory fence. */
+  private def oneByte(byte: Byte): UTF8String = OneByte(byte & 0xff)
 
   /** Makes the vectors of one column, batch after batch. */
   type Maker = ArrowArray => ColumnVector

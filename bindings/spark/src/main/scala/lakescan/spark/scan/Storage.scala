@@ -63,15 +63,20 @@ private final class OpenFile(input: Input, runs: Int) {
   private def fetch(at: Long, needed: Long): Window = {
     val before = take(_.end == at)
     val ahead = math.min(math.max(FirstAhead, before.fold(0L)(4L * _.length)), mostAhead.toLong)
-    val length = math.min(math.max(needed, math.min(ahead, size - at)), LargestRead.toLong).toInt
+    val start = at & -Block
+    val rounded = (at + math.max(needed, ahead) + Block - 1) & -Block
+    val end = math.max(at + needed, math.min(rounded, size))
+    val length = math.min(end - start, LargestRead.toLong).toInt
     val spare = before.orElse(if (windows.size < mostWindows) None else Some(windows.remove(0)))
     val bytes = spare.map(_.bytes).filter(_.length >= length).getOrElse(new Array[Byte](length))
-    input.read(at, bytes, length)
-    new Window(at, bytes, length)
+    input.read(start, bytes, length)
+    new Window(start, bytes, length)
   }
 }
 
 private object OpenFile {
+  // Hadoop checks sums over such blocks, and reads a partial one at either end separately.
+  private val Block = 512L
   private val FirstAhead = 256L << 10
   private val LargestRead = 4 << 20
   private val Budget = 32 << 20
