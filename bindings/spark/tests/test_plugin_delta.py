@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import deltalake
@@ -79,6 +80,15 @@ def test_vectors_without_the_row_index(spark, fixture):
         claimed(spark, "delta", f"SELECT sum(id) FROM {delta(fixture(VECTORS))}")
 
 
+def test_vectors_do_not_make_delta_choose_its_files_again(spark, fixture):
+    query = f"SELECT label FROM {delta(fixture(VECTORS))} WHERE id = 40000"
+    files = spark.sql(query)._jdf.queryExecution().executedPlan().collectLeaves().head()
+    jobs = spark._jsc.sc().dagScheduler().numTotalJobs
+    before = jobs()
+    assert files.inputRDD().getNumPartitions() == 1
+    assert jobs() == before
+
+
 def test_filters_prune_row_groups_and_pages(spark, fixture):
     query = f"SELECT * FROM {delta(fixture(VECTORS))} WHERE id = 40000"
     metrics = total(claimed(spark, "delta", query))
@@ -136,6 +146,41 @@ def test_encryption_is_declined(spark, fixture):
         declined(spark, "delta", "encryption", f"SELECT * FROM {delta(fixture('change_feed'))}")
 
 
+@pytest.fixture(scope="module")
+def annotated(tmp_path_factory):
+    """The file lacks `added`. Delta's own commands would write neither annotation."""
+    folder = tmp_path_factory.mktemp("annotated")
+    deltalake.write_deltalake(folder, pa.table({"id": [1, 2], "text": ["a", "A"]}))
+    (commit,) = folder.glob("_delta_log/*.json")
+    actions = map(json.loads, commit.read_text().splitlines())
+    action = next(action for action in actions if "metaData" in action)
+    schema = json.loads(action["metaData"]["schemaString"])
+    id_, text = schema["fields"]
+    text["metadata"] = {"__COLLATIONS": {"text": "spark.UTF8_LCASE"}}
+    schema["fields"].append(id_ | {"name": "added", "metadata": {"EXISTS_DEFAULT": "7"}})
+    action["metaData"]["schemaString"] = json.dumps(schema)
+    commit.with_stem(f"{1:020}").write_text(json.dumps(action))
+    return delta(folder)
+
+
+def test_a_default_is_declined(spark, annotated):
+    frame = declined(spark, "delta", "added has a default", f"SELECT added FROM {annotated}")
+    assert frame.first()[0] == '{"added":7}'
+
+
+@SPARK_4
+def test_a_collation_is_declined(spark, annotated):
+    reason = "text has the type string collate UTF8_LCASE"
+    frame = declined(spark, "delta", reason, f"SELECT id FROM {annotated} WHERE text = 'a'")
+    assert len(frame.collect()) == 2
+
+
+@SPARK_4
+def test_the_v2_connector_is_declined(spark, annotated):
+    with configured(spark, {"spark.databricks.delta.v2.enableMode": "STRICT"}):
+        declined(spark, "delta", "the V2 connector", f"SELECT id FROM {annotated}")
+
+
 @pytest.fixture
 def future_delta(spark):
     """Delta 3 accepts some made-up features while this variable is in its JVM's environment."""
@@ -187,4 +232,5 @@ def test_dml_leaves_the_same_table(spark, tmp_path):
     shutil.copytree(tmp_path / "ours", tmp_path / "sparks")
     with configured(spark, ROW_MODE):
         changes_alike(spark, "delta", "DML", ours, sparks, DML)
-    assert total(claimed(spark, "delta", f"SELECT * FROM {ours}"))["rows_deleted"] > 0
+    # Delta picks just enough files for a limit, which here is all the rows that are left.
+    assert total(claimed(spark, "delta", f"SELECT * FROM {ours} LIMIT 13"))["rows_deleted"] > 0
