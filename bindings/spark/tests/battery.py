@@ -3,6 +3,7 @@
 import re
 import time
 from collections import Counter
+from pathlib import Path
 
 from scripts.spark.plugin import OFF, each, verdicts
 from scripts.spark.session import configured
@@ -60,6 +61,15 @@ def plugin_class(spark, name):
 
 def open_scans(spark):
     return plugin_class(spark, "scan.NativeScan$").getField("MODULE$").get(None).open()
+
+
+def process_folder(spark):
+    return Path(f"/proc/{spark._jvm.ProcessHandle.current().pid()}")
+
+
+def open_data_files(spark):
+    descriptors = (process_folder(spark) / "fd").iterdir()
+    return [file for file in map(Path.resolve, descriptors) if file.suffix == ".parquet"]
 
 
 def verdicts_during(spark, action):

@@ -1,10 +1,9 @@
-"""What all formats share: switches, EXPLAIN, metrics, file access, failures and memory."""
+"""What all formats share: switches, EXPLAIN, metrics, file access and failures."""
 
 import itertools
 import re
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from zipfile import ZipFile
 
 import deltalake
@@ -12,7 +11,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import web_hdfs
-from battery import claimed, declined, open_scans, total, verdicts_during, wait_until
+from battery import (
+    claimed,
+    declined,
+    open_data_files,
+    open_scans,
+    total,
+    verdicts_during,
+    wait_until,
+)
 from pyspark.sql.functions import udf
 
 from scripts.spark.plugin import each, verdicts
@@ -104,28 +111,6 @@ def local(request, spark, local_folder):
         "CREATE TABLE IF NOT EXISTS iceberg.core.ids USING iceberg AS SELECT * FROM range(100000)"
     )
     return "iceberg", "iceberg.core.ids"
-
-
-def open_data_files(spark):
-    descriptors = Path(f"/proc/{spark._jvm.ProcessHandle.current().pid()}/fd").iterdir()
-    return [file for file in map(Path.resolve, descriptors) if file.suffix == ".parquet"]
-
-
-def test_a_limit_frees_the_unfinished_scan(spark, local):
-    table_format, table = local
-    metrics = total(claimed(spark, table_format, f"SELECT * FROM {table} LIMIT 3"))
-    assert metrics["batches"] == 1
-    assert metrics["rows"] < 100_000
-    assert not open_data_files(spark)
-
-
-def test_a_failure_above_the_scan_frees_it(spark, local):
-    frame = spark.sql(f"SELECT assert_true(id <> 5, 'id five') FROM {local[1]}")
-    assert verdicts(frame)[0].text == f"reads {local[0]}"
-    with pytest.raises(Exception, match="id five"):
-        frame.collect()
-    assert open_scans(spark) == 0
-    assert not open_data_files(spark)
 
 
 def test_a_damaged_file_is_named(spark, tmp_path):

@@ -1,9 +1,13 @@
 """Hudi has no build for Spark 4.1."""
 
+import json
 import shutil
+import struct
 
+import pyarrow as pa
 import pytest
 from battery import DML, DML_ROWS, changes_alike, claimed, declined, prunes_dynamically, total
+from support.hudi_table import Table, avro_schema
 
 from scripts.spark.hudi_table import DEFAULTS, prefixed
 from scripts.spark.session import configured
@@ -99,6 +103,43 @@ def test_declined_table(hudi_spark, view, name, reason):
 )
 def test_declined_read(hudi_spark, view, name, options, reason):
     declined(hudi_spark, "hudi", reason, f"SELECT * FROM {view(name, **options)}")
+
+
+def test_a_bootstrapped_table_is_declined(hudi_spark, view):
+    """The fixture's source files are elsewhere, so the query keeps to Hudi's own columns."""
+    query = f"SELECT _hoodie_record_key FROM {view('refused_bootstrap')}"
+    declined(hudi_spark, "hudi", "a bootstrapped table", query)
+
+
+MILLISECONDS = {"type": "long", "logicalType": "timestamp-millis"}
+VECTOR = {
+    "type": "fixed",
+    "name": "vector_float_2",
+    "size": 8,
+    "logicalType": "vector",
+    "dimension": 2,
+    "elementType": "FLOAT",
+    "storageBacking": "FIXED_BYTES",
+}
+
+
+@pytest.mark.parametrize(
+    ("kind", "value", "reason"),
+    [
+        (MILLISECONDS, pa.scalar(1500, pa.timestamp("ms", "UTC")), "timestamps in milliseconds"),
+        (VECTOR, pa.scalar(struct.pack("<2f", 1, 2), pa.binary(8)), "odd is a vector or a blob"),
+    ],
+    ids=["milliseconds", "vector"],
+)
+def test_declined_type(hudi_spark, tmp_path, kind, value, reason):
+    table = Table(tmp_path, version=6)
+    table.configure({"table.type": "COPY_ON_WRITE"})
+    rows = pa.table({"id": [1], "ts": [1], "odd": pa.repeat(value, 1)})
+    schema = avro_schema(rows.schema)
+    schema["fields"][2]["type"][1] = kind
+    table.begin("commit").base(rows).end(schema=json.dumps(schema))
+    reader = hudi_spark.read.format("hudi")
+    declined(hudi_spark, "hudi", reason, lambda: reader.load(str(tmp_path)))
 
 
 def test_dml_leaves_the_same_table(hudi_spark, tmp_path):

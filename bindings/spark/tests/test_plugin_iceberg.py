@@ -176,6 +176,19 @@ def test_a_uuid_is_declined_only_where_it_is_read(spark):
     claimed(spark, "iceberg", f"SELECT id FROM {name}")
 
 
+def test_encryption_is_declined(spark, tmp_path):
+    """Only a Hive catalog encrypts. In this one, Iceberg's reader ignores the file's key."""
+    name = create(spark, "keyed", "SELECT 0L AS id WHERE false")
+    java = spark._jvm.org.apache.iceberg
+    table = java.spark.Spark3Util.loadIcebergTable(spark._jsparkSession, name)
+    write_rows(path := tmp_path / "keyed.parquet", [field(1, "id")], [(1,)])
+    file = java.DataFiles.builder(table.spec()).withPath(str(path)).withRecordCount(1)
+    file.withFileSizeInBytes(path.stat().st_size)
+    file.withEncryptionKeyMetadata(spark._jvm.java.nio.ByteBuffer.wrap(b"key"))
+    table.newAppend().appendFile(file.build()).commit()
+    declined(spark, "iceberg", "encryption", f"SELECT * FROM {name}")
+
+
 def test_streaming_is_declined(spark):
     writer = spark.readStream.table(partitioned(spark)).writeStream
     writer.format("memory").queryName("appended").trigger(once=True)
