@@ -23,8 +23,11 @@ static ls_status fail_with_errno(ls_error *error) {
 static ls_status open_path(const char *location, int flags, int *descriptor, ls_error *error) {
     const char *path = ls_location_local_path(location);
     if (!path) {
-        return LS_UNSUPPORTED(error, "there is no store for %.*s: locations",
-                              (int)ls_location_scheme_length(ls_slice_of(location)), location);
+        const ls_slice scheme = {location, ls_location_scheme_length(ls_slice_of(location))};
+        return ls_slice_equal_ignoring_case(scheme, ls_slice_of("file"))
+                   ? LS_UNSUPPORTED(error, "what follows file:// is a host; a path needs file:///")
+                   : LS_UNSUPPORTED(error, "there is no store for %.*s: locations",
+                                    (int)scheme.length, scheme.data);
     }
     /* Without O_NONBLOCK, opening a named pipe would wait for a writer. */
     *descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | flags);

@@ -56,6 +56,10 @@ def test_paths(tool, root, monkeypatch):
     assert ids(tool, ".") == [0, 1, 2]
 
 
+def test_a_file_url_that_lacks_a_slash(tool, root):
+    assert "a path needs file:///" in cli.refusal(tool, f"file:/{root}")
+
+
 @pytest.mark.parametrize(
     ("time", "commits"),
     [
