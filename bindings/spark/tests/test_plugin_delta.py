@@ -163,7 +163,9 @@ def annotated(tmp_path_factory):
     return delta(folder)
 
 
+@SPARK_4
 def test_a_default_is_declined(spark, annotated):
+    """Spark 3.5's own reader fails on such a Delta table."""
     frame = declined(spark, "delta", "added has a default", f"SELECT added FROM {annotated}")
     assert frame.first()[0] == '{"added":7}'
 
