@@ -5,6 +5,17 @@
 
 enum { MOST_LISTED = 20 };
 
+/* Where the children with this name are chained, or would be. Each name takes one place, however
+ * often a file repeats it, so that filling the table stays linear. */
+static ls_scope **place_of(const ls_scope *scope, ls_slice name) {
+    size_t at = ls_slice_hash_ignoring_case(name) & scope->mask;
+    while (scope->table[at] &&
+           !ls_slice_equal_ignoring_case(name, ls_slice_of(scope->table[at]->field->name))) {
+        at = (at + 1) & scope->mask;
+    }
+    return &scope->table[at];
+}
+
 ls_status ls_scope_open(ls_scope *scope, ls_arena *arena, ls_error *error) {
     if (scope->children) {
         return LAKESCAN_OK;
@@ -20,12 +31,10 @@ ls_status ls_scope_open(ls_scope *scope, ls_arena *arena, ls_error *error) {
     scope->children = children;
     scope->mask = size - 1;
     for (size_t i = 0; i < count; i++) {
-        children[i] = (ls_scope){.field = &scope->field->children[i], .parent = scope};
-        size_t at = ls_slice_hash_ignoring_case(ls_slice_of(children[i].field->name)) & scope->mask;
-        while (scope->table[at]) {
-            at = (at + 1) & scope->mask;
-        }
-        scope->table[at] = &children[i];
+        const ls_field *field = &scope->field->children[i];
+        ls_scope **place = place_of(scope, ls_slice_of(field->name));
+        children[i] = (ls_scope){.field = field, .parent = scope, .namesake = *place};
+        *place = &children[i];
     }
     return LAKESCAN_OK;
 }
@@ -119,13 +128,12 @@ ls_status ls_scope_search(ls_scope *scope, ls_slice name, ls_arena *arena, ls_sc
     *child = NULL;
     int best = 0;
     bool tied = false;
-    for (size_t at = ls_slice_hash_ignoring_case(name) & scope->mask; scope->table[at];
-         at = (at + 1) & scope->mask) {
-        const int fit = fit_of(scope->table[at]->field, name);
-        if (fit > 0 && fit >= best) {
+    for (ls_scope *next = *place_of(scope, name); next; next = next->namesake) {
+        const int fit = fit_of(next->field, name);
+        if (fit >= best) {
             tied = fit == best;
             best = fit;
-            *child = scope->table[at];
+            *child = next;
         }
     }
     if (tied) {

@@ -10,6 +10,7 @@
 typedef struct ls_scope {
     const ls_field *field;     /* what it mirrors */
     struct ls_scope *parent;   /* NULL for the schema */
+    struct ls_scope *namesake; /* the sibling before it with the same name, ignoring case */
     struct ls_scope *children; /* one for each of the field's; NULL until it is opened */
     struct ls_scope **table;   /* the children, by the hash of their folded names */
     size_t mask;               /* entries in `table`, less one */

@@ -104,6 +104,18 @@ static void wide_schemas(void **state) {
     assert_string_equal(projected.children[1].name, "c9998");
 }
 
+/* As wide as a Parquet schema may be. Probing past each namesake in turn would take minutes. */
+static void one_name_repeated(void **state) {
+    enum { WIDTH = 1000000 };
+    fixture *table = *state;
+    assert_true(ls_field_allocate_children(&table->schema, WIDTH, &table->arena));
+    for (int i = 0; i < WIDTH; i++) {
+        table->schema.children[i] = ls_field_of(i == 7 ? "A" : "a", (ls_type){.kind = LS_INT8});
+    }
+    expect_schema(table, "A", "struct<A: int8>");
+    expect_refused(table, "a", LAKESCAN_INVALID_ARGUMENT, "ambiguous column \"a\"");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(columns_come_in_the_order_named),
@@ -111,6 +123,7 @@ int main(void) {
         FIXTURE_TEST(wrong_lists_are_explained),
         FIXTURE_TEST(refused_fields_fail_only_when_touched),
         FIXTURE_TEST(wide_schemas),
+        FIXTURE_TEST(one_name_repeated),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
