@@ -31,15 +31,13 @@ static void describe_column(const ls_filter_column *column, ls_text *out) {
 
 /* Whether the bytes can stand between quotes: no control characters, and well-formed text. */
 static bool is_printable(ls_slice bytes) {
-    int pending = 0;
     for (size_t i = 0; i < bytes.length; i++) {
         const uint8_t byte = (uint8_t)bytes.data[i];
-        if (byte < ' ' || byte == 0x7F || byte > 0xF4 || ((byte & 0xC0) == 0x80) != (pending > 0)) {
+        if (byte < ' ' || byte == 0x7F) {
             return false;
         }
-        pending = pending ? pending - 1 : (byte >= 0xC0) + (byte >= 0xE0) + (byte >= 0xF0);
     }
-    return pending == 0;
+    return ls_slice_is_utf8(bytes);
 }
 
 static void describe_bytes(const ls_field *field, ls_slice bytes, ls_text *out) {

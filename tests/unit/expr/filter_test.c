@@ -75,6 +75,16 @@ static void texts_become_conjuncts_and_slots(void **state) {
     expect_described(table, "a < 1 OR a > 5", "a NOT BETWEEN 1 AND 5");
 }
 
+/* RFC 3629 rules out a surrogate, an overlong form and U+110000. */
+static void only_utf8_is_described_as_text(void **state) {
+    fixture *table = *state;
+    add_column(table, "s", "string", "a");
+    expect_described(table, "s = X'c3a9'", "s = 'é'");
+    expect_described(table, "s = X'eda080'", "s = X'eda080'");
+    expect_described(table, "s = X'c080'", "s = X'c080'");
+    expect_described(table, "s = X'f4908080'", "s = X'f4908080'");
+}
+
 static void literals_must_convert(void **state) {
     fixture *table = *state;
     add_column(table, "i", "int32", "1");
@@ -183,6 +193,7 @@ int main(void) {
         FIXTURE_TEST(names_match_exactly_then_ignoring_case),
         FIXTURE_TEST(paths_go_through_structs_only),
         FIXTURE_TEST(texts_become_conjuncts_and_slots),
+        FIXTURE_TEST(only_utf8_is_described_as_text),
         FIXTURE_TEST(literals_must_convert),
         FIXTURE_TEST(syntax_errors_point_at_the_spot),
         FIXTURE_TEST(long_filters_bind_and_deep_ones_are_refused),
