@@ -15,14 +15,16 @@ typedef struct group {
     struct group *children;         /* of one that is: the fields, or the element */
     const struct group *object;     /* of a field: the group that it belongs to */
     ls_slice name;                  /* of a field */
-    uint32_t id;                    /* of that name, in the metadata numbered `found_in` */
+    const struct group *first;      /* of a field: the first of that name, at any depth */
+    uint32_t id; /* in that one: the name's id in the metadata numbered `found_in` */
     size_t found_in;
 } group;
 
 typedef struct unshredder {
     ls_arena arena;               /* holds the groups */
     group **fields;               /* the shredded fields at every depth */
-    ls_hash_table fields_by_name; /* indices into `fields` */
+    ls_hash_table by_object;      /* over `fields`, by their object and name */
+    ls_hash_table by_name;        /* over the first of each name, which many objects may share */
     ls_slice metadata_bytes;      /* of the current row */
     ls_variant_metadata metadata; /* those, parsed */
     size_t metadata_number;       /* from 1; goes up whenever the metadata changes */
@@ -35,12 +37,40 @@ static const ls_array *child_array(const ls_field *parent, const ls_array *array
     return child ? array->children[child - parent->children] : NULL;
 }
 
+static uint64_t hash_of(const group *object, ls_slice name) {
+    return ls_hash(name) ^ ls_hash_integer((uintptr_t)object);
+}
+
+/* The object's shredded field of this name or, without an object, the first; else NULL. */
+static group *find_field(const unshredder *state, const group *object, ls_slice name) {
+    ls_probe probe =
+        ls_hash_table_probe(object ? &state->by_object : &state->by_name, hash_of(object, name));
+    for (size_t item; ls_probe_next(&probe, &item);) {
+        group *field = state->fields[item];
+        if ((!object || field->object == object) && ls_slice_equal(field->name, name)) {
+            return field;
+        }
+    }
+    return NULL;
+}
+
+/* No key is added twice, since equal keys would all probe past each other. */
 static ls_status register_field(unshredder *state, group *field, ls_error *error) {
-    const size_t count = state->fields_by_name.count;
+    field->first = find_field(state, NULL, field->name);
+    if (find_field(state, field->object, field->name)) {
+        return LAKESCAN_OK;
+    }
+    const size_t count = state->by_object.count;
     state->fields = ls_arena_grow(&state->arena, state->fields, count, sizeof(group *));
     LS_TRY_ALLOCATE(state->fields, error);
     state->fields[count] = field;
-    LS_TRY_ALLOCATE(ls_hash_table_add(&state->fields_by_name, ls_hash(field->name), count), error);
+    const uint64_t hash = hash_of(field->object, field->name);
+    LS_TRY_ALLOCATE(ls_hash_table_add(&state->by_object, hash, count), error);
+    if (!field->first) {
+        field->first = field;
+        LS_TRY_ALLOCATE(ls_hash_table_add(&state->by_name, hash_of(NULL, field->name), count),
+                        error);
+    }
     return LAKESCAN_OK;
 }
 
@@ -83,16 +113,6 @@ static ls_status plan_group(unshredder *state, const ls_field *field, const ls_a
     return LAKESCAN_OK;
 }
 
-/* The next shredded field of this name, at any depth, or NULL. */
-static group *next_field(const unshredder *state, ls_probe *probe, ls_slice name) {
-    for (size_t item; ls_probe_next(probe, &item);) {
-        if (ls_slice_equal(state->fields[item]->name, name)) {
-            return state->fields[item];
-        }
-    }
-    return NULL;
-}
-
 /* Gives the shredded fields their ids, in one pass; neighbouring rows often share the work. */
 static ls_status use_metadata(unshredder *state, ls_slice bytes, ls_error *error) {
     if (state->metadata_number > 0 && ls_slice_equal(bytes, state->metadata_bytes)) {
@@ -104,22 +124,13 @@ static ls_status use_metadata(unshredder *state, ls_slice bytes, ls_error *error
     for (size_t id = 0; id < state->metadata.count; id++) {
         ls_slice name;
         LS_TRY(ls_variant_metadata_name(&state->metadata, id, &name, error));
-        ls_probe probe = ls_hash_table_probe(&state->fields_by_name, ls_hash(name));
-        for (group *field; (field = next_field(state, &probe, name));) {
+        group *field = find_field(state, NULL, name);
+        if (field) {
             field->id = (uint32_t)id;
             field->found_in = state->metadata_number;
         }
     }
     return LAKESCAN_OK;
-}
-
-static bool is_shredded(const unshredder *state, const group *object, ls_slice name) {
-    ls_probe probe = ls_hash_table_probe(&state->fields_by_name, ls_hash(name));
-    const group *field = NULL;
-    do {
-        field = next_field(state, &probe, name);
-    } while (field && field->object != object);
-    return field != NULL;
 }
 
 static bool has_row(const ls_array *column, size_t row) {
@@ -155,7 +166,7 @@ static ls_status write_other_fields(unshredder *state, const group *object, ls_s
         ls_slice name, value;
         LS_TRY(ls_variant_object_field(&others, i, &id, &value, error));
         LS_TRY(ls_variant_metadata_name(&state->metadata, id, &name, error));
-        if (is_shredded(state, object, name)) {
+        if (find_field(state, object, name)) {
             return LS_MALFORMED_VARIANT(error, "the shredded field %.*s is in the value too",
                                         LS_SLICE_SHOWN(name));
         }
@@ -173,11 +184,11 @@ static ls_status write_object(unshredder *state, const group *object, size_t row
         if (!has_row(field->value, row) && !has_row(field->typed_value, row)) {
             continue;
         }
-        if (field->found_in != state->metadata_number) {
+        if (field->first->found_in != state->metadata_number) {
             return LS_MALFORMED_VARIANT(error, "the shredded field %.*s is not in the metadata",
                                         LS_SLICE_SHOWN(field->name));
         }
-        LS_TRY(ls_variant_announce(&state->writer, field->name, field->id, error));
+        LS_TRY(ls_variant_announce(&state->writer, field->name, field->first->id, error));
         LS_TRY(write_group(state, field, row, error));
     }
     if (has_row(object->value, row)) {
@@ -256,7 +267,8 @@ ls_status ls_variant_unshred(const ls_runtime *runtime, const ls_field *shredded
         .writer = {.account = runtime->account, .most_bytes = LS_MIN(most_bytes, INT32_MAX)}};
     const ls_status status = fill_variant(&state, shredded, array, variant, error);
     ls_variant_writer_free(&state.writer);
-    ls_hash_table_free(&state.fields_by_name);
+    ls_hash_table_free(&state.by_object);
+    ls_hash_table_free(&state.by_name);
     ls_arena_free(&state.arena);
     return ls_array_deliver(status, variant, out);
 }

@@ -306,6 +306,22 @@ static void large_containers(void **state) {
            repeat("0b 01 000000 050001 40 00000100", "61", 65536));
 }
 
+/* Probing past each field of the same name in turn would take a minute. */
+static void many_objects_share_a_name(void **state) {
+    (void)state;
+    enum { COUNT = 250000 };
+    const column absent = GROUP("", null_at(0, OBJECT(GROUP("a", VALUE(NULL)))));
+    column *fields = LS_ARENA_NEW(&shared.arena, column, COUNT);
+    for (int i = 0; i < COUNT; i++) {
+        fields[i] = absent;
+        fields[i].field.name = ls_arena_format(&shared.arena, "%d", i);
+    }
+    /* {"b": {"a": true}} */
+    fields[COUNT - 1] = GROUP("b", OBJECT(GROUP("a", VALUE("04"))));
+    EXPECT(VARIANT(METADATA(A_B_C), nest("typed_value", LS_STRUCT, fields, COUNT)),
+           "02 01 01 00 06  02 01 00 00 01 04");
+}
+
 static void invalid_combinations(void **state) {
     (void)state;
     const column none = METADATA(NO_NAMES);
@@ -379,6 +395,7 @@ int main(void) {
         TEST(partially_shredded_objects),
         TEST(nesting),
         TEST(large_containers),
+        TEST(many_objects_share_a_name),
         TEST(invalid_combinations),
         TEST(invalid_schemas),
         TEST(damaged_bytes),
