@@ -2,7 +2,6 @@
 #include "expr/set.h"
 
 #include <stdlib.h>
-#include <xxhash.h>
 
 #include "base/hash_table.h"
 
@@ -20,7 +19,7 @@ static int compare_bytes(const void *a, const void *b) {
 
 static size_t hash_value(ls_domain domain, ls_value value) {
     if (domain == LS_DOMAIN_BYTES) {
-        return XXH3_64bits(value.bytes.data, value.bytes.length);
+        return ls_hash(value.bytes);
     }
     uint64_t word = 0; /* also for both zeros and for every NaN, whose bits differ */
     if (domain == LS_DOMAIN_INTEGER) {
