@@ -2,7 +2,7 @@
  *
  * There are two kinds of work. A task is queued for whichever worker gets to it. A loop is run by
  * its caller, and anyone who would otherwise wait takes some of its turns. Nothing here depends on
- * a worker being free, and wherever a pool is taken, NULL is one without workers. */
+ * a worker being free. NULL is a pool without workers, but it takes no tasks and no waits. */
 #ifndef LS_BASE_WORKERS_H
 #define LS_BASE_WORKERS_H
 
