@@ -298,7 +298,7 @@ static ls_status match_column(matcher *match, finder *find, const ls_field *fiel
     if ((!given || constant.fallback) && (!field->hidden || field->physical_name)) {
         LS_TRY(find_child(match, find, field, &source));
     }
-    if (given && !source) {
+    if (given && (!source || source->type.kind == LS_NULL)) {
         *node = (ls_conformed){field, constant.is_null ? LS_FROM_NOWHERE : LS_FROM_CONSTANT,
                                .depth = 0};
     } else {

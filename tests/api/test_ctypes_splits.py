@@ -148,6 +148,16 @@ def test_values_replace_the_files_and_fallbacks_fill_in(path, read, strings):
     assert_same_columns(table, texts | {"a": [7, 1, 9], "b": [100, 5, 102], "c": [200, 201, 202]})
 
 
+@pytest.mark.parametrize("engine", ["native", "reference"])
+def test_fallbacks_fill_a_column_of_the_null_type(path, read, engine):
+    pq.write_table(pa.table({"a": pa.nulls(3), "b": pa.nulls(3)}), path)
+    schema = [field(name, "int64") for name in "ab"]
+    members = {"fallbacks": {"a": "1"}, "position_fallbacks": {"b": "100"}}
+    members["settings"] = {"engine": engine}
+    assert_same_columns(read(*schema, **members), {"a": [1, 1, 1], "b": [100, 101, 102]})
+    assert_same_columns(read(*schema, where="a = 1 AND b > 101", **members), {"a": [1], "b": [102]})
+
+
 def test_rebase_can_be_turned_off(path, read):
     table = pa.table({"day": pa.array([-141428], pa.date32())})
     with pq.ParquetWriter(path, table.schema) as writer:
