@@ -53,7 +53,7 @@ typedef struct ls_leaf {
     const ls_field *const *path; /* from the top-level column down to the leaf */
     size_t depth;                /* entries in `path` */
     size_t first_built;          /* the index in `path` of the outermost array to build */
-    ls_type wanted;              /* what the scan will cast it to, or null if nothing */
+    ls_type wanted;              /* what the scan will cast it to; null if only nesting is used */
 } ls_leaf;
 
 /* A leaf of one row group, read forwards by one thread at a time; the first member of each

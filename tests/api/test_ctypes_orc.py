@@ -1,6 +1,7 @@
 """Splits of ORC files: the table's unit for timestamps, and byte ranges."""
 
 import json
+from datetime import datetime
 
 import pyarrow as pa
 import pyarrow.orc
@@ -19,6 +20,14 @@ def test_timestamps_do_not_pass_through_nanoseconds(library, tmp_path):
     orc.write(path, 2, {"t": orc.timestamps([first, last], [0, 999_999_999])})
     columns = read(library, path, schema=[{"name": "t", "type": "timestamptz(6)"}])
     assert columns == {"t": [first * 10**6, last * 10**6 + 999_999]}
+
+
+def test_a_far_timestamp_can_tell_the_nulls_of_its_struct(library, tmp_path):
+    path = tmp_path / "struct.orc"
+    moment = pa.struct([("t", pa.timestamp("us"))])
+    rows = {"n": [1, 2], "s": pa.array([{"t": datetime(9999, 12, 31)}, None], moment)}
+    pyarrow.orc.write_table(pa.table(rows), path)
+    assert read(library, path, columns="n", where="s IS NOT NULL") == {"n": [1]}
 
 
 def test_ranges_that_cover_a_file_give_each_row_once(library, tmp_path):

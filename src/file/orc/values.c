@@ -54,6 +54,9 @@ ls_status ls_orc_values_open(ls_orc_values *values, const ls_orc_stripe *stripe,
     values->integers.version_2 |= field->type.kind == LS_DECIMAL;
     if (form == LS_ORC_FORM_TIMESTAMPS) {
         values->type = ls_type_is_timestamp(leaf->wanted) ? leaf->wanted : field->type;
+        if (leaf->wanted.kind == LS_NULL) {
+            values->type.scale = 6; /* unused values must not fail for want of range */
+        }
         values->zone = field->type.kind == LS_TIMESTAMP ? stripe->zone : NULL;
     }
     if (form == LS_ORC_FORM_STRINGS) {
