@@ -112,3 +112,14 @@ def test_dates_from_old_spark_are_rebased(tool, path, version, day):
     schema = record(a={"type": "int", "logicalType": "date"})
     write(path, schema, [{"a": date(1000, 1, 6)}], metadata={"org.apache.spark.version": version})
     assert cli.read(tool, path).to_pydict() == {"a": [date(1000, 1, day)]}
+
+
+def test_an_unknown_zone_refuses_only_old_timestamps(tool, path):
+    schema = record(
+        a={"type": "int", "logicalType": "date"},
+        t={"type": "long", "logicalType": "timestamp-micros"},
+    )
+    marks = {"org.apache.spark.legacyDateTime": "", "org.apache.spark.timeZone": "Nowhere/Land"}
+    write(path, schema, [{"a": date(1000, 1, 6), "t": -(2**52)}], metadata=marks)
+    assert cli.read(tool, path, columns="a").to_pydict() == {"a": [date(1000, 1, 1)]}
+    assert "time zone" in cli.refusal(tool, path)

@@ -6,6 +6,7 @@
 #include "file/avro/container.h"
 #include "file/avro/group.h"
 #include "file/rows.h"
+#include "file/spark.h"
 
 static void close_file(ls_file *file) {
     ls_source_close(&file->source);
@@ -36,17 +37,12 @@ static ls_status deliver(ls_status status, ls_avro_file *made, ls_file **file) {
 static ls_status note_calendar(ls_avro_file *file, const ls_file_options *options,
                                ls_error *error) {
     const ls_slice *version = ls_file_property(&file->base, "org.apache.spark.version");
-    const ls_slice *zone = ls_file_property(&file->base, "org.apache.spark.timeZone");
     file->rebase =
         options->rebase && (ls_file_property(&file->base, "org.apache.spark.legacyDateTime") ||
                             (version && ls_slice_starts_with(*version, "2.")));
     file->zone = options->zone;
-    if (!file->rebase || !zone) {
-        return LAKESCAN_OK;
-    }
-    const ls_status status = ls_zone_load(zone->data, &file->base.arena, &file->zone, error);
-    file->zone_unknown = status != LAKESCAN_OK;
-    return status == LAKESCAN_OUT_OF_MEMORY ? status : LAKESCAN_OK;
+    return file->rebase ? ls_spark_load_zone(&file->base, &file->zone, &file->zone_unknown, error)
+                        : LAKESCAN_OK;
 }
 
 static ls_status load_container(ls_avro_file *file, const char *location,

@@ -5,10 +5,10 @@
 #include <stdlib.h>
 
 #include "column/cast.h"
-#include "column/rebase.h"
 #include "file/avro/container.h"
 #include "file/avro/decode.h"
 #include "file/rows.h"
+#include "file/spark.h"
 
 typedef struct group {
     const ls_avro_file *file;
@@ -105,17 +105,9 @@ static ls_status decode_rows(group *self, int64_t row, int64_t end, ls_error *er
 
 static ls_status rebase(const ls_avro_file *file, ls_array *array, ls_error *error) {
     const ls_type type = array->type;
-    const bool timestamp = type.kind == LS_TIMESTAMP_TZ && type.scale <= 6;
-    if (timestamp && file->zone_unknown) {
-        const int64_t threshold = ls_rebase_threshold(type);
-        for (size_t i = 0; i < array->length; i++) {
-            if (LS_BUFFER_AS(array->values, int64_t)[i] < threshold) {
-                return LS_UNSUPPORTED(error, "a timestamp before 1900 needs the calendar rebase, "
-                                             "but its writer's time zone is not installed here");
-            }
-        }
-    } else if (timestamp || type.kind == LS_DATE) {
-        ls_rebase(type, file->zone, array->values->data, array->length);
+    if (type.kind == LS_DATE || (type.kind == LS_TIMESTAMP_TZ && type.scale <= 6)) {
+        LS_TRY(ls_spark_rebase(type, file->zone, file->zone_unknown, array->values->data,
+                               array->length, error));
     }
     for (size_t i = 0; i < array->child_count; i++) {
         LS_TRY(array->children[i] ? rebase(file, array->children[i], error) : LAKESCAN_OK);

@@ -1,7 +1,7 @@
 #include "file/parquet/convert.h"
 
 #include "base/calendar.h"
-#include "column/rebase.h"
+#include "file/spark.h"
 #include "simd/kernels.h"
 
 bool ls_parquet_converts_as_is(const ls_parquet_leaf *leaf) {
@@ -74,21 +74,6 @@ static void convert_milliseconds(const uint8_t *values, size_t count, int64_t *o
     }
 }
 
-static ls_status rebase(const ls_parquet_leaf *leaf, void *values, size_t count, ls_error *error) {
-    if (!leaf->zone_unknown) {
-        ls_rebase(leaf->type, leaf->zone, values, count);
-        return LAKESCAN_OK;
-    }
-    const int64_t threshold = ls_rebase_threshold(leaf->type);
-    for (size_t i = 0; i < count; i++) {
-        if (((const int64_t *)values)[i] < threshold) {
-            return LS_UNSUPPORTED(error, "a timestamp before 1900 needs the calendar rebase, but "
-                                         "its writer's time zone is not installed here");
-        }
-    }
-    return LAKESCAN_OK;
-}
-
 ls_status ls_parquet_convert(const ls_runtime *runtime, const ls_parquet_leaf *leaf,
                              const uint8_t *values, size_t count, void *out, ls_error *error) {
     const size_t width = ls_parquet_converted_width(leaf);
@@ -104,5 +89,7 @@ ls_status ls_parquet_convert(const ls_runtime *runtime, const ls_parquet_leaf *l
     } else {
         convert_milliseconds(values, count, out);
     }
-    return leaf->rebase ? rebase(leaf, out, count, error) : LAKESCAN_OK;
+    return leaf->rebase
+               ? ls_spark_rebase(leaf->type, leaf->zone, leaf->zone_unknown, out, count, error)
+               : LAKESCAN_OK;
 }

@@ -1,5 +1,7 @@
 #include "file/parquet/writers.h"
 
+#include "file/spark.h"
+
 /* Whether "major.minor.patch..." is below the given version. No version at all is. */
 static bool is_before(ls_slice text, int major, int minor, int patch) {
     const int bound[] = {major, minor, patch};
@@ -37,16 +39,6 @@ static bool uses_hybrid_calendar(const ls_parquet_file *file, bool int96) {
            ls_file_property(&file->base, "org.apache.spark.sql.parquet.row.metadata");
 }
 
-static ls_status writer_zone(ls_parquet_file *file, const ls_zone **zone, ls_error *error) {
-    const ls_slice *name = ls_file_property(&file->base, "org.apache.spark.timeZone");
-    if (!name) {
-        return LAKESCAN_OK;
-    }
-    const char *text = ls_arena_copy(&file->base.arena, *name);
-    LS_TRY_ALLOCATE(text, error);
-    return ls_zone_load(text, &file->base.arena, zone, error);
-}
-
 ls_status ls_parquet_note_writer(ls_parquet_file *file, const ls_file_options *options,
                                  ls_error *error) {
     file->short_chunks = is_old_parquet_mr(file->created_by);
@@ -55,10 +47,9 @@ ls_status ls_parquet_note_writer(ls_parquet_file *file, const ls_file_options *o
     const bool rebase = options->rebase && uses_hybrid_calendar(file, false);
     const bool rebase_int96 = options->rebase && uses_hybrid_calendar(file, true);
     const ls_zone *zone = options->zone;
-    const ls_status zone_status =
-        rebase || rebase_int96 ? writer_zone(file, &zone, error) : LAKESCAN_OK;
-    if (zone_status == LAKESCAN_OUT_OF_MEMORY) {
-        return zone_status;
+    bool zone_unknown = false;
+    if (rebase || rebase_int96) {
+        LS_TRY(ls_spark_load_zone(&file->base, &zone, &zone_unknown, error));
     }
     for (size_t i = 0; i < file->schema.leaf_count; i++) {
         ls_parquet_leaf *leaf = &file->schema.leaves[i];
@@ -69,7 +60,7 @@ ls_status ls_parquet_note_writer(ls_parquet_file *file, const ls_file_options *o
         if (type.kind == LS_DATE || (type.kind == LS_TIMESTAMP_TZ && type.scale <= 6)) {
             leaf->rebase = leaf->physical == LS_PHYSICAL_INT96 ? rebase_int96 : rebase;
             leaf->zone = zone;
-            leaf->zone_unknown = type.kind != LS_DATE && zone_status != LAKESCAN_OK;
+            leaf->zone_unknown = zone_unknown;
         }
     }
     return LAKESCAN_OK;
