@@ -4,7 +4,10 @@
 #include "column/cast.h"
 #include "scan/format.h"
 
-enum { SEARCHES_WORTH_A_TABLE = 3 };
+enum {
+    SEARCHES_WORTH_A_TABLE = 3,
+    MOST_ALIKE = 8 /* children kept under one hash; keeping all would take quadratic time */
+};
 
 typedef struct matcher {
     const ls_query *query;
@@ -50,13 +53,26 @@ static uint64_t hash_of(bool by_id, int32_t id, const char *name) {
     return by_id ? ls_hash_integer((uint32_t)id) : ls_slice_hash_ignoring_case(ls_slice_of(name));
 }
 
+static bool is_crowded(const finder *find, uint64_t hash) {
+    ls_probe probe = ls_hash_table_probe(&find->table, hash);
+    size_t count = 0;
+    for (size_t i; ls_probe_next(&probe, &i);) {
+        count++;
+    }
+    return count >= MOST_ALIKE;
+}
+
+static bool index_child(finder *find, uint64_t hash, size_t index) {
+    return is_crowded(find, hash) || ls_hash_table_add(&find->table, hash, index);
+}
+
 static ls_status index_children(matcher *match, finder *find) {
     for (size_t i = 0; i < find->parent->child_count; i++) {
         const ls_field *child = &find->parent->children[i];
-        LS_TRY_ALLOCATE(ls_hash_table_add(&find->table, hash_of(false, 0, child->name), i) &&
-                            (!goes_by_id(match, child) ||
-                             ls_hash_table_add(&find->table, hash_of(true, child->id, ""), i)),
-                        match->error);
+        LS_TRY_ALLOCATE(
+            index_child(find, hash_of(false, 0, child->name), i) &&
+                (!goes_by_id(match, child) || index_child(find, hash_of(true, child->id, ""), i)),
+            match->error);
     }
     return LAKESCAN_OK;
 }
@@ -97,8 +113,18 @@ static void offer(choice *best, bool by_id, const ls_field *wanted, const ls_fie
     }
 }
 
+static void offer_all(choice *best, bool by_id, const ls_field *wanted, const finder *find) {
+    for (size_t i = 0; i < find->parent->child_count; i++) {
+        offer(best, by_id, wanted, &find->parent->children[i]);
+    }
+}
+
 static void offer_hashed(choice *best, bool by_id, const ls_field *wanted, const finder *find,
                          uint64_t hash) {
+    if (is_crowded(find, hash)) {
+        offer_all(best, by_id, wanted, find);
+        return;
+    }
     ls_probe probe = ls_hash_table_probe(&find->table, hash);
     for (size_t i; ls_probe_next(&probe, &i);) {
         offer(best, by_id, wanted, &find->parent->children[i]);
@@ -125,9 +151,8 @@ static ls_status find_child(matcher *match, finder *find, const ls_field *wanted
         for (size_t at = 0; at < aliases.length; at += strlen(aliases.data + at) + 1) {
             offer_hashed(&best, by_id, wanted, find, hash_of(false, 0, aliases.data + at));
         }
-    }
-    for (size_t i = 0; !find->table.slots && i < count; i++) {
-        offer(&best, by_id, wanted, &children[i]);
+    } else {
+        offer_all(&best, by_id, wanted, find);
     }
     *found = best.child;
     find->guess = best.child ? (size_t)(best.child - children) + 1 : find->guess;

@@ -2,13 +2,16 @@
 
 import json
 import re
+import time
 from decimal import Decimal
+from itertools import product
 from pathlib import Path
 from random import Random
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from support import parquet_builder as parquet
 from support.random_files import write_random_file
 from support.random_queries import column_list, project, random_filter, random_selection
 from support.values import assert_same_columns
@@ -87,6 +90,20 @@ def test_names_match_by_physical_name_then_ignoring_case(path, read):
     pq.write_table(pa.table({"col-1": [1], "UPPER": [2]}), path)
     table = read(field("a", "int64", physical_name="col-1"), field("upper", "int64"))
     assert_same_columns(table, {"a": [1], "upper": [2]})
+
+
+def test_a_name_is_found_among_many_that_differ_only_in_case(path, read):
+    names = ["".join(letters) for letters in product("aA", "bB", "cC", "dD", "eE")]
+    pq.write_table(pa.table({name: [number] for number, name in enumerate(names)}), path)
+    table = read(*[field(name, "int64") for name in ("x", "y", "z", "ABCDE", "Abcde")])
+    assert (table["ABCDE"].to_pylist(), table["Abcde"].to_pylist()) == ([31], [16])
+
+
+def test_columns_of_one_name_do_not_take_quadratic_time(path, read):
+    parquet.build(path, [parquet.leaf("same", parquet.INT32)] * 200_000)
+    start = time.process_time()
+    assert read(*[field(name, "int64") for name in "abc"]).num_rows == 0
+    assert time.process_time() - start < 5
 
 
 @pytest.mark.parametrize("dictionary", [False, True])
