@@ -100,6 +100,13 @@ def test_a_missing_sidecar(log, live, refuse):
     refuse("c.parquet")
 
 
+@pytest.mark.parametrize("write", [write_v2_parquet, write_v2_json])
+def test_a_sidecar_that_names_itself(log, live, refuse, write):
+    write(log, live)
+    log.checkpoint({"sidecar": {"path": "c.parquet"}}, path=log.folder / "_sidecars" / "c.parquet")
+    refuse("c.parquet names a sidecar")
+
+
 @pytest.mark.parametrize(
     "hint", [None, "", "{", '{"version":1}', '{"version":3}', '{"version":4}', '{"version":99}']
 )

@@ -21,6 +21,7 @@ typedef struct replay {
     size_t json_files;          /* of the segment that have been given a block */
     const char **parquet_files; /* the checkpoint's parts, then its sidecars as they turn up */
     size_t parquet_count;
+    size_t parquet_parts; /* how many of them are parts */
     size_t parquet_opened;
     ls_file_scan checkpoint;           /* the last of them that was opened, until it ends */
     ls_delta_block *blocks;            /* in the order that they are reconciled in */
@@ -158,6 +159,17 @@ static ls_status sift_wave(replay *self, ls_error *error) {
     return LAKESCAN_OK;
 }
 
+/* A sidecar holds only file actions. One that named itself would be read without end. */
+static ls_status add_sidecar(replay *self, const char *uri, ls_error *error) {
+    if (self->parquet_opened > self->parquet_parts) {
+        return LS_CORRUPT(error, "the sidecar %s names a sidecar, which only a checkpoint may",
+                          self->parquet_files[self->parquet_opened - 1]);
+    }
+    const char *folder = ls_arena_format(&self->arena, "%s/_sidecars", self->table->log.folder);
+    LS_TRY_ALLOCATE(folder, error);
+    return add_parquet_file(self, folder, uri, error);
+}
+
 /* Gives the next split of the first block, or NULL after its last. */
 static ls_status next_in_block(replay *self, ls_split **split, ls_error *error) {
     ls_delta_block *block = self->blocks;
@@ -165,10 +177,7 @@ static ls_status next_in_block(replay *self, ls_split **split, ls_error *error) 
     while (!*split && self->next_entry < block->entry_count) {
         ls_delta_entry *entry = &block->entries[self->next_entry++];
         if (entry->kind == LS_DELTA_SIDECAR) {
-            const char *folder =
-                ls_arena_format(&self->arena, "%s/_sidecars", self->table->log.folder);
-            LS_TRY_ALLOCATE(folder, error);
-            LS_TRY(add_parquet_file(self, folder, entry->text, error));
+            LS_TRY(add_sidecar(self, entry->text, error));
         } else if (entry->text) {
             return LS_CORRUPT(error, "%s", entry->text);
         } else if (entry->kind == LS_DELTA_ADD) {
@@ -254,6 +263,7 @@ static ls_status prepare_checkpoint(replay *self, ls_error *error) {
                    ? LAKESCAN_OK
                    : add_parquet_file(self, self->table->log.folder, name, error));
     }
+    self->parquet_parts = self->parquet_count;
     return LAKESCAN_OK;
 }
 
