@@ -164,6 +164,18 @@ def test_a_replaced_schema(log, refuse, old, new):
     refuse("version 0", "schema change", "column x", command="changes")
 
 
+def test_a_widened_float_vouches_only_for_its_own_column(log, expect, refuse):
+    change = {"delta.typeChanges": [{"fromType": "float", "toType": "double"}]}
+    other = field("other", "double", change)
+    tenth = pa.array([0.1], pa.float32())
+    add = log.add({"x": tenth}, stats=statistics(1, {"x": 0.1}, {"x": 0.1}))
+    log.commit(protocol("typeWidening"), metadata(field("x", "float"), other), add)
+    log.commit(metadata(field("x", "double", change), other))
+    expect(tenth.to_pylist(), from_=0, columns="x", where=f"x = {tenth[0].as_py()}")
+    log.commit(metadata(field("x", "double"), other))
+    refuse("version 0", "column x", from_=0)
+
+
 def test_a_later_generation_expression_says_nothing_of_earlier_files(log, expect):
     def table(expression):
         year = field("year", "integer", {"delta.generationExpression": expression})

@@ -63,6 +63,15 @@ bool ls_delta_is_widening(ls_type from, ls_type to) {
            (from.kind == LS_DATE && to.kind == LS_TIMESTAMP);
 }
 
+bool ls_delta_was_float(const ls_delta_schema *schema, const ls_field *field) {
+    for (size_t i = 0; i < schema->former_float_count; i++) {
+        if (schema->former_floats[i]->origin == field->origin) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static ls_status check_type_changes(builder *build, const ls_json *changes, const ls_field *field) {
     ls_delta_schema *schema = build->schema;
     for (const ls_json *change = ls_json_members(changes, LS_JSON_ARRAY); change;

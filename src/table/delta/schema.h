@@ -28,6 +28,9 @@ typedef struct ls_delta_schema {
 /* Whether the protocol lists the change under "Type Widening", or it is no change. */
 bool ls_delta_is_widening(ls_type from, ls_type to);
 
+/* Whether a numbered schema records a change from float for the field, or for its elements. */
+bool ls_delta_was_float(const ls_delta_schema *schema, const ls_field *field);
+
 /* A type that is not known gives just its field a refusal. */
 ls_status ls_delta_schema_parse(const ls_delta_metadata *metadata, ls_arena *arena,
                                 ls_delta_schema *schema, ls_error *error);

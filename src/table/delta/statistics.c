@@ -79,21 +79,12 @@ static void widen_timestamp(bound *edge) {
     }
 }
 
-static bool was_float(const ls_delta_schema *schema, const ls_field *field) {
-    for (size_t i = 0; i < schema->former_float_count; i++) {
-        if (schema->former_floats[i]->origin == field->origin) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* False if the bound is of no use. */
 static bool widen(const ls_delta_statistics *statistics, bound *edge) {
     const ls_type type = edge->field->type;
     ls_value *value = &edge->value;
     if (ls_type_domain(type) == LS_DOMAIN_REAL) {
-        if (isfinite(value->real) && was_float(statistics->schema, edge->field)) {
+        if (isfinite(value->real) && ls_delta_was_float(statistics->schema, edge->field)) {
             /* The shortest text of a float is not that float when it is read as a double. */
             value->real += (fabs(value->real) * 0x1p-22 + 0x1p-148) * (edge->upper ? 1 : -1);
         }

@@ -13,10 +13,12 @@ static const ls_field *successor_of(const ls_field *old, const ls_field *parent)
     return NULL;
 }
 
-/* The statistics of a float serve for a double only where the schema records the change. */
-static bool can_stand_for(const ls_delta_schema *schema, const ls_field *now, ls_type old) {
+/* The statistics of a float serve for a double only where the schema records the change. Those of
+ * the elements of lists and maps are never used. */
+static bool can_stand_for(const ls_delta_schema *schema, const ls_field *now, ls_type old,
+                          bool repeated) {
     if (old.kind == LS_FLOAT && now->type.kind == LS_DOUBLE) {
-        return schema->former_float_count > 0;
+        return repeated || ls_delta_was_float(schema, now);
     }
     return old.kind == LS_NULL || ls_delta_is_widening(old, now->type);
 }
@@ -24,7 +26,7 @@ static bool can_stand_for(const ls_delta_schema *schema, const ls_field *now, ls
 /* The first field below `old` that `now` cannot stand for, or NULL. Under column mapping a field
  * can be dropped; without it, one vanishes only when the whole table is replaced. */
 static const ls_field *find_lost(const ls_delta_schema *schema, const ls_field *old,
-                                 const ls_field *now) {
+                                 const ls_field *now, bool repeated) {
     bool any_kept = false;
     for (size_t i = 0; i < old->child_count; i++) {
         const ls_field *child = &old->children[i];
@@ -34,10 +36,11 @@ static const ls_field *find_lost(const ls_delta_schema *schema, const ls_field *
             continue;
         }
         if (!successor || child->partition != successor->partition ||
-            !can_stand_for(schema, successor, child->type)) {
+            !can_stand_for(schema, successor, child->type, repeated)) {
             return child;
         }
-        const ls_field *lost = find_lost(schema, child, successor);
+        const ls_field *lost =
+            find_lost(schema, child, successor, repeated || successor->type.kind != LS_STRUCT);
         if (lost) {
             return lost;
         }
@@ -59,7 +62,7 @@ static ls_status check(const ls_delta_table *table, const ls_delta_metadata *met
     }
     ls_delta_schema schema;
     LS_TRY(ls_delta_schema_parse(metadata, arena, &schema, error));
-    const ls_field *lost = find_lost(&table->schema, &schema.root, &table->schema.root);
+    const ls_field *lost = find_lost(&table->schema, &schema.root, &table->schema.root, false);
     if (lost || schema.partition_count != table->schema.partition_count) {
         return LS_UNSUPPORTED(error,
                               "a schema change makes %s%s unreadable with the schema of version "
