@@ -155,3 +155,18 @@ def test_a_file_past_a_limit(capped, tmp_path, write, words):
     done = subprocess.run(command, capture_output=True, text=True, timeout=120)
     assert done.returncode == 1, done.stderr
     assert words in done.stderr
+
+
+def delta_partition_column_repeated(folder):
+    column = delta_log.field("p", "long", {"delta.generationExpression": " " * MIB})
+    metadata = delta_log.metadata(delta_log.field("id"), column, partition_by=("p",) * 2000)
+    log = delta_log.Log(folder)
+    log.commit(delta_log.protocol(), metadata, log.add_ids(7, partitionValues={"p": "1"}))
+    return folder
+
+
+@pytest.mark.parametrize("write", [delta_partition_column_repeated])
+def test_metadata_costs_no_multiple_of_its_size(capped, tmp_path, write):
+    command = [*capped, "read", write(tmp_path), "--threads", "1", "--columns", "id"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert done.stdout == "id\n7\n", done.stderr

@@ -215,9 +215,9 @@ static ls_status parse_struct(builder *build, const ls_json *json, int depth, ls
                                                        : check_distinct(build, parent, true);
 }
 
-static ls_status find_partition(builder *build, const ls_json *fields, const char *name,
-                                ls_delta_partition *partition) {
-    ls_field *root = &build->schema->root;
+static ls_status add_partition(builder *build, const ls_json *fields, const char *name) {
+    ls_delta_schema *schema = build->schema;
+    ls_field *root = &schema->root;
     const bool exact = ls_field_child(root, name) != NULL;
     ls_field *column = root->children;
     for (const ls_json *json = ls_json_members(fields, LS_JSON_ARRAY); json;
@@ -226,11 +226,15 @@ static ls_status find_partition(builder *build, const ls_json *fields, const cha
                   : !ls_slice_equal_ignoring_case(ls_slice_of(column->name), ls_slice_of(name))) {
             continue;
         }
+        if (column->partition) {
+            return LAKESCAN_OK; /* it is listed twice */
+        }
         if (ls_type_is_nested(column->type)) {
             return LS_UNSUPPORTED(build->error, "the partition column %s has a nested type", name);
         }
         const ls_slice expression = ls_json_string(
             ls_json_get(ls_json_get(json, "metadata"), "delta.generationExpression"));
+        ls_delta_partition *partition = &schema->partitions[schema->partition_count++];
         column->partition = true;
         partition->column = column;
         partition->generated_by = expression.data ? ls_arena_copy(build->arena, expression) : NULL;
@@ -277,9 +281,8 @@ static ls_status parse_schema(builder *build, const ls_delta_metadata *metadata,
     const ls_delta_names names = metadata->partition_columns;
     schema->partitions = LS_ARENA_NEW(build->arena, ls_delta_partition, names.count);
     LS_TRY_ALLOCATE(schema->partitions, build->error);
-    for (size_t i = 0; i < names.count; i++, schema->partition_count++) {
-        LS_TRY(find_partition(build, ls_json_get(root, "fields"), names.items[i],
-                              &schema->partitions[i]));
+    for (size_t i = 0; i < names.count; i++) {
+        LS_TRY(add_partition(build, ls_json_get(root, "fields"), names.items[i]));
     }
     return LAKESCAN_OK;
 }
