@@ -8,7 +8,7 @@ import zlib
 import cramjam
 import pytest
 from avro import avro_support as avro
-from support import delta_log, hudi_table, iceberg_table
+from support import delta_log, hudi_table, iceberg_files, iceberg_table
 from support import orc_builder as orc
 from support import parquet_builder as parquet
 
@@ -165,7 +165,19 @@ def delta_partition_column_repeated(folder):
     return folder
 
 
-@pytest.mark.parametrize("write", [delta_partition_column_repeated])
+def iceberg_partition_sources_dropped(folder):
+    table = iceberg_table.Table(folder)
+    dropped = range(2, 2002)
+    table.set_schema(*(iceberg_files.field(i, f"{i:01000}") for i in dropped))
+    table.set_schema(iceberg_files.field(1, "id"))
+    table.set_spec(*((i, "void", "long") for i in dropped))
+    table.commit(table.data([7], *[None] * len(dropped)))
+    return folder
+
+
+@pytest.mark.parametrize(
+    "write", [delta_partition_column_repeated, iceberg_partition_sources_dropped]
+)
 def test_metadata_costs_no_multiple_of_its_size(capped, tmp_path, write):
     command = [*capped, "read", write(tmp_path), "--threads", "1", "--columns", "id"]
     done = subprocess.run(command, capture_output=True, text=True, timeout=120)

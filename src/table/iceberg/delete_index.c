@@ -77,7 +77,7 @@ static ls_status need_scope(ls_iceberg_delete_index *index, ls_uint128 key,
 static ls_status write_key(ls_iceberg_delete_index *index, int64_t id, ls_text *out,
                            ls_error *error) {
     ls_filter_column found;
-    LS_TRY(ls_iceberg_find_field(index->table, (int32_t)id, &index->arena, &found, error));
+    LS_TRY(ls_iceberg_find_field(&index->finder, (int32_t)id, &found, error));
     if (found.depth == 0 || ls_type_is_nested(found.field->type) || found.field->refusal) {
         return LS_CORRUPT(error,
                           "an equality delete names the field id %" PRId64
@@ -158,6 +158,10 @@ static ls_slice path_bound(const ls_iceberg_entry *entry, ls_iceberg_statistic s
     ls_value value = {.bytes = {0}};
     ls_iceberg_statistic_of(entry, statistic, LS_ICEBERG_DELETED_PATH_ID, &value);
     return value.bytes;
+}
+
+void ls_iceberg_index_start(ls_iceberg_delete_index *index, const ls_iceberg_table *table) {
+    *index = (ls_iceberg_delete_index){table, .finder = {table, &index->arena, NULL}};
 }
 
 ls_status ls_iceberg_index_add(ls_iceberg_delete_index *index, const ls_iceberg_spec *spec,

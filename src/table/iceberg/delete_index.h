@@ -5,15 +5,17 @@
 #include "base/hash_table.h"
 #include "table/iceberg/manifest.h"
 
-/* Start from {.table = ...}. Threads can look files up once all are added. */
+/* Must not move once it is started. Threads can look files up once all are added. */
 typedef struct ls_iceberg_delete_index {
     const ls_iceberg_table *table;
     ls_arena arena;
     ls_hash_table scopes;           /* over `heads` */
     struct ls_iceberg_scope *heads; /* what each scope has */
+    ls_iceberg_finder finder;       /* of the keys of equality deletes */
     ls_text text;                   /* scratch */
 } ls_iceberg_delete_index;
 
+void ls_iceberg_index_start(ls_iceberg_delete_index *index, const ls_iceberg_table *table);
 ls_status ls_iceberg_index_add(ls_iceberg_delete_index *index, const ls_iceberg_spec *spec,
                                const ls_iceberg_entry *entry, ls_error *error);
 void ls_iceberg_index_free(ls_iceberg_delete_index *index);

@@ -36,6 +36,7 @@ typedef struct lister {
     const ls_query *query;
     ls_arena *arena;
     ls_iceberg_manifests *result;
+    ls_iceberg_finder finder;
     const ls_iceberg_spec **specs; /* those bound so far */
     size_t spec_count;
     ls_bounds *bounds; /* by slot */
@@ -53,7 +54,7 @@ static ls_status find_spec(lister *list, int64_t id, const ls_iceberg_spec **fou
     list->specs = ls_arena_grow(list->arena, list->specs, list->spec_count, sizeof spec);
     LS_TRY_ALLOCATE(spec && list->specs, error);
     *found = list->specs[list->spec_count++] = spec;
-    return ls_iceberg_spec_bind(list->table, list->query, id, list->arena, spec, error);
+    return ls_iceberg_spec_bind(&list->finder, list->query, id, spec, error);
 }
 
 /* Adds a manifest of which only the place is known yet. */
@@ -188,9 +189,13 @@ ls_status ls_iceberg_list_manifests(const ls_runtime *runtime, const ls_iceberg_
                                     ls_error *error) {
     const ls_json *paths = ls_json_get(snapshot->json, "manifests");
     const ls_slice path = ls_json_string(ls_json_get(snapshot->json, "manifest-list"));
-    lister list = {runtime,   table,
-                   query,     arena,
-                   manifests, .bounds = LS_ARENA_NEW(arena, ls_bounds, query->filter.column_count)};
+    lister list = {runtime,
+                   table,
+                   query,
+                   arena,
+                   manifests,
+                   {table, arena, NULL},
+                   .bounds = LS_ARENA_NEW(arena, ls_bounds, query->filter.column_count)};
     *manifests = (ls_iceberg_manifests){0};
     if (paths && !path.data) {
         return take_listed(&list, paths, error);

@@ -302,8 +302,8 @@ ls_status ls_iceberg_plan(const ls_runtime *runtime, const ls_iceberg_table *tab
                       query,
                       snapshot,
                       only_added ? snapshot->id : LS_ICEBERG_NONE,
-                      .deletes = {.table = table},
                       .wave_width = 1};
+    ls_iceberg_index_start(&made->deletes, table);
     *result = &made->base;
     return LAKESCAN_OK;
 }

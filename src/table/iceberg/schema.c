@@ -249,9 +249,34 @@ static bool mentions(const ls_json *type, int32_t id) {
     return false;
 }
 
-ls_status ls_iceberg_find_field(const ls_iceberg_table *table, int32_t id, ls_arena *arena,
-                                ls_filter_column *found, ls_error *error) {
-    const ls_field **path = LS_ARENA_NEW(arena, const ls_field *, LS_MOST_NESTING + 2);
+struct ls_iceberg_parsed_schema {
+    const ls_json *json;
+    ls_field root;
+    struct ls_iceberg_parsed_schema *next;
+};
+
+static ls_status parse_once(ls_iceberg_finder *finder, const ls_json *json, const ls_field **root,
+                            ls_error *error) {
+    struct ls_iceberg_parsed_schema *schema = finder->parsed;
+    while (schema && schema->json != json) {
+        schema = schema->next;
+    }
+    if (!schema) {
+        schema = LS_ARENA_NEW(finder->arena, struct ls_iceberg_parsed_schema, 1);
+        LS_TRY_ALLOCATE(schema, error);
+        LS_TRY(parse_schema(&(builder){finder->table, finder->arena, error}, json, &schema->root));
+        schema->json = json;
+        schema->next = finder->parsed;
+        finder->parsed = schema;
+    }
+    *root = &schema->root;
+    return LAKESCAN_OK;
+}
+
+ls_status ls_iceberg_find_field(ls_iceberg_finder *finder, int32_t id, ls_filter_column *found,
+                                ls_error *error) {
+    const ls_iceberg_table *table = finder->table;
+    const ls_field **path = LS_ARENA_NEW(finder->arena, const ls_field *, LS_MOST_NESTING + 2);
     LS_TRY_ALLOCATE(path, error);
     size_t depth = find_in(&table->base.shape.schema, id, path, 0);
     const ls_json *newest = NULL;
@@ -261,9 +286,9 @@ ls_status ls_iceberg_find_field(const ls_iceberg_table *table, int32_t id, ls_ar
         newest = mentions(schema, id) ? schema : newest;
     }
     if (newest) {
-        ls_field root;
-        LS_TRY(parse_schema(&(builder){table, arena, error}, newest, &root));
-        depth = find_in(&root, id, path, 0);
+        const ls_field *root = NULL;
+        LS_TRY(parse_once(finder, newest, &root, error));
+        depth = find_in(root, id, path, 0);
     }
     *found = (ls_filter_column){path, depth, depth ? path[depth - 1] : NULL, false};
     return LAKESCAN_OK;

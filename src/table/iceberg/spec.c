@@ -2,15 +2,11 @@
 
 #include <inttypes.h>
 
-#include "table/iceberg/schema.h"
-
-static ls_status bind_field(const ls_iceberg_table *table, const ls_query *query,
-                            const ls_json *json, ls_arena *arena, ls_iceberg_partition_field *field,
-                            ls_error *error) {
+static ls_status bind_field(ls_iceberg_finder *finder, const ls_query *query, const ls_json *json,
+                            ls_iceberg_partition_field *field, ls_error *error) {
     const int32_t id = ls_iceberg_source_id(json);
     ls_filter_column found = {0};
-    LS_TRY(id == LS_NO_FIELD_ID ? LAKESCAN_OK
-                                : ls_iceberg_find_field(table, id, arena, &found, error));
+    LS_TRY(id == LS_NO_FIELD_ID ? LAKESCAN_OK : ls_iceberg_find_field(finder, id, &found, error));
     *field =
         (ls_iceberg_partition_field){ls_json_string(ls_json_get(json, "name")), .slot = SIZE_MAX};
     if (found.depth == 0) {
@@ -22,23 +18,24 @@ static ls_status bind_field(const ls_iceberg_table *table, const ls_query *query
         field->slot = query->filter.columns[slot].field->id == id ? slot : field->slot;
     }
     if (field->transform.function == LS_ICEBERG_IDENTITY &&
-        ls_field_child(&table->base.shape.schema, found.field->name) == found.field) {
+        ls_field_child(&finder->table->base.shape.schema, found.field->name) == found.field) {
         field->column = found.field;
     }
     return LAKESCAN_OK;
 }
 
-ls_status ls_iceberg_spec_bind(const ls_iceberg_table *table, const ls_query *query, int64_t id,
-                               ls_arena *arena, ls_iceberg_spec *spec, ls_error *error) {
-    const ls_json *fields = ls_iceberg_spec_fields(table, id);
+ls_status ls_iceberg_spec_bind(ls_iceberg_finder *finder, const ls_query *query, int64_t id,
+                               ls_iceberg_spec *spec, ls_error *error) {
+    const ls_json *fields = ls_iceberg_spec_fields(finder->table, id);
     if (!fields) {
         return LS_CORRUPT(error, "the table has no partition spec with the id %" PRId64, id);
     }
-    *spec = (ls_iceberg_spec){id, LS_ARENA_NEW(arena, ls_iceberg_partition_field, fields->count),
-                              .unpartitioned = true};
+    *spec = (ls_iceberg_spec){
+        id, LS_ARENA_NEW(finder->arena, ls_iceberg_partition_field, fields->count),
+        .unpartitioned = true};
     LS_TRY_ALLOCATE(spec->fields, error);
     for (const ls_json *json = ls_json_members(fields, LS_JSON_ARRAY); json; json = json->next) {
-        LS_TRY(bind_field(table, query, json, arena, &spec->fields[spec->field_count++], error));
+        LS_TRY(bind_field(finder, query, json, &spec->fields[spec->field_count++], error));
         spec->unpartitioned &= ls_slice_is(ls_json_string(ls_json_get(json, "transform")), "void");
     }
     return LAKESCAN_OK;

@@ -2,7 +2,7 @@
 #ifndef LS_TABLE_ICEBERG_SPEC_H
 #define LS_TABLE_ICEBERG_SPEC_H
 
-#include "table/iceberg/table.h"
+#include "table/iceberg/schema.h"
 #include "table/iceberg/transform.h"
 
 typedef struct ls_iceberg_partition_field {
@@ -19,7 +19,8 @@ typedef struct ls_iceberg_spec {
     bool unpartitioned; /* it has no field but void ones */
 } ls_iceberg_spec;
 
-ls_status ls_iceberg_spec_bind(const ls_iceberg_table *table, const ls_query *query, int64_t id,
-                               ls_arena *arena, ls_iceberg_spec *spec, ls_error *error);
+/* The spec lies in the finder's arena. */
+ls_status ls_iceberg_spec_bind(ls_iceberg_finder *finder, const ls_query *query, int64_t id,
+                               ls_iceberg_spec *spec, ls_error *error);
 
 #endif
