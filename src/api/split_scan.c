@@ -53,13 +53,18 @@ static ls_status refuse_versions(const lakescan_options *options, ls_error *erro
     return LAKESCAN_OK;
 }
 
+static ls_status take_access(const lakescan_context *context, const ls_store_options *storage,
+                             ls_settings *settings, ls_error *error) {
+    LS_TRY(ls_settings_overlay(settings, &context->settings, error));
+    return ls_store_options_overlay(&settings->storage, storage, error);
+}
+
 /* The splits' settings come between the context's and the caller's. */
 static ls_status take_settings(lakescan_scan *scan, const ls_shared *shared,
                                const ls_store_options *storage, const lakescan_options *options,
                                ls_error *error) {
     ls_settings *settings = &scan->settings;
-    LS_TRY(ls_settings_overlay(settings, &scan->context->settings, error));
-    LS_TRY(ls_store_options_overlay(&settings->storage, storage, error));
+    LS_TRY(take_access(scan->context, storage, settings, error));
     LS_TRY(ls_store_options_set(&settings->storage, LS_OPTION_ORIGIN, "", shared->origin, error));
     LS_TRY(ls_settings_set(settings, "columns", shared->columns, error));
     /* The caller's own filter is exact unless the caller says otherwise. */
@@ -152,9 +157,9 @@ lakescan_status lakescan_split_file_metadata(lakescan_context *context, const la
     LS_REQUIRE(context && split && key && value, error);
     ls_settings settings = {0};
     ls_text text = {0};
-    ls_status status = ls_store_options_overlay(&settings.storage, &split->shared->storage, error);
+    ls_status status = take_access(context, &split->shared->storage, &settings, error);
     if (status == LAKESCAN_OK) {
-        status = ls_context_inherit(context, &context->settings, options, &settings, error);
+        status = ls_context_inherit(context, NULL, options, &settings, error);
     }
     if (status == LAKESCAN_OK) {
         status = look_up(context, &settings, split->split, key, &text, error);

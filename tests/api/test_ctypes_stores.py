@@ -169,6 +169,24 @@ def test_splits_keep_vended_credentials_only_in_the_process(library, serve, stor
     assert not own.requests
 
 
+def test_file_metadata_is_fetched_as_the_table_was_opened(library, serve, store, files, bucket):
+    own, catalog = serve(files), Catalog()
+    catalog.add(("sales", "orders"), *write_catalog_table(bucket / "t", "s3://lake/t"))
+    context, options = library.context(aws_endpoint=store.url), library.make("options_create")
+    library.call("options_set", options, b"aws_endpoint", own.url.encode())
+    handle = library.make("catalog_open", context, serve(catalog).url.encode(), None)
+    table, plan, split, value = (c_void_p() for _ in range(4))
+    library.call("catalog_open_table", handle, b"sales.orders", options, byref(table))
+    library.handles.callback(library.functions.lakescan_table_release, table)
+    library.call("scan_plan", library.make("scan_create", table, None), byref(plan))
+    library.handles.callback(library.functions.lakescan_plan_release, plan)
+    library.call("plan_next", plan, byref(split))
+    library.handles.callback(library.functions.lakescan_split_release, split)
+    library.call("split_file_metadata", context, split, None, b"absent", byref(value), None)
+    assert not store.requests
+    assert any(request.path.endswith(".parquet") for request in own.requests)
+
+
 @pytest.mark.filterwarnings("ignore:.*fork")
 def test_a_forked_child_makes_its_own_connections(library, bucket):
     write_small_files(bucket, 10)
