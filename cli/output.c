@@ -204,7 +204,7 @@ static bool is_part_of(const char *path, const char *table) {
     }
     const char *ending = strrchr(whole + length, '.');
     bool part = !exists || strchr(whole + length + 1, '/');
-    for (size_t i = 0; ending && i < sizeof ENDINGS / sizeof *ENDINGS; i++) {
+    for (size_t i = 0; ending && i < CLI_COUNT(ENDINGS); i++) {
         part |= strcmp(ending, ENDINGS[i]) == 0;
     }
     return part;

@@ -92,6 +92,11 @@ bool ls_delta_has_name(ls_delta_names names, const char *name) {
     return false;
 }
 
+bool ls_delta_stores_parquet(const ls_delta_metadata *metadata) {
+    return !metadata->provider ||
+           ls_slice_equal_ignoring_case(ls_slice_of(metadata->provider), ls_slice_of("parquet"));
+}
+
 static bool is_readable(const char *feature) {
     static const char *const READABLE[] = {
         "columnMapping", "deletionVectors",     "geospatial",       "timestampNtz", "typeWidening",
@@ -125,8 +130,7 @@ ls_status ls_delta_check_protocol(const ls_delta_metadata *metadata, ls_error *e
                            features.items[i]);
         }
     }
-    if (metadata->provider &&
-        !ls_slice_equal_ignoring_case(ls_slice_of(metadata->provider), ls_slice_of("parquet"))) {
+    if (!ls_delta_stores_parquet(metadata)) {
         ls_text_format(&needs, "%sthe file format '%s'", needs.length ? " and " : "",
                        metadata->provider);
     }

@@ -43,6 +43,7 @@ const char *ls_delta_property(const ls_delta_metadata *metadata, const char *key
 bool ls_delta_property_is(const ls_delta_metadata *metadata, const char *key, const char *value);
 
 bool ls_delta_has_name(ls_delta_names names, const char *name);
+bool ls_delta_stores_parquet(const ls_delta_metadata *metadata);
 
 /* Fails, naming the cause, unless this reader can give the table's rows. */
 ls_status ls_delta_check_protocol(const ls_delta_metadata *metadata, ls_error *error);

@@ -16,8 +16,7 @@ static void free_engine(ls_engine *engine) {
 
 /* What the kernel would not notice, and so would get wrong. */
 static ls_status check_request(const ls_delta_table *table, ls_error *error) {
-    const char *provider = table->metadata.provider;
-    if (provider && !ls_slice_equal_ignoring_case(ls_slice_of(provider), ls_slice_of("parquet"))) {
+    if (!ls_delta_stores_parquet(&table->metadata)) {
         return LS_UNSUPPORTED(error, "it reads only Parquet files");
     }
     if (table->reading == LS_DELTA_APPENDS) {
