@@ -88,7 +88,7 @@ ls_status ls_context_inherit(const lakescan_context *context, const ls_settings 
                              const lakescan_options *options, ls_settings *settings,
                              ls_error *error);
 
-/* `settings` must outlive the session, which needs no freeing. It counts and cancels nothing. */
+/* `settings` must outlive the session, which needs no freeing. It has no metrics. */
 ls_status ls_session_start(lakescan_context *context, const ls_settings *settings,
                            ls_session *session, ls_error *error);
 

@@ -7,7 +7,8 @@
  *   history           commit times, time travel by them, and the list of commits
  *   action, sifter    a file action, and pruning it or making it a split; statistics and
  *                     generated give the bounds for that
- *   replay, changes   the planners of one version, and of a window of commits
+ *   replay            the planner of one version: it sifts blocks, and reconciles them
+ *   changes, window   the planner of a window of commits, and whether one schema reads them all
  *   deletion_vector   a split's payload as a row mask
  *   kernel/           the optional engine */
 #ifndef LS_TABLE_DELTA_DELTA_H

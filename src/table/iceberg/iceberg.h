@@ -4,9 +4,10 @@
  *   schema, spec         schemas and partition specs; transform and statistics give bounds
  *   manifest             reading manifest lists and manifests
  *   delete_index         which delete files apply to a data file
- *   planner, window      the splits of a snapshot, and of a window of them
+ *   planner, window      the splits of a snapshot, and of a window; anticipation fetches ahead
  *   difference           the rows that one snapshot changed
- *   payload              a split's deletes as a row mask: position_deletes and equality_deletes */
+ *   payload              a split's deletes as a row mask: position_deletes and equality_deletes
+ *   rest/                the REST catalog */
 #ifndef LS_TABLE_ICEBERG_ICEBERG_H
 #define LS_TABLE_ICEBERG_ICEBERG_H
 

@@ -19,9 +19,8 @@ typedef struct mask_state {
     size_t position_count;
     ls_iceberg_equality *groups;
     size_t group_count;
-    ls_filter keys; /* the columns of all groups, one group after another */
-    ls_iceberg_rows
-        edges; /* where runs of the only rows to give start and end; NULL for all rows */
+    ls_filter keys;        /* the columns of all groups, one group after another */
+    ls_iceberg_rows edges; /* of the runs of rows to give; without positions, all are given */
 } mask_state;
 
 static ls_status read_vector(const ls_source *source, const ls_json *json, ls_positions *vector,

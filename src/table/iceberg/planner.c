@@ -61,8 +61,8 @@ static ls_verdict judge(sifting *sift, const ls_iceberg_entry *entry) {
         const ls_bounds results =
             ls_bounds_of_constant(value->type, value->is_null ? NULL : &value->value);
         if (field->column) {
-            sift->bounds[field->slot] =
-                results; /* the rows get this value, whatever the file holds */
+            /* The rows get this value, whatever the file holds. */
+            sift->bounds[field->slot] = results;
         } else {
             ls_iceberg_transform_apply(&field->transform, &results, &sift->scratch,
                                        &sift->bounds[field->slot]);

@@ -21,9 +21,7 @@ int64_t *ls_iceberg_row_set_find(const ls_iceberg_row_set *set, ls_uint128 row);
 void ls_iceberg_row_set_prefetch(const ls_iceberg_row_set *set, const ls_uint128 *rows,
                                  size_t count);
 
-/* The same as find, after adding the row with the number `initial` if it is new. NULL when memory
- * is out.
- */
+/* Like find, but first adds a new row with the number `initial`. NULL when memory is out. */
 int64_t *ls_iceberg_row_set_add(ls_iceberg_row_set *set, ls_uint128 row, int64_t initial);
 void ls_iceberg_row_set_free(ls_iceberg_row_set *set);
 

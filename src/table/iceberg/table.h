@@ -25,9 +25,8 @@ typedef struct ls_iceberg_table {
     const char *folder;             /* where the table lies now; NULL if that cannot be told */
     ls_iceberg_snapshot *snapshots; /* by id */
     size_t snapshot_count;
-    const ls_iceberg_snapshot
-        *snapshot;          /* the one read, or a window's last; NULL if there is none */
-    bool is_current;        /* no setting chose it */
+    const ls_iceberg_snapshot *snapshot; /* the one read, or a window's last; may be NULL */
+    bool is_current;                     /* no setting chose it */
     const ls_field *row_id; /* the row lineage columns; NULL where they cannot be read */
     const ls_field *row_commit_version;
     bool has_window;                    /* a window of snapshots is read */
