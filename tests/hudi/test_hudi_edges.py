@@ -106,6 +106,30 @@ def test_the_archive_is_not_read_again_for_each_commit(table, expect, refuse):
     refuse("f0-0", at=first.instant)
 
 
+@pytest.mark.parametrize("end", ["\0", '1"'])
+def test_an_archived_completion_time_must_be_an_instant(table, refuse, end):
+    table.configure({"table.cdc.enabled": "true"})
+    first = table.insert([(1, 1, "first")])
+    table.upsert([(1, 2, "active")])
+    first.bound = end
+    archive(table, [first])
+    refuse("is not an instant", "all.parquet", command="changes", from_=first.instant)
+
+
+@pytest.mark.parametrize("version", [6])
+def test_archived_records_of_no_bytes_cannot_stand_for_many_values(table, refuse):
+    first = table.insert([(1, 1, "first")])
+    table.upsert([(1, 2, "active")])
+    first.forget()
+    fields = [{"name": f"f{number}", "type": "null"} for number in range(1000)]
+    schema = {"type": "record", "name": "entry", "fields": fields}
+    header = {blocks.INSTANT: first.instant, blocks.SCHEMA: json.dumps(schema)}
+    log = table.timeline / "archived" / ".commits_.archive.1_1-0-1"
+    log.parent.mkdir()
+    log.write_bytes(blocks.block(blocks.AVRO, header, blocks.avro_content(schema, [{}] * 10)))
+    refuse("malformed", log.name, at=first.instant)
+
+
 def test_a_key_of_several_columns_without_meta_fields(table, expect):
     table.configure({"populate.meta.fields": "false", "table.recordkey.fields": "id,name"})
     table.insert([(1, 1, "a"), (1, 1, "b"), (1, 1, ""), (1, 1, None), (2, 1, "a")])

@@ -13,22 +13,29 @@ typedef struct loading {
     ls_avro_schema schema; /* of the block being read */
 } loading;
 
+static ls_status check_instant(const char *copy, ls_slice time, ls_error *error) {
+    LS_TRY_ALLOCATE(copy, error);
+    return time.length > 0 && ls_hudi_digits(copy) == time.length
+               ? LAKESCAN_OK
+               : LS_CORRUPT(error, "'%.*s' is not an instant", LS_SLICE_SHOWN(time));
+}
+
 static ls_status add_instant(loading *load, ls_slice time, ls_slice end, ls_slice action,
                              const ls_json *stored, ls_error *error) {
+    end = end.length ? end : time;
     const ls_hudi_instant instant = {ls_arena_copy(load->arena, time),
-                                     ls_arena_copy(load->arena, end.length ? end : time),
+                                     ls_arena_copy(load->arena, end),
                                      ls_arena_copy(load->arena, action),
                                      load->file,
                                      stored,
                                      .complete = true,
                                      .archived = true};
-    if (instant.time && (time.length == 0 || ls_hudi_digits(instant.time) != time.length)) {
-        return LS_CORRUPT(error, "'%.*s' is not an instant", LS_SLICE_SHOWN(time));
-    }
+    LS_TRY(check_instant(instant.time, time, error));
+    LS_TRY(check_instant(instant.end, end, error));
     return ls_hudi_timeline_add(load->timeline, instant, load->arena, error);
 }
 
-/* Reads these columns, the last of which may be bytes, of the rows that `where` keeps. */
+/* Reads these columns of the rows that `where`, which may be NULL, keeps. */
 static ls_status scan_history(const ls_runtime *runtime, const char *file, const char *columns,
                               const char *where,
                               ls_status (*visit)(void *, const ls_array *, ls_error *), void *state,

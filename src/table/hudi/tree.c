@@ -6,7 +6,7 @@
 #include "file/avro/encoding.h"
 
 /* Nulls take no bytes, so a short datum could otherwise stand for any number of values. */
-enum { NODES_PER_BYTE = 8, SPARE_NODES = 100000 };
+enum { NODES_PER_BYTE = 8, SPARE_NODES = 100 };
 
 typedef struct decoder {
     ls_cursor input;
