@@ -123,6 +123,16 @@ def test_the_search_for_a_block_crosses_read_windows(table, expect):
     assert expect(names("base", "base") + rows).metrics["corrupt_blocks"] == len(gaps)
 
 
+def test_each_corrupt_block_costs_a_small_read(table, expect):
+    """Each frame is 14 bytes, and claims to end 1 MiB further on."""
+    write = table.begin()
+    frames = (blocks.MAGIC + (1 << 20).to_bytes(8, "big")) * 100
+    write.log(frames + bytes(2 << 20) + write.data(names("new"))).end()
+    metrics = expect(names("new", "base")).metrics
+    assert metrics["corrupt_blocks"] == 100
+    assert metrics["bytes_read"] < 10 << 20
+
+
 def test_a_file_that_is_no_log_is_an_error(table, refuse):
     write = table.begin().log(b"this is not a log file").end()
     refuse(write.paths[0].name)

@@ -19,7 +19,7 @@ enum {
     FIRST_HEADER_BYTES = 8 << 10,
     MOST_HEADER_BYTES = 128 << 20,
     SMALL_FILE_BYTES = 64 << 10, /* a local file up to this size is read once, whole */
-    SEARCH_BYTES = 1 << 20,
+    FAR_READ_BYTES = 1 << 20,
     MOST_BLOCKS = 1 << 22
 };
 
@@ -81,11 +81,8 @@ static ls_status skip_corrupt(sweeper *sweep, int64_t *offset) {
     if (sweep->log->strict) {
         return LS_CORRUPT(sweep->error, "the log block at offset %" PRId64 " is corrupt", start);
     }
-    const int64_t usual = sweep->reader.least;
-    sweep->reader.least = SEARCH_BYTES;
     *offset += MAGIC_BYTES;
     LS_TRY(find_magic(sweep, offset));
-    sweep->reader.least = usual;
     ls_metrics_add(runtime->metrics, LS_CORRUPT_BLOCKS, 1);
     ls_runtime_warn(runtime,
                     "%s: skipped a corrupt log block of %" PRId64 " bytes at offset %" PRId64,
@@ -176,7 +173,7 @@ static ls_status sweep_file(sweeper *sweep) {
         log->room -= source->size;
         LS_TRY(ls_source_fetch_tail(source, (size_t)source->size, sweep->error));
     } else if (ls_source_is_far(source)) {
-        sweep->reader.least = SEARCH_BYTES;
+        sweep->reader.least = FAR_READ_BYTES;
     }
     for (int64_t offset = 0, end = 0; source->size - offset >= MAGIC_BYTES;) {
         LS_TRY(find_end(sweep, offset, &end));
