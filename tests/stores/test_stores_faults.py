@@ -5,8 +5,9 @@ import subprocess
 import time
 from dataclasses import replace
 
+import pyarrow.parquet
 import pytest
-from support import cli, remote
+from support import cli, remote, thrift
 from support.faults import KINDS, Faults
 from support.mock_server import Reply
 from support.mock_store import is_listing, s3_error, serve_file
@@ -126,6 +127,32 @@ def test_a_google_object_changes_with_its_generation_alone(tool, store, bucket, 
     assert remote.rows(tool, "gs://lake/large.parquet", {"endpoint": store.url}) == rows
     moving = "x-goog-generation"
     assert "changed" in remote.failure(tool, "gs://lake/large.parquet", {"endpoint": store.url})
+
+
+def test_a_claimed_size_costs_no_memory(tool, store, bucket):
+    """The file's one column is followed by zeros that its footer counts as part of it."""
+    size = 1 << 52
+    url = write_ids(bucket)
+    content = (bucket / "ids.parquet").read_bytes()
+    metadata = pyarrow.parquet.read_metadata(bucket / "ids.parquet")
+    chunk = metadata.row_group(0).column(0)
+    before = thrift.zigzag(chunk.total_uncompressed_size) + b"\x16"
+    footer = content[-8 - metadata.serialized_size : -8].replace(
+        before + thrift.zigzag(chunk.total_compressed_size), before + thrift.zigzag(size // 2), 1
+    )
+    assert len(footer) > metadata.serialized_size
+    pages = content[: -8 - metadata.serialized_size]
+    tail = footer + len(footer).to_bytes(4, "little") + b"PAR1"
+
+    def vast(request):
+        first, last = request.headers["range"].removeprefix("bytes=").split("-")
+        start, end = (int(first), int(last) + 1) if first else (size - int(last), size)
+        length = end - start
+        body = tail.rjust(length, b"\0") if end == size else pages[start:end].ljust(length, b"\0")
+        return Reply(206, body, {"Content-Range": f"bytes {start}-{end - 1}/{size}"})
+
+    store.handle = vast
+    assert remote.rows(tool, url) == IDS
 
 
 def test_pauses_grow_and_follow_retry_after(tool, store, files, bucket):

@@ -13,6 +13,7 @@ enum {
     BUDGET_PER_PIECE = 16,  /* each lane holds a few, and they get a quarter of the limit */
     MERGED_GAP = 256 << 10, /* reading this much in vain takes less time than a request */
     PIECES_AHEAD = 2,
+    MOST_PIECES = 1 << 16, /* a file's size is only its server's word; the rest is read unplanned */
     LEAST_READ_AHEAD = 64 << 10,
     MOST_READ_AHEAD = 16 << 20
 };
@@ -84,9 +85,9 @@ static bool add_pieces(ls_ranges *ranges, int64_t start, int64_t end, size_t lan
             return true;
         }
     }
-    for (start = LS_MAX(start, last_end); start < end;) {
-        const int64_t parts = (end - start + size - 1) / size;
-        const int64_t length = (end - start + parts - 1) / parts;
+    for (start = LS_MAX(start, last_end); start < end && ranges->count < MOST_PIECES;) {
+        const int64_t parts = (end - start - 1) / size + 1;
+        const int64_t length = (end - start - 1) / parts + 1;
         ranges->pieces =
             ls_arena_grow(&ranges->arena, ranges->pieces, ranges->count, sizeof(piece));
         if (!ranges->pieces) {
