@@ -21,7 +21,7 @@ ls_status ls_read_ahead_look(ls_read_ahead *reader, int64_t offset, int64_t leng
 
 /* Whether each request is dear, as it is to anything but a local disk. */
 static inline bool ls_source_is_far(const ls_source *source) {
-    return source->runtime->io || strstr(source->location, "://");
+    return source->runtime->io || source->remote;
 }
 
 #endif
