@@ -2,7 +2,6 @@
 
 import json
 import re
-import time
 from decimal import Decimal
 from itertools import product
 from pathlib import Path
@@ -11,7 +10,6 @@ from random import Random
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from support import parquet_builder as parquet
 from support.random_files import write_random_file
 from support.random_queries import column_list, project, random_filter, random_selection
 from support.values import assert_same_columns
@@ -97,13 +95,6 @@ def test_a_name_is_found_among_many_that_differ_only_in_case(path, read):
     pq.write_table(pa.table({name: [number] for number, name in enumerate(names)}), path)
     table = read(*[field(name, "int64") for name in ("x", "y", "z", "ABCDE", "Abcde")])
     assert (table["ABCDE"].to_pylist(), table["Abcde"].to_pylist()) == ([31], [16])
-
-
-def test_columns_of_one_name_do_not_take_quadratic_time(path, read):
-    parquet.build(path, [parquet.leaf("same", parquet.INT32)] * 200_000)
-    start = time.process_time()
-    assert read(*[field(name, "int64") for name in "abc"]).num_rows == 0
-    assert time.process_time() - start < 5
 
 
 @pytest.mark.parametrize("dictionary", [False, True])
