@@ -1,5 +1,6 @@
 #include "store/azure/account.h"
 
+#include "base/base64.h"
 #include "store/net/crypto.h"
 #include "store/net/url.h"
 

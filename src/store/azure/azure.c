@@ -1,6 +1,7 @@
 /* Azure Blob Storage, which also serves Data Lake Storage and OneLake: Get Blob and List Blobs. */
 #include <stdio.h>
 
+#include "base/base64.h"
 #include "base/location.h"
 #include "store/azure/account.h"
 #include "store/net/crypto.h"

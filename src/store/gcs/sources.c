@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/base64.h"
 #include "store/net/crypto.h"
 #include "store/net/url.h"
 

@@ -10,9 +10,9 @@
 
 /* clang-format off */
 #define FUNCTIONS(X) \
-    X(EVP_sha1) X(EVP_sha256) X(EVP_Digest) X(HMAC) X(EVP_EncodeBlock) X(EVP_DecodeBlock) \
-    X(BIO_new_mem_buf) X(BIO_free) X(PEM_read_bio_PrivateKey) X(EVP_PKEY_free) X(EVP_MD_CTX_new) \
-    X(EVP_MD_CTX_free) X(EVP_DigestSignInit) X(EVP_DigestSign)
+    X(EVP_sha1) X(EVP_sha256) X(EVP_Digest) X(HMAC) X(BIO_new_mem_buf) X(BIO_free) \
+    X(PEM_read_bio_PrivateKey) X(EVP_PKEY_free) X(EVP_MD_CTX_new) X(EVP_MD_CTX_free) \
+    X(EVP_DigestSignInit) X(EVP_DigestSign)
 /* clang-format on */
 
 enum { LONGEST_KEY = 1 << 20, LONGEST_SIGNATURE = 2048 };
@@ -67,30 +67,6 @@ void ls_digest_add_hex(ls_digest digest, ls_text *out) {
         const uint8_t byte = (uint8_t)digest.bytes[i];
         ls_text_append(out, (char[]){DIGITS[byte >> 4], DIGITS[byte & 15]}, 2);
     }
-}
-
-void ls_base64_encode(ls_slice data, bool for_urls, ls_text *out) {
-    for (size_t at = 0; at < data.length; at += 3) {
-        char group[5];
-        openssl.EVP_EncodeBlock_((uint8_t *)group, (const uint8_t *)data.data + at,
-                                 (int)LS_MIN(data.length - at, 3));
-        for (char *c = group; for_urls && *c; c++) {
-            *c = (char)(*c == '+' ? '-' : *c == '/' ? '_' : *c);
-        }
-        ls_text_append(out, group, for_urls ? strcspn(group, "=") : 4);
-    }
-}
-
-bool ls_base64_decode(ls_slice text, ls_text *out) {
-    for (size_t at = 0; at + 4 <= text.length; at += 4) {
-        uint8_t bytes[3];
-        const char *group = text.data + at;
-        if (openssl.EVP_DecodeBlock_(bytes, (const uint8_t *)group, 4) != 3) {
-            return false;
-        }
-        ls_text_append(out, bytes, (size_t)(3 - (group[2] == '=') - (group[3] == '=')));
-    }
-    return text.length % 4 == 0;
 }
 
 bool ls_rsa_sha256(ls_slice pem, ls_slice data, ls_text *out) {

@@ -21,10 +21,6 @@ static inline ls_slice ls_digest_slice(const ls_digest *digest) {
 
 void ls_digest_add_hex(ls_digest digest, ls_text *out);
 
-/* `for_urls`: with - and _, and without padding. */
-void ls_base64_encode(ls_slice data, bool for_urls, ls_text *out);
-bool ls_base64_decode(ls_slice text, ls_text *out);
-
 /* Appends the RSASSA-PKCS1-v1_5 signature. False unless `pem` is an unencrypted private key. */
 bool ls_rsa_sha256(ls_slice pem, ls_slice data, ls_text *out);
 

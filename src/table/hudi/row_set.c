@@ -1,5 +1,6 @@
 #include "table/hudi/row_set.h"
 
+#include "base/base64.h"
 #include "base/int128.h"
 #include "table/positions.h"
 
@@ -28,21 +29,6 @@ void ls_hudi_rows_select(const ls_hudi_rows *rows, bool invert, size_t first_row
     }
 }
 
-static bool decode_base64(ls_slice text, ls_text *out) {
-    static const char DIGITS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    uint32_t bits = 0;
-    for (size_t i = 0; i < text.length && text.data[i] != '='; i++) {
-        const char *digit = memchr(DIGITS, text.data[i], sizeof DIGITS - 1);
-        if (!digit) {
-            return false;
-        }
-        bits = bits << 6 | (uint32_t)(digit - DIGITS);
-        const uint8_t byte = (uint8_t)(bits >> (6 - i % 4 * 2));
-        ls_text_append(out, &byte, i % 4 > 0);
-    }
-    return true;
-}
-
 static ls_status take_positions(const ls_runtime *runtime, const ls_positions *positions,
                                 ls_hudi_rows *rows, ls_error *error) {
     const uint64_t last = ls_positions_last(positions);
@@ -58,7 +44,7 @@ ls_status ls_hudi_rows_parse(const ls_runtime *runtime, ls_slice base64, int64_t
                              ls_hudi_rows *rows, ls_error *error) {
     ls_text bytes = {0};
     ls_positions positions = {0};
-    const bool decoded = decode_base64(base64, &bytes);
+    const bool decoded = ls_base64_decode(base64, &bytes);
     ls_status status = ls_text_check(&bytes, error);
     if (status == LAKESCAN_OK && decoded) {
         status = ls_positions_parse_portable(ls_cursor_over(bytes.data, bytes.length), &positions,
