@@ -46,11 +46,26 @@ static inline ls_slice ls_json_string(const ls_json *json) {
     return json && json->kind == LS_JSON_STRING ? json->text : (ls_slice){0};
 }
 
+static inline ls_slice ls_json_get_string(const ls_json *object, const char *key) {
+    return ls_json_string(ls_json_get(object, key));
+}
+
 /* The integer, or `otherwise` if `json` is anything else. */
 int64_t ls_json_integer(const ls_json *json, int64_t otherwise);
 bool ls_json_boolean(const ls_json *json, bool otherwise);
 
 void ls_json_write_string(ls_slice string, ls_text *out);
 void ls_json_write(const ls_json *json, ls_text *out);
+
+/* Appends `"key":"value",` unless `value` is NULL. */
+void ls_json_write_member(const char *key, const char *value, ls_text *out);
+
+/* Copies the string under `key`, or gives NULL if there is none. */
+ls_status ls_json_copy_member(const ls_json *object, const char *key, ls_arena *arena,
+                              const char **value, ls_error *error);
+
+/* Fails on a key that is not among the NULL-terminated `keys`, or whose value is neither null nor
+ * of the kind that its first letter gives: s, i, b, a or o. A misspelt member must not be lost. */
+ls_status ls_json_check_members(const ls_json *object, const char *const *keys, ls_error *error);
 
 #endif

@@ -2,51 +2,6 @@
 
 #include "column/value_text.h"
 
-void ls_json_write_member(const char *key, const char *value, ls_text *out) {
-    if (value) {
-        ls_text_format(out, "\"%s\":", key);
-        ls_json_write_string(ls_slice_of(value), out);
-        ls_text_add(out, ",");
-    }
-}
-
-ls_status ls_json_copy_member(const ls_json *object, const char *key, ls_arena *arena,
-                              const char **value, ls_error *error) {
-    const ls_slice text = ls_json_string(ls_json_get(object, key));
-    *value = text.data ? ls_arena_copy(arena, text) : NULL;
-    LS_TRY_ALLOCATE(*value || !text.data, error);
-    return text.data && strlen(*value) != text.length
-               ? LS_INVALID(error, "'%s' holds a zero byte", key)
-               : LAKESCAN_OK;
-}
-
-static bool is_of_kind(const ls_json *member, char letter) {
-    int64_t number;
-    switch (member->kind) {
-    case LS_JSON_NULL: return true;
-    case LS_JSON_BOOLEAN: return letter == 'b';
-    case LS_JSON_NUMBER: return letter == 'i' && ls_slice_to_int64(member->text, &number);
-    case LS_JSON_STRING: return letter == 's';
-    case LS_JSON_ARRAY: return letter == 'a';
-    default: return letter == 'o';
-    }
-}
-
-ls_status ls_json_check_members(const ls_json *object, const char *const *keys, ls_error *error) {
-    for (const ls_json *member = ls_json_members(object, LS_JSON_OBJECT); member;
-         member = member->next) {
-        const char *const *key = keys;
-        while (*key && !ls_slice_is(member->key, *key + 2)) {
-            key++;
-        }
-        if (!*key || !is_of_kind(member, **key)) {
-            return LS_INVALID(error, "the member '%.*s' %s", LS_SLICE_SHOWN(member->key),
-                              *key ? "has the wrong type" : "is unknown");
-        }
-    }
-    return LAKESCAN_OK;
-}
-
 static const char *const EXTENSIONS[] = {NULL, "uuid", "variant"};
 
 static void write_evolution(const ls_field *field, ls_text *out) {
@@ -165,8 +120,8 @@ static ls_status parse_field(const ls_json *json, int depth, ls_arena *arena, ls
         "i id",       "b nullable",      "b hidden",    "b partition", "s type",
         "a children", "a aliases",       "s default",   NULL};
     const ls_json *children = ls_json_get(json, "children");
-    const ls_slice type = ls_json_string(ls_json_get(json, "type"));
-    const ls_slice extension = ls_json_string(ls_json_get(json, "extension"));
+    const ls_slice type = ls_json_get_string(json, "type");
+    const ls_slice extension = ls_json_get_string(json, "extension");
     const int64_t id = ls_json_integer(ls_json_get(json, "id"), LS_NO_FIELD_ID);
     LS_TRY(ls_json_check_members(json, KEYS, error));
     LS_TRY(ls_json_copy_member(json, "name", arena, &field->name, error));

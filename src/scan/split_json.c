@@ -82,7 +82,7 @@ ls_status ls_shared_parse(const ls_json *root, ls_arena *arena, ls_shared *share
                                        NULL};
     const int64_t version = ls_json_integer(ls_json_get(root, "version"), 0);
     const ls_json *schema = ls_json_get(root, "schema");
-    const ls_slice match = ls_json_string(ls_json_get(root, "match"));
+    const ls_slice match = ls_json_get_string(root, "match");
     if (version > LS_SPLIT_VERSION) {
         return LS_UNSUPPORTED(error, "its version, %" PRId64 ", is newer than this library's %d",
                               version, LS_SPLIT_VERSION);

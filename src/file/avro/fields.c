@@ -114,7 +114,7 @@ void ls_avro_interpret(ls_avro_type *type, const ls_json *json) {
         }
         type->reads_as.size = (int32_t)type->width;
     }
-    const ls_slice logical = ls_json_string(ls_json_get(json, "logicalType"));
+    const ls_slice logical = ls_json_get_string(json, "logicalType");
     if (logical.data) {
         interpret_logical(type, logical, json);
     }

@@ -133,8 +133,8 @@ static definition *find(const parser *parse, ls_slice name) {
  * does no harm until something refers to it. */
 static ls_status define(parser *parse, const ls_json *json, const ls_avro_type *type,
                         ls_slice *space) {
-    const ls_slice name = ls_json_string(ls_json_get(json, "name"));
-    const ls_slice given = ls_json_string(ls_json_get(json, "namespace"));
+    const ls_slice name = ls_json_get_string(json, "name");
+    const ls_slice given = ls_json_get_string(json, "namespace");
     ls_slice full = {0};
     if (!name.data) {
         return LS_CORRUPT(parse->error, "a record, enum or fixed has no name");

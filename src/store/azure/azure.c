@@ -107,8 +107,8 @@ static void compose(const ls_call *call, const char *range, ls_http_message *mes
 
 /* A name with characters that XML forbids comes percent-encoded. */
 static ls_slice name_of(const ls_json *item, ls_arena *arena) {
-    const ls_slice name = ls_json_string(ls_json_get(item, "Name"));
-    if (!name.data || !ls_slice_is(ls_json_string(ls_json_get(item, "@")), "Encoded=true")) {
+    const ls_slice name = ls_json_get_string(item, "Name");
+    if (!name.data || !ls_slice_is(ls_json_get_string(item, "@"), "Encoded=true")) {
         return name;
     }
     ls_text text = {0};
@@ -128,15 +128,14 @@ static ls_status read_page(ls_slice reply, ls_arena *scratch, ls_page *page, ls_
         const ls_json *properties = ls_json_get(item, "Properties");
         const bool folder =
             ls_slice_is(item->key, "BlobPrefix") ||
-            ls_slice_is(ls_json_string(ls_json_get(properties, "ResourceType")), "directory");
+            ls_slice_is(ls_json_get_string(properties, "ResourceType"), "directory");
         if (folder || ls_slice_is(item->key, "Blob")) {
             LS_TRY(ls_page_add(page, name_of(item, scratch), folder,
-                               ls_json_string(ls_json_get(properties, "Content-Length")),
-                               parse_time(ls_json_string(ls_json_get(properties, "Last-Modified"))),
-                               error));
+                               ls_json_get_string(properties, "Content-Length"),
+                               parse_time(ls_json_get_string(properties, "Last-Modified")), error));
         }
     }
-    return ls_page_set_token(page, ls_json_string(ls_json_get(root, "NextMarker")), error);
+    return ls_page_set_token(page, ls_json_get_string(root, "NextMarker"), error);
 }
 
 const ls_cloud ls_azure_cloud = {

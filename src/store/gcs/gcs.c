@@ -47,22 +47,21 @@ static ls_status take_page(ls_json_parser *parser, ls_slice reply, ls_page *page
     const ls_json *root = NULL;
     LS_TRY_ALLOCATE(parser, error);
     if (ls_json_parse(parser, reply, &root, error) != LAKESCAN_OK ||
-        !ls_slice_is(ls_json_string(ls_json_get(root, "kind")), "storage#objects")) {
+        !ls_slice_is(ls_json_get_string(root, "kind"), "storage#objects")) {
         return LS_FAIL(error, LAKESCAN_IO, "the reply is not a page of objects.list");
     }
     for (const ls_json *item = ls_json_members(ls_json_get(root, "items"), LS_JSON_ARRAY); item;
          item = item->next) {
         const ls_json *size = ls_json_get(item, "size");
-        LS_TRY(ls_page_add(page, ls_json_string(ls_json_get(item, "name")), false,
+        LS_TRY(ls_page_add(page, ls_json_get_string(item, "name"), false,
                            size ? size->text : (ls_slice){0},
-                           ls_iso_milliseconds(ls_json_string(ls_json_get(item, "updated"))),
-                           error));
+                           ls_iso_milliseconds(ls_json_get_string(item, "updated")), error));
     }
     for (const ls_json *prefix = ls_json_members(ls_json_get(root, "prefixes"), LS_JSON_ARRAY);
          prefix; prefix = prefix->next) {
         LS_TRY(ls_page_add(page, ls_json_string(prefix), true, (ls_slice){0}, 0, error));
     }
-    return ls_page_set_token(page, ls_json_string(ls_json_get(root, "nextPageToken")), error);
+    return ls_page_set_token(page, ls_json_get_string(root, "nextPageToken"), error);
 }
 
 static ls_status read_page(ls_slice reply, ls_arena *scratch, ls_page *page, ls_error *error) {

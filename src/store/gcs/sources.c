@@ -24,8 +24,8 @@ ls_status ls_google_take(ls_search *search, const ls_store_options *options, boo
 
 /* A JSON Web Token, signed by the service account. Its audience is the same wherever it is sent. */
 static ls_status make_assertion(ls_search *search, const ls_json *key, const char **assertion) {
-    const ls_slice issuer = ls_json_string(ls_json_get(key, "client_email"));
-    const ls_slice pem = ls_json_string(ls_json_get(key, "private_key"));
+    const ls_slice issuer = ls_json_get_string(key, "client_email");
+    const ls_slice pem = ls_json_get_string(key, "private_key");
     const int64_t now = ls_wall_clock() / 1000;
     ls_text claims = {0};
     ls_text token = {0};
@@ -68,7 +68,7 @@ static ls_status read_subject_token(ls_search *search, const ls_json *key, const
 static ls_status use_key(ls_search *search, const char *json) {
     const ls_json *key = NULL;
     LS_TRY(ls_search_parse(search, json, &key));
-    const ls_slice type = ls_json_string(ls_json_get(key, "type"));
+    const ls_slice type = ls_json_get_string(key, "type");
     const bool external = ls_slice_is(type, "external_account");
     const char *endpoint = ls_stores_option(search->runtime->stores, LS_GOOGLE_TOKEN_ENDPOINT);
     endpoint =

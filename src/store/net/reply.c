@@ -56,7 +56,7 @@ static void take_line(ls_slice text, char *out, size_t size) {
 /* Copies the first line of the first of these members that is a string. */
 static void take_first(const ls_json *object, const char *const *keys, char *out, size_t size) {
     for (; *keys && !*out; keys++) {
-        take_line(ls_json_string(ls_json_get(object, *keys)), out, size);
+        take_line(ls_json_get_string(object, *keys), out, size);
     }
 }
 

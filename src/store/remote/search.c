@@ -136,7 +136,7 @@ ls_status ls_search_parse(ls_search *search, const char *json, const ls_json **r
 }
 
 const char *ls_search_member(ls_search *search, const ls_json *object, const char *key) {
-    const ls_slice text = ls_json_string(ls_json_get(object, key));
+    const ls_slice text = ls_json_get_string(object, key);
     return text.length ? ls_arena_copy(&search->found->arena, text) : NULL;
 }
 

@@ -120,20 +120,20 @@ static ls_slice decoded(ls_slice key, ls_arena *arena) {
 static ls_status read_page(ls_slice reply, ls_arena *scratch, ls_page *page, ls_error *error) {
     const ls_json *root = NULL;
     LS_TRY(ls_xml_parse(reply, scratch, &root, error));
-    const bool encoded = ls_slice_is(ls_json_string(ls_json_get(root, "EncodingType")), "url");
-    const bool truncated = ls_slice_is(ls_json_string(ls_json_get(root, "IsTruncated")), "true");
-    const ls_slice token = ls_json_string(ls_json_get(root, "NextContinuationToken"));
+    const bool encoded = ls_slice_is(ls_json_get_string(root, "EncodingType"), "url");
+    const bool truncated = ls_slice_is(ls_json_get_string(root, "IsTruncated"), "true");
+    const ls_slice token = ls_json_get_string(root, "NextContinuationToken");
     if (!ls_slice_is(root->key, "ListBucketResult") || (truncated && token.length == 0)) {
         return LS_FAIL(error, LAKESCAN_IO, "the reply is not a page of ListObjectsV2");
     }
     for (const ls_json *item = root->first; item; item = item->next) {
         const bool folder = ls_slice_is(item->key, "CommonPrefixes");
         if (folder || ls_slice_is(item->key, "Contents")) {
-            const ls_slice key = ls_json_string(ls_json_get(item, folder ? "Prefix" : "Key"));
-            LS_TRY(ls_page_add(
-                page, encoded ? decoded(key, scratch) : key, folder,
-                ls_json_string(ls_json_get(item, "Size")),
-                ls_iso_milliseconds(ls_json_string(ls_json_get(item, "LastModified"))), error));
+            const ls_slice key = ls_json_get_string(item, folder ? "Prefix" : "Key");
+            LS_TRY(ls_page_add(page, encoded ? decoded(key, scratch) : key, folder,
+                               ls_json_get_string(item, "Size"),
+                               ls_iso_milliseconds(ls_json_get_string(item, "LastModified")),
+                               error));
         }
     }
     return ls_page_set_token(page, truncated ? token : (ls_slice){0}, error);

@@ -15,9 +15,8 @@ static ls_status take_members(ls_search *search, const ls_json *json, const char
     found->key_id = ls_search_member(search, json, key_id);
     found->key = ls_search_member(search, json, key);
     found->token = ls_search_member(search, json, token);
-    found->expires =
-        ls_json_integer(ls_json_get(json, "expiration"),
-                        ls_iso_milliseconds(ls_json_string(ls_json_get(json, "Expiration"))));
+    found->expires = ls_json_integer(ls_json_get(json, "expiration"),
+                                     ls_iso_milliseconds(ls_json_get_string(json, "Expiration")));
     return found->key_id && found->key
                ? LAKESCAN_OK
                : LS_FAIL(search->error, LAKESCAN_DENIED, "it gave no %s and %s", key_id, key);
@@ -93,7 +92,7 @@ static ls_status read_sso_token(ls_search *search, const char *session, const ch
         LS_TRY(ls_search_parse(search, content, &root));
     }
     *token = ls_search_member(search, root, "accessToken");
-    const int64_t expires = ls_iso_milliseconds(ls_json_string(ls_json_get(root, "expiresAt")));
+    const int64_t expires = ls_iso_milliseconds(ls_json_get_string(root, "expiresAt"));
     return *token && (!expires || expires > ls_wall_clock())
                ? LAKESCAN_OK
                : LS_FAIL(search->error, LAKESCAN_DENIED,

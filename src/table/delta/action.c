@@ -7,9 +7,9 @@ ls_delta_vector ls_delta_vector_from_json(const ls_json *descriptor) {
         return (ls_delta_vector){0};
     }
     /* A descriptor without a type must not pass for no descriptor. */
-    const ls_slice type = ls_json_string(ls_json_get(descriptor, "storageType"));
+    const ls_slice type = ls_json_get_string(descriptor, "storageType");
     return (ls_delta_vector){type.data ? type : ls_slice_of(""),
-                             ls_json_string(ls_json_get(descriptor, "pathOrInlineDv")),
+                             ls_json_get_string(descriptor, "pathOrInlineDv"),
                              ls_json_integer(ls_json_get(descriptor, "offset"), -1),
                              ls_json_integer(ls_json_get(descriptor, "sizeInBytes"), -1),
                              ls_json_integer(ls_json_get(descriptor, "cardinality"), -1)};

@@ -66,7 +66,7 @@ static ls_status take_line(void *state, const ls_json *line, bool *done, ls_erro
             LS_TRY(ls_delta_action_from_json(body, &action, error));
             LS_TRY(take_file(work, &action, add ? LS_DELTA_ADD : LS_DELTA_REMOVE, error));
         } else if (checkpoint && ls_slice_is(body->key, "sidecar")) {
-            LS_TRY(take_sidecar(work->block, ls_json_string(ls_json_get(body, "path")), error));
+            LS_TRY(take_sidecar(work->block, ls_json_get_string(body, "path"), error));
         }
     }
     return LAKESCAN_OK;

@@ -102,7 +102,7 @@ static ls_status survey_file(window_planner *self, const ls_json *body, bool add
 static bool is_idle_merge(const ls_json *info) {
     static const char *const COUNTS[] = {"numTargetRowsInserted", "numTargetRowsUpdated",
                                          "numTargetRowsDeleted"};
-    bool idle = ls_slice_is(ls_json_string(ls_json_get(info, "operation")), "MERGE");
+    bool idle = ls_slice_is(ls_json_get_string(info, "operation"), "MERGE");
     for (size_t i = 0; i < LS_COUNT(COUNTS); i++) {
         const ls_json *count = ls_json_get(ls_json_get(info, "operationMetrics"), COUNTS[i]);
         idle = idle && count && ls_slice_is(count->text, "0");

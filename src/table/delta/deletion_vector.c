@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/json.h"
 #include "base/location.h"
-#include "scan/schema_json.h"
 #include "table/positions.h"
 
 enum { UUID_BYTES = 16, ENCODED_UUID_LENGTH = 20, FILE_VERSION = 1 };

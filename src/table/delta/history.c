@@ -51,7 +51,7 @@ typedef struct commit_facts {
 static ls_status take_info(void *state, const ls_json *action, bool *done, ls_error *error) {
     commit_facts *facts = state;
     const ls_json *info = ls_json_get(action, "commitInfo");
-    const ls_slice operation = ls_json_string(ls_json_get(info, "operation"));
+    const ls_slice operation = ls_json_get_string(info, "operation");
     if (!info) {
         return LAKESCAN_OK;
     }

@@ -76,8 +76,8 @@ static ls_status check_type_changes(builder *build, const ls_json *changes, cons
     ls_delta_schema *schema = build->schema;
     for (const ls_json *change = ls_json_members(changes, LS_JSON_ARRAY); change;
          change = change->next) {
-        const ls_slice from_name = ls_json_string(ls_json_get(change, "fromType"));
-        const ls_slice to_name = ls_json_string(ls_json_get(change, "toType"));
+        const ls_slice from_name = ls_json_get_string(change, "fromType");
+        const ls_slice to_name = ls_json_get_string(change, "toType");
         ls_type from;
         ls_type to;
         if (!parse_primitive(from_name, &from) || !parse_primitive(to_name, &to) ||
@@ -123,7 +123,7 @@ static ls_status parse_named_type(builder *build, ls_slice name, ls_field *field
 static ls_status parse_struct(builder *build, const ls_json *json, int depth, ls_field *parent);
 
 static ls_status parse_type(builder *build, const ls_json *json, int depth, ls_field *field) {
-    const ls_slice kind = ls_json_string(ls_json_get(json, "type"));
+    const ls_slice kind = ls_json_get_string(json, "type");
     if (depth >= LS_MOST_NESTING) {
         return LS_TOO_DEEP(build->error);
     }
@@ -153,7 +153,7 @@ static ls_status parse_type(builder *build, const ls_json *json, int depth, ls_f
 }
 
 static ls_status take_mapping(builder *build, const ls_json *metadata, ls_field *field) {
-    const ls_slice name = ls_json_string(ls_json_get(metadata, "delta.columnMapping.physicalName"));
+    const ls_slice name = ls_json_get_string(metadata, "delta.columnMapping.physicalName");
     const int64_t id = ls_json_integer(ls_json_get(metadata, "delta.columnMapping.id"), INT64_MIN);
     const bool has_id = id > LS_NO_FIELD_ID && id <= INT32_MAX;
     if (!name.data || (!has_id && build->schema->mapping == LS_DELTA_BY_ID)) {
@@ -168,7 +168,7 @@ static ls_status parse_field(builder *build, const ls_json *json, int depth, ls_
     const ls_json *metadata = ls_json_get(json, "metadata");
     *field = ls_field_of("", (ls_type){0});
     field->nullable = ls_json_boolean(ls_json_get(json, "nullable"), true);
-    LS_TRY(copy_name(build, ls_json_string(ls_json_get(json, "name")), &field->name));
+    LS_TRY(copy_name(build, ls_json_get_string(json, "name"), &field->name));
     LS_TRY(parse_type(build, ls_json_get(json, "type"), depth, field));
     if (build->schema->mapping != LS_DELTA_UNMAPPED) {
         LS_TRY(take_mapping(build, metadata, field));
@@ -232,8 +232,8 @@ static ls_status add_partition(builder *build, const ls_json *fields, const char
         if (ls_type_is_nested(column->type)) {
             return LS_UNSUPPORTED(build->error, "the partition column %s has a nested type", name);
         }
-        const ls_slice expression = ls_json_string(
-            ls_json_get(ls_json_get(json, "metadata"), "delta.generationExpression"));
+        const ls_slice expression =
+            ls_json_get_string(ls_json_get(json, "metadata"), "delta.generationExpression");
         ls_delta_partition *partition = &schema->partitions[schema->partition_count++];
         column->partition = true;
         partition->column = column;

@@ -84,7 +84,7 @@ static ls_status load_history(loading *load, const char *folder, ls_buffer **buf
     for (const ls_json *file = ls_json_members(ls_json_get(manifest->root, "files"), LS_JSON_ARRAY);
          file; file = file->next) {
         load->file = ls_arena_format(load->arena, "%s/%.*s", folder,
-                                     LS_SLICE_SHOWN(ls_hudi_text(file, "fileName")));
+                                     LS_SLICE_SHOWN(ls_json_get_string(file, "fileName")));
         LS_TRY_ALLOCATE(load->file, error);
         LS_TRY(scan_history(load->runtime, load->file, "instantTime,completionTime,action", NULL,
                             take_instants, load, error));
@@ -98,9 +98,10 @@ static ls_status take_entry(void *state, ls_cursor datum, ls_error *error) {
     LS_TRY(ls_hudi_tree_of_datum(datum, load->schema.root, load->arena, &entry, error));
     const ls_json *replace = ls_json_get(entry, "hoodieReplaceCommitMetadata");
     const ls_json *commit = replace ? replace : ls_json_get(entry, "hoodieCommitMetadata");
-    return ls_slice_is(ls_hudi_text(entry, "actionState"), "COMPLETED")
-               ? add_instant(load, ls_hudi_text(entry, "commitTime"), (ls_slice){0},
-                             ls_hudi_text(entry, "actionType"), commit ? commit : entry, error)
+    return ls_slice_is(ls_json_get_string(entry, "actionState"), "COMPLETED")
+               ? add_instant(load, ls_json_get_string(entry, "commitTime"), (ls_slice){0},
+                             ls_json_get_string(entry, "actionType"), commit ? commit : entry,
+                             error)
                : LAKESCAN_OK;
 }
 

@@ -106,8 +106,8 @@ static void write_path(change_planner *self, const char *partition, ls_slice nam
 
 static ls_status add_logged(change_planner *self, const ls_json *stat, const ls_hudi_file *file,
                             const ls_json *cdc) {
-    const ls_slice mode =
-        ls_hudi_text(self->queue.table->properties, "hoodie.table.cdc.supplemental.logging.mode");
+    const ls_slice mode = ls_json_get_string(self->queue.table->properties,
+                                             "hoodie.table.cdc.supplemental.logging.mode");
     const ls_hudi_file *previous = NULL;
     ls_text members = {0};
     if (ls_slice_equal_ignoring_case(mode, ls_slice_of("OP_KEY_ONLY"))) {

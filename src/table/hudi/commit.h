@@ -27,7 +27,7 @@ static inline bool ls_hudi_stats_next(ls_hudi_stats *stats) {
 
 /* The instant of the slice that the file follows; empty for a new group, which has "null". */
 static inline ls_slice ls_hudi_previous(const ls_json *stat) {
-    const ls_slice instant = ls_hudi_text(stat, "prevCommit");
+    const ls_slice instant = ls_json_get_string(stat, "prevCommit");
     return instant.length > 0 && *instant.data <= '9' ? instant : ls_slice_of("");
 }
 
@@ -38,7 +38,7 @@ static inline const ls_json *ls_hudi_replaced(const ls_json *commit) {
 
 /* Whether it only moves rows about. */
 static inline bool ls_hudi_is_table_service(const ls_json *commit) {
-    const ls_slice operation = ls_hudi_text(commit, "operationType");
+    const ls_slice operation = ls_json_get_string(commit, "operationType");
     return ls_slice_is(operation, "COMPACT") || ls_slice_is(operation, "LOG_COMPACT") ||
            ls_slice_is(operation, "CLUSTER") ||
            ls_json_boolean(ls_json_get(commit, "compacted"), false);

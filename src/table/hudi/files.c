@@ -90,7 +90,7 @@ ls_hudi_group ls_hudi_first_group(const ls_hudi_file *files, size_t count) {
 
 static bool names_file(const ls_json *commit, const char *name) {
     for (ls_hudi_stats stats = ls_hudi_stats_of(commit); ls_hudi_stats_next(&stats);) {
-        if (ls_slice_ends_with(ls_hudi_text(stats.stat, "path"), name)) {
+        if (ls_slice_ends_with(ls_json_get_string(stats.stat, "path"), name)) {
             return true;
         }
     }

@@ -42,7 +42,7 @@ static void describe(const ls_table *table, ls_report *report) {
                                            {"metadata table", "hoodie.table.metadata.partitions"}};
     const ls_hudi_table *hudi = (const ls_hudi_table *)table;
     for (size_t i = 0; i < LS_COUNT(SHOWN); i++) {
-        const ls_slice value = ls_hudi_text(hudi->properties, SHOWN[i][1]);
+        const ls_slice value = ls_json_get_string(hudi->properties, SHOWN[i][1]);
         if (value.length > 0) {
             ls_report_property(report, SHOWN[i][0], "%s", value.data);
         }
@@ -52,7 +52,7 @@ static void describe(const ls_table *table, ls_report *report) {
 
 static void report_commit(const ls_hudi_table *table, const ls_hudi_instant *instant,
                           const ls_json *commit, ls_report *report) {
-    const ls_slice operation = ls_hudi_text(commit, "operationType");
+    const ls_slice operation = ls_json_get_string(commit, "operationType");
     ls_text details = {0};
     ls_text_format(&details, "{\"instant\":\"%s\",\"action\":\"%s\"", instant->time,
                    instant->action);

@@ -105,8 +105,8 @@ static void note_rollbacks_and_retries(const sorting *sort) {
 static ls_status mark_live(const sorting *sort, const ls_json *payload, bool *live,
                            ls_error *error) {
     const ls_json *instants = ls_json_get(payload, "instants");
-    const ls_slice latest = ls_hudi_text(payload, "latest");
-    const ls_slice archived_before = ls_hudi_text(payload, "archived_before");
+    const ls_slice latest = ls_json_get_string(payload, "latest");
+    const ls_slice archived_before = ls_json_get_string(payload, "archived_before");
     ls_hudi_times complete;
     ls_hudi_times excluded;
     LS_TRY(ls_hudi_times_parse(instants, sort->log->arena, &complete, error));

@@ -68,7 +68,7 @@ static ls_status add_datum(void *state, ls_cursor datum, ls_error *error) {
     ls_status status =
         ls_hudi_tree_of_datum(datum, ((ls_hudi_index *)state)->schema.root, &arena, &record, error);
     if (status == LAKESCAN_OK) {
-        status = add_record(state, ls_hudi_text(record, "key"),
+        status = add_record(state, ls_json_get_string(record, "key"),
                             (ls_slice){(const char *)datum.at, ls_cursor_left(&datum)}, error);
     }
     ls_arena_free(&arena);

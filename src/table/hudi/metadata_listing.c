@@ -20,7 +20,7 @@ typedef struct lister {
 } lister;
 
 static bool has_files_partition(const ls_hudi_table *table) {
-    ls_slice list = ls_hudi_text(table->properties, "hoodie.table.metadata.partitions");
+    ls_slice list = ls_json_get_string(table->properties, "hoodie.table.metadata.partitions");
     for (ls_slice name; ls_hudi_list_next(&list, ',', &name);) {
         if (ls_slice_is(name, "files")) {
             return true;
@@ -41,7 +41,7 @@ static bool is_current(const ls_hudi_timeline *metadata, const ls_hudi_timeline 
 }
 
 static ls_status add_folder(lister *self, const ls_json *record) {
-    const ls_slice key = ls_hudi_text(record, "key");
+    const ls_slice key = ls_json_get_string(record, "key");
     const ls_json *files = ls_json_get(record, "filesystemMetadata");
     ls_hudi_folder folder = {ls_slice_is(key, ".") ? "" : ls_arena_copy(self->arena, key),
                              {LS_ARENA_NEW(self->arena, ls_entry, files ? files->count : 0), 0}};

@@ -23,7 +23,7 @@ typedef struct loading {
 
 ls_status ls_hudi_stat_file(const ls_json *stat, ls_arena *arena, ls_hudi_file *file, bool *named,
                             ls_error *error) {
-    const char *path = ls_arena_copy(arena, ls_hudi_text(stat, "path"));
+    const char *path = ls_arena_copy(arena, ls_json_get_string(stat, "path"));
     LS_TRY_ALLOCATE(path, error);
     *named = *path && !ls_slice_ends_with(ls_slice_of(path), ".cdc");
     if (*named && !ls_hudi_file_parse(ls_location_name(path), file)) {

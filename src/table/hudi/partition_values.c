@@ -13,8 +13,8 @@ static bool has_plain_paths(const ls_json *properties) {
                                         "org.apache.hudi.keygen.SimpleAvroKeyGenerator",
                                         "org.apache.hudi.keygen.ComplexKeyGenerator",
                                         "org.apache.hudi.keygen.ComplexAvroKeyGenerator"};
-    const ls_slice type = ls_hudi_text(properties, "hoodie.table.keygenerator.type");
-    const ls_slice class = ls_hudi_text(properties, "hoodie.table.keygenerator.class");
+    const ls_slice type = ls_json_get_string(properties, "hoodie.table.keygenerator.type");
+    const ls_slice class = ls_json_get_string(properties, "hoodie.table.keygenerator.class");
     for (size_t i = 0; i < LS_COUNT(PLAIN); i++) {
         if (ls_slice_is(class.length ? class : type, PLAIN[i])) {
             return !ls_hudi_flag(

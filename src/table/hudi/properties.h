@@ -9,7 +9,7 @@ ls_status ls_hudi_properties_parse(ls_slice text, ls_arena *arena, const ls_json
                                    ls_error *error);
 
 static inline bool ls_hudi_flag(const ls_json *properties, const char *key, bool otherwise) {
-    const ls_slice value = ls_hudi_text(properties, key);
+    const ls_slice value = ls_json_get_string(properties, key);
     return value.length ? ls_slice_equal_ignoring_case(value, ls_slice_of("true")) : otherwise;
 }
 

@@ -110,7 +110,7 @@ ls_status ls_hudi_rules_infer(const ls_json *properties, ls_arena *arena, ls_hud
                               ls_error *error) {
     ls_slice values[PROPERTY_COUNT];
     for (size_t i = 0; i < PROPERTY_COUNT; i++) {
-        values[i] = ls_hudi_text(properties, NAMES[i]);
+        values[i] = ls_json_get_string(properties, NAMES[i]);
     }
     *rules = (ls_hudi_rules){.meta_fields = ls_hudi_flag(properties, NAMES[META_FIELDS], true),
                              .delete_marker = values[DELETE_MARKER]};
@@ -152,7 +152,7 @@ void ls_hudi_rules_write(const ls_json *properties, ls_text *out) {
     const char *separator = "";
     ls_text_add(out, "{");
     for (size_t i = 0; i < PROPERTY_COUNT; i++) {
-        const ls_slice value = ls_hudi_text(properties, NAMES[i]);
+        const ls_slice value = ls_json_get_string(properties, NAMES[i]);
         if (value.length > 0) {
             ls_text_format(out, "%s\"%s\":", separator, NAMES[i]);
             ls_json_write_string(value, out);

@@ -30,9 +30,9 @@ static bool is_record(ls_slice schema) {
 /* A table service passes on the schema that it was started with, which may be stale by its end. */
 static ls_status take_commit(finder *find, const ls_hudi_instant *instant, const ls_json *commit) {
     const ls_json *extra = ls_json_get(commit, "extraMetadata");
-    const ls_slice schema = ls_hudi_text(extra, "schema");
+    const ls_slice schema = ls_json_get_string(extra, "schema");
     const bool service = ls_hudi_is_table_service(commit);
-    if (ls_hudi_text(extra, "latest_schema").length > 0) {
+    if (ls_json_get_string(extra, "latest_schema").length > 0) {
         return LS_HUDI_REFUSE(find->error, LS_HUDI_SCHEMA_ON_READ, "instant %s has a latest_schema",
                               instant->time);
     }
@@ -43,7 +43,7 @@ static ls_status take_commit(finder *find, const ls_hudi_instant *instant, const
     }
     for (ls_hudi_stats stats = ls_hudi_stats_of(commit);
          !find->file && ls_hudi_stats_next(&stats);) {
-        const ls_slice path = ls_hudi_text(stats.stat, "path");
+        const ls_slice path = ls_json_get_string(stats.stat, "path");
         if (path.length > 0) {
             find->file = ls_arena_format(find->arena, "%s/%.*s", find->table->base.location,
                                          (int)path.length, path.data);
@@ -227,7 +227,7 @@ static ls_status assemble(finder *find, const ls_field *own, bool has_operation,
 ls_status ls_hudi_schema_load(const ls_runtime *runtime, ls_hudi_table *table, ls_error *error) {
     enum { MOST_TYPES = 100000 };
     finder find = {runtime, table, &table->base.arena, .types_left = MOST_TYPES, .error = error};
-    const ls_slice created = ls_hudi_text(table->properties, "hoodie.table.create.schema");
+    const ls_slice created = ls_json_get_string(table->properties, "hoodie.table.create.schema");
     ls_field own = {.children = &table->base.shape.schema};
     ls_field stored = own;
     LS_TRY(search_commits(&find));

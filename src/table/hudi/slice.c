@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
+#include "base/json.h"
 #include "base/workers.h"
 #include "scan/file_scan.h"
-#include "scan/schema_json.h"
 #include "table/hudi/metadata_index.h"
 #include "table/hudi/refusals.h"
 
@@ -34,8 +34,8 @@ static ls_status take_payload(ls_hudi_slice *slice, const ls_split *split, ls_er
         return LS_HUDI_REFUSE(error, LS_HUDI_SORTED_OUTPUT, "the split of %s is to be sorted",
                               split->path);
     }
-    slice->change = ls_hudi_text(change, "instant");
-    slice->window_start = ls_hudi_text(window, "from");
+    slice->change = ls_json_get_string(change, "instant");
+    slice->window_start = ls_json_get_string(window, "from");
     LS_TRY(
         ls_hudi_times_parse(ls_json_get(window, "without"), &slice->arena, &slice->outside, error));
     return ls_hudi_rules_infer(ls_json_get(root, "properties"), &slice->arena, &slice->rules,
@@ -85,7 +85,7 @@ static ls_status load(ls_hudi_slice *slice, const ls_split *split, ls_error *err
     const ls_json *root = slice->payload.root;
     const ls_json *logs = ls_json_get(root, "logs");
     const ls_json *cdc = ls_json_get(ls_json_get(root, "change"), "cdc");
-    const ls_slice before = ls_hudi_text(ls_json_get(root, "change"), "before");
+    const ls_slice before = ls_json_get_string(ls_json_get(root, "change"), "before");
     const ls_slice path = ls_slice_of(split->path);
     slice->sources = (ls_hudi_log){slice->runtime, &slice->arena,
                                    ls_json_boolean(ls_json_get(root, "strict"), false),

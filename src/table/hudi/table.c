@@ -40,8 +40,8 @@ static ls_status load_properties(const ls_runtime *runtime, ls_hudi_table *table
     ls_arena *arena = &table->base.arena;
     table->drops_partition_columns =
         ls_hudi_flag(properties, "hoodie.datasource.write.drop.partition.columns", false);
-    LS_TRY(ls_hudi_names_parse(ls_hudi_text(properties, "hoodie.table.partition.fields"), arena,
-                               &table->partition_columns, error));
+    LS_TRY(ls_hudi_names_parse(ls_json_get_string(properties, "hoodie.table.partition.fields"),
+                               arena, &table->partition_columns, error));
     for (size_t i = 0; i < table->partition_columns.count; i++) {
         /* A custom key generator adds each column's kind after a colon. */
         const char **name = &table->partition_columns.names[i];
@@ -52,7 +52,7 @@ static ls_status load_properties(const ls_runtime *runtime, ls_hudi_table *table
 }
 
 static const char *property_or(const ls_hudi_table *table, const char *key, const char *otherwise) {
-    const ls_slice value = ls_hudi_text(table->properties, key);
+    const ls_slice value = ls_json_get_string(table->properties, key);
     return value.length ? value.data : otherwise;
 }
 

@@ -37,9 +37,4 @@ ls_status ls_hudi_document_parse(const ls_runtime *runtime, const char *location
                                  ls_hudi_document *document, ls_error *error);
 void ls_hudi_document_free(ls_hudi_document *document);
 
-/* The string under `key`; empty, and without data, if there is none. */
-static inline ls_slice ls_hudi_text(const ls_json *object, const char *key) {
-    return ls_json_string(ls_json_get(object, key));
-}
-
 #endif

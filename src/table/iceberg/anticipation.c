@@ -30,7 +30,7 @@ static void ask(wave *self, const char *location, int64_t size) {
 }
 
 static void ask_for_list(wave *self, const ls_iceberg_snapshot *snapshot, bool only_added) {
-    const ls_slice path = ls_json_string(ls_json_get(snapshot->json, "manifest-list"));
+    const ls_slice path = ls_json_get_string(snapshot->json, "manifest-list");
     ls_text location = {0};
     ls_error ignored;
     (void)only_added;

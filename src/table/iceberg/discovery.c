@@ -155,7 +155,7 @@ static ls_status choose(search *find, const char **name) {
 static bool is_in_log(const ls_json *root, const char *name) {
     for (const ls_json *entry = ls_json_members(ls_json_get(root, "metadata-log"), LS_JSON_ARRAY);
          entry; entry = entry->next) {
-        if (ls_slice_ends_with(ls_json_string(ls_json_get(entry, "metadata-file")), name)) {
+        if (ls_slice_ends_with(ls_json_get_string(entry, "metadata-file"), name)) {
             return true;
         }
     }
@@ -172,8 +172,8 @@ static ls_status check_same_table(search *find, const char *other, ls_json_parse
         status != LAKESCAN_NOT_FOUND) {
         LS_TRY(status);
     }
-    const ls_slice ours = ls_json_string(ls_json_get(find->table->root, "table-uuid"));
-    const ls_slice theirs = ls_json_string(ls_json_get(root, "table-uuid"));
+    const ls_slice ours = ls_json_get_string(find->table->root, "table-uuid");
+    const ls_slice theirs = ls_json_get_string(root, "table-uuid");
     if (ours.data && theirs.data && !ls_slice_equal(ours, theirs)) {
         return LS_CORRUPT(find->error,
                           "%s holds two tables; open one by its metadata file: %s has the UUID "

@@ -92,7 +92,7 @@ static ls_status load_keys(void *state, void **value, ls_error *error) {
     LS_TRY_ALLOCATE(load->keys && load->leaves && paths, error);
     for (const ls_json *file = ls_json_members(load->files, LS_JSON_ARRAY); file;
          file = file->next) {
-        paths[sequence.count++] = ls_json_string(ls_json_get(file, "path"));
+        paths[sequence.count++] = ls_json_get_string(file, "path");
     }
     for (const ls_json *file = ls_json_members(load->files, LS_JSON_ARRAY); file;
          file = file->next) {

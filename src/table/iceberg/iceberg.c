@@ -45,7 +45,7 @@ static void describe(const ls_table *table, ls_report *report) {
     for (const ls_json *ref = ls_json_members(ls_json_get(root, "refs"), LS_JSON_OBJECT); ref;
          ref = ref->next) {
         ls_text name = {0};
-        ls_text_format(&name, "%.*s %.*s", LS_SLICE_SHOWN(ls_json_string(ls_json_get(ref, "type"))),
+        ls_text_format(&name, "%.*s %.*s", LS_SLICE_SHOWN(ls_json_get_string(ref, "type")),
                        LS_SLICE_SHOWN(ref->key));
         if (ls_text_check(&name, &report->error) == LAKESCAN_OK) {
             report_json(report, ls_text_string(&name), ls_json_get(ref, "snapshot-id"));

@@ -162,8 +162,7 @@ static ls_status check_total(const ls_runtime *runtime, const ls_iceberg_snapsho
                              ls_error *error) {
     int64_t missing = 0;
     ls_slice_to_int64(
-        ls_json_string(ls_json_get(ls_json_get(snapshot->json, "summary"), "total-data-files")),
-        &missing);
+        ls_json_get_string(ls_json_get(snapshot->json, "summary"), "total-data-files"), &missing);
     for (size_t i = 0; missing > 0 && i < manifests->count; i++) {
         const ls_iceberg_manifest *manifest = &manifests->items[i];
         missing -= manifest->deletes          ? 0
@@ -188,7 +187,7 @@ ls_status ls_iceberg_list_manifests(const ls_runtime *runtime, const ls_iceberg_
                                     ls_arena *arena, ls_iceberg_manifests *manifests,
                                     ls_error *error) {
     const ls_json *paths = ls_json_get(snapshot->json, "manifests");
-    const ls_slice path = ls_json_string(ls_json_get(snapshot->json, "manifest-list"));
+    const ls_slice path = ls_json_get_string(snapshot->json, "manifest-list");
     lister list = {runtime,
                    table,
                    query,

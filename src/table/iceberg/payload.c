@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/cache.h"
-#include "scan/schema_json.h"
+#include "base/json.h"
 #include "table/iceberg/equality_deletes.h"
 #include "table/iceberg/position_deletes.h"
 #include "table/positions.h"
@@ -161,8 +161,7 @@ static ls_status load(const ls_runtime *runtime, const char *payload, ls_json_pa
         LS_TRY(load_vector(runtime, json, mask, error));
     }
     for (const ls_json *json = ls_json_members(positions, LS_JSON_ARRAY); json; json = json->next) {
-        LS_TRY(
-            load_positions(runtime, json, ls_json_string(ls_json_get(root, "file")), mask, error));
+        LS_TRY(load_positions(runtime, json, ls_json_get_string(root, "file"), mask, error));
     }
     for (const ls_json *json = ls_json_members(groups, LS_JSON_ARRAY); json; json = json->next) {
         LS_TRY(ls_iceberg_equality_load(runtime, json, &mask->arena,

@@ -124,7 +124,7 @@ static ls_status parse_struct(builder *build, const ls_json *json, const mapping
 
 static ls_status parse_type(builder *build, const ls_json *json, const mappings *mapped, int depth,
                             ls_field *field) {
-    const ls_slice kind = ls_json_string(ls_json_get(json, "type"));
+    const ls_slice kind = ls_json_get_string(json, "type");
     if (depth >= LS_MOST_NESTING) {
         return LS_TOO_DEEP(build->error);
     }
@@ -162,8 +162,7 @@ static void mark_partitions(const ls_json *fields, ls_field *root) {
     for (const ls_json *field = ls_json_members(fields, LS_JSON_ARRAY); field;
          field = field->next) {
         const int32_t source = ls_iceberg_source_id(field);
-        const bool identity =
-            ls_slice_is(ls_json_string(ls_json_get(field, "transform")), "identity");
+        const bool identity = ls_slice_is(ls_json_get_string(field, "transform"), "identity");
         for (size_t i = 0; identity && i < root->child_count; i++) {
             root->children[i].partition |= root->children[i].id == source;
         }
@@ -173,8 +172,8 @@ static void mark_partitions(const ls_json *fields, ls_field *root) {
 static ls_status parse_root(builder *build, const ls_json *schema, ls_json_parser *parser,
                             ls_field *root) {
     const ls_json *metadata = build->table->root;
-    const ls_slice mapping = ls_json_string(
-        ls_json_get(ls_json_get(metadata, "properties"), "schema.name-mapping.default"));
+    const ls_slice mapping =
+        ls_json_get_string(ls_json_get(metadata, "properties"), "schema.name-mapping.default");
     const ls_json *wrapped = NULL;
     if (mapping.data) {
         /* The parser takes only objects. */

@@ -7,13 +7,12 @@ static ls_status bind_field(ls_iceberg_finder *finder, const ls_query *query, co
     const int32_t id = ls_iceberg_source_id(json);
     ls_filter_column found = {0};
     LS_TRY(id == LS_NO_FIELD_ID ? LAKESCAN_OK : ls_iceberg_find_field(finder, id, &found, error));
-    *field =
-        (ls_iceberg_partition_field){ls_json_string(ls_json_get(json, "name")), .slot = SIZE_MAX};
+    *field = (ls_iceberg_partition_field){ls_json_get_string(json, "name"), .slot = SIZE_MAX};
     if (found.depth == 0) {
         return LAKESCAN_OK;
     }
-    field->transform = ls_iceberg_transform_parse(ls_json_string(ls_json_get(json, "transform")),
-                                                  found.field->type);
+    field->transform =
+        ls_iceberg_transform_parse(ls_json_get_string(json, "transform"), found.field->type);
     for (size_t slot = 0; slot < query->filter.column_count; slot++) {
         field->slot = query->filter.columns[slot].field->id == id ? slot : field->slot;
     }
@@ -36,7 +35,7 @@ ls_status ls_iceberg_spec_bind(ls_iceberg_finder *finder, const ls_query *query,
     LS_TRY_ALLOCATE(spec->fields, error);
     for (const ls_json *json = ls_json_members(fields, LS_JSON_ARRAY); json; json = json->next) {
         LS_TRY(bind_field(finder, query, json, &spec->fields[spec->field_count++], error));
-        spec->unpartitioned &= ls_slice_is(ls_json_string(ls_json_get(json, "transform")), "void");
+        spec->unpartitioned &= ls_slice_is(ls_json_get_string(json, "transform"), "void");
     }
     return LAKESCAN_OK;
 }

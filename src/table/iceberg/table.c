@@ -68,7 +68,7 @@ static ls_slice bare_path(ls_slice location) {
 
 ls_status ls_iceberg_locate(const ls_iceberg_table *table, ls_slice path, ls_text *out,
                             ls_error *error) {
-    const ls_slice recorded = ls_json_string(ls_json_get(table->root, "location"));
+    const ls_slice recorded = ls_json_get_string(table->root, "location");
     if (path.length == 0 || memchr(path.data, 0, path.length)) {
         return LS_CORRUPT(error, "a recorded path is empty or holds a zero byte");
     }
@@ -102,7 +102,7 @@ static ls_status index_snapshots(ls_iceberg_table *table, ls_error *error) {
             id_in(ls_json_get(json, "parent-snapshot-id"), LS_ICEBERG_NONE),
             ls_json_integer(ls_json_get(json, "sequence-number"), 0),
             ls_json_integer(ls_json_get(json, "timestamp-ms"), 0),
-            ls_json_string(ls_json_get(ls_json_get(json, "summary"), "operation"))};
+            ls_json_get_string(ls_json_get(json, "summary"), "operation")};
         if (snapshot.id == LS_ICEBERG_NONE) {
             return LS_CORRUPT(error, "a snapshot has no id");
         }
@@ -143,7 +143,7 @@ static int64_t id_named(const ls_iceberg_table *table, const char *name, bool *b
     const bool main = strcmp(name, "main") == 0;
     int64_t id = main ? current_id(table) : LS_ICEBERG_NONE;
     if (branch) {
-        *branch = main || ls_slice_is(ls_json_string(ls_json_get(ref, "type")), "branch");
+        *branch = main || ls_slice_is(ls_json_get_string(ref, "type"), "branch");
     }
     id = parse_id(ls_slice_of(name), id);
     return id_in(ls_json_get(ref, "snapshot-id"), id);

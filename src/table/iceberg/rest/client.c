@@ -148,11 +148,10 @@ void ls_rest_reply_free(ls_rest_reply *reply) {
 
 ls_slice ls_rest_setting(const ls_rest *rest, const char *key, const char *given) {
     const ls_slice forced =
-        ls_json_string(ls_json_get(ls_json_get(rest->configuration.root, "overrides"), key));
+        ls_json_get_string(ls_json_get(rest->configuration.root, "overrides"), key);
     return forced.data ? forced
            : given     ? ls_slice_of(given)
-                       : ls_json_string(
-                             ls_json_get(ls_json_get(rest->configuration.root, "defaults"), key));
+                       : ls_json_get_string(ls_json_get(rest->configuration.root, "defaults"), key);
 }
 
 /* The server may also name another `uri`. That is passed over, as the token is not meant for it. */

@@ -87,7 +87,7 @@ static const ls_json *config_for(const ls_json *root, const char *scope, ls_stor
     size_t longest = 0;
     for (const ls_json *item = first_credential(root); item; item = item->next) {
         const ls_json *config = ls_json_get(item, "config");
-        const ls_slice prefix = ls_json_string(ls_json_get(item, "prefix"));
+        const ls_slice prefix = ls_json_get_string(item, "prefix");
         const bool closer = prefix.length > longest && prefix.length <= strlen(scope) &&
                             memcmp(scope, prefix.data, prefix.length) == 0;
         if (has_credentials(config, kind) && (!found || closer)) {
@@ -155,8 +155,7 @@ static void free_grant(ls_grant *base) {
 
 /* What the catalog says of this table, or else of all. */
 static ls_slice table_setting(const grant *self, const char *key) {
-    const ls_slice value =
-        ls_json_string(ls_json_get(ls_json_get(self->reply.root, "config"), key));
+    const ls_slice value = ls_json_get_string(ls_json_get(self->reply.root, "config"), key);
     return value.data ? value : ls_rest_setting(self->rest, key, NULL);
 }
 
@@ -182,7 +181,7 @@ static ls_status load(grant *self, const ls_runtime *runtime, const char *identi
     LS_TRY(ls_rest_table_url(self->rest, identifier, &self->url, error));
     LS_TRY(ls_rest_get(self->rest, runtime, &self->url, true, &self->reply, error));
     const ls_json *root = self->reply.root;
-    const ls_slice location = ls_json_string(ls_json_get(root, "metadata-location"));
+    const ls_slice location = ls_json_get_string(root, "metadata-location");
     if (location.length == 0 || memchr(location.data, 0, location.length) ||
         !ls_json_get(root, "metadata")) {
         return LS_FAIL(error, LAKESCAN_IO, "the reply has no metadata, or no metadata-location");
@@ -196,8 +195,7 @@ static ls_status load(grant *self, const ls_runtime *runtime, const char *identi
     }
     const char **scopes = NULL;
     for (const ls_json *item = first_credential(root); item; item = item->next) {
-        const char *prefix =
-            ls_arena_copy(&self->arena, ls_json_string(ls_json_get(item, "prefix")));
+        const char *prefix = ls_arena_copy(&self->arena, ls_json_get_string(item, "prefix"));
         scopes = ls_arena_grow(&self->arena, scopes, self->base.scope_count, sizeof *scopes);
         LS_TRY_ALLOCATE(prefix && scopes, error);
         scopes[self->base.scope_count++] = prefix;
@@ -213,8 +211,7 @@ static ls_status take_setting(grant *self, const ls_runtime *runtime, size_t ind
     const ls_store_kind kind = SETTINGS[index].kind;
     const ls_option option = ls_option_find(key);
     const bool at_home = kind == ls_address_of(self->location).kind;
-    ls_slice value =
-        ls_json_string(ls_json_get(config_for(self->reply.root, self->location, kind), key));
+    ls_slice value = ls_json_get_string(config_for(self->reply.root, self->location, kind), key);
     value = value.data ? value : table_setting(self, key);
     if (value.length == 0 || options->values[option] ||
         (SETTINGS[index].endpoint && at_home && options->values[LS_OPTION_ENDPOINT])) {

@@ -98,7 +98,7 @@ static void report_name(const lister *list, const name *whole, size_t depth) {
 
 static ls_status take_table(const lister *list, const name *parent, const ls_json *identifier) {
     name table = *parent;
-    const ls_slice last = ls_json_string(ls_json_get(identifier, "name"));
+    const ls_slice last = ls_json_get_string(identifier, "name");
     if (last.length == 0 || table.depth == DEEPEST) {
         return LS_FAIL(list->error, LAKESCAN_IO, "it lists a table without a usable name");
     }
@@ -165,7 +165,7 @@ static ls_status list_under(const lister *list, const name *parent, bool tables,
         if (status == LAKESCAN_OK) {
             status = take_page(list, parent, tables, reply.root, &empty_pages);
         }
-        const ls_slice next = ls_json_string(ls_json_get(reply.root, "next-page-token"));
+        const ls_slice next = ls_json_get_string(reply.root, "next-page-token");
         if (status != LAKESCAN_OK || next.length == 0) {
             break;
         }
