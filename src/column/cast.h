@@ -18,10 +18,4 @@ bool ls_value_cast(ls_type from, ls_type to, ls_value *value);
 ls_status ls_array_cast(const ls_runtime *runtime, const ls_array *array, ls_type to,
                         ls_array **out, ls_error *error);
 
-/* Fails unless every value of a plain array of strings or binaries is UTF-8. */
-ls_status ls_array_check_utf8(const ls_runtime *runtime, const ls_array *array, ls_error *error);
-
-/* Finishes a boolean array whose values were decoded as a byte each. */
-ls_status ls_array_pack_booleans(const ls_runtime *runtime, ls_array *array, ls_error *error);
-
 #endif

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-#include "column/cast.h"
+#include "column/decoded.h"
 #include "file/avro/container.h"
 #include "file/avro/decode.h"
 #include "file/rows.h"

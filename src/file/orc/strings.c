@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-#include "column/cast.h"
+#include "column/decoded.h"
 #include "column/select.h"
 
 static ls_status copy_bytes(ls_orc_stream *stream, uint64_t size, ls_orc_strings *strings,

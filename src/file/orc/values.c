@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "column/cast.h"
+#include "column/decoded.h"
 #include "column/rebase.h"
 #include "column/select.h"
 #include "file/orc/decimals.h"

@@ -1,6 +1,6 @@
 #include "file/parquet/output.h"
 
-#include "column/cast.h"
+#include "column/decoded.h"
 #include "column/select.h"
 #include "file/parquet/convert.h"
 
