@@ -313,15 +313,15 @@ static const struct codec {
 };
 
 /* Decodes into ever more room, from `guess` to `most` bytes. `*size` is SIZE_MAX if none does. */
-static ls_status decode_growing(ls_decompressor *decompressor, const ls_runtime *runtime,
-                                const struct codec *chosen, ls_cursor input, size_t guess,
-                                size_t most, ls_buffer **out, size_t *size, ls_error *error) {
+static ls_status decode_growing(const ls_runtime *runtime, const struct codec *chosen,
+                                ls_cursor input, size_t guess, size_t most, ls_buffer **out,
+                                size_t *size, ls_error *error) {
     size_t room = chosen->best_ratio ? most : guess;
     room = LS_MAX(room, *out ? (*out)->capacity : 0);
     for (;; room *= 2) {
         room = LS_MIN(room, most);
         LS_TRY(ls_buffer_reserve(runtime->account, out, room, 0, error));
-        attempt job = {decompressor, runtime->kernels, input, (*out)->data, room, 0};
+        attempt job = {runtime->decompressor, runtime->kernels, input, (*out)->data, room, 0};
         switch (chosen->decode(&job)) {
         case NO_MEMORY: return LS_OUT_OF_MEMORY(error);
         case MALFORMED: return LS_CORRUPT(error, "the %s data is malformed", chosen->name);
@@ -336,9 +336,8 @@ static ls_status decode_growing(ls_decompressor *decompressor, const ls_runtime 
     }
 }
 
-ls_status ls_decompress(ls_decompressor *decompressor, const ls_runtime *runtime, ls_codec codec,
-                        const uint8_t *input, size_t length, size_t size, ls_buffer **out,
-                        ls_error *error) {
+ls_status ls_decompress(const ls_runtime *runtime, ls_codec codec, const uint8_t *input,
+                        size_t length, size_t size, ls_buffer **out, ls_error *error) {
     const struct codec *chosen = &codecs[codec];
     if (length == 0 && size == 0) {
         return ls_buffer_reserve(runtime->account, out, 0, 0, error);
@@ -348,7 +347,7 @@ ls_status ls_decompress(ls_decompressor *decompressor, const ls_runtime *runtime
                           chosen->name, size);
     }
     size_t written = 0;
-    LS_TRY(decode_growing(decompressor, runtime, chosen, ls_cursor_over(input, length),
+    LS_TRY(decode_growing(runtime, chosen, ls_cursor_over(input, length),
                           LS_MAX(TRUSTED_SIZE, length * TRUSTED_RATIO), size, out, &written,
                           error));
     if (written == SIZE_MAX) {
@@ -362,9 +361,9 @@ ls_status ls_decompress(ls_decompressor *decompressor, const ls_runtime *runtime
     return LAKESCAN_OK;
 }
 
-ls_status ls_decompress_bounded(ls_decompressor *decompressor, const ls_runtime *runtime,
-                                ls_codec codec, const uint8_t *input, size_t length, size_t most,
-                                ls_buffer **out, size_t *size, ls_error *error) {
+ls_status ls_decompress_bounded(const ls_runtime *runtime, ls_codec codec, const uint8_t *input,
+                                size_t length, size_t most, ls_buffer **out, size_t *size,
+                                ls_error *error) {
     const struct codec *chosen = &codecs[codec];
     size_t room = chosen->best_ratio ? LS_MIN(most, length * chosen->best_ratio) : most;
     if (codec == LS_CODEC_SNAPPY) {
@@ -372,7 +371,7 @@ ls_status ls_decompress_bounded(ls_decompressor *decompressor, const ls_runtime 
         const uint64_t claimed = ls_cursor_varint(&header);
         room = LS_MIN(room, claimed);
     }
-    LS_TRY(decode_growing(decompressor, runtime, chosen, ls_cursor_over(input, length),
+    LS_TRY(decode_growing(runtime, chosen, ls_cursor_over(input, length),
                           LS_MAX(GUESSED_SIZE, length * GUESSED_RATIO), room, out, size, error));
     if (*size != SIZE_MAX) {
         return LAKESCAN_OK;

@@ -1,4 +1,4 @@
-/* Block decompression, for every file format. Thread-safe: state lives in an ls_decompressor. */
+/* Block decompression, for every file format. Thread-safe: state lives in the runtime. */
 #ifndef LS_FILE_CODEC_H
 #define LS_FILE_CODEC_H
 
@@ -27,14 +27,13 @@ void ls_decompressor_free(ls_decompressor *decompressor);
 /* Decompresses untrusted input, which is followed by LS_PADDING readable bytes, to exactly `size`
  * bytes at the start of `*out`. That buffer may be NULL and grows as needed, but never by the
  * word of `size` alone: a size that the input cannot yield fails without a large allocation. */
-ls_status ls_decompress(ls_decompressor *decompressor, const ls_runtime *runtime, ls_codec codec,
-                        const uint8_t *input, size_t length, size_t size, ls_buffer **out,
-                        ls_error *error);
+ls_status ls_decompress(const ls_runtime *runtime, ls_codec codec, const uint8_t *input,
+                        size_t length, size_t size, ls_buffer **out, ls_error *error);
 
 /* The same where the size is not known, only that it is at most `most`; more is LAKESCAN_CORRUPT.
  * Not for LS_CODEC_LZ4_HADOOP, whose framing is told from the others by the size. */
-ls_status ls_decompress_bounded(ls_decompressor *decompressor, const ls_runtime *runtime,
-                                ls_codec codec, const uint8_t *input, size_t length, size_t most,
-                                ls_buffer **out, size_t *size, ls_error *error);
+ls_status ls_decompress_bounded(const ls_runtime *runtime, ls_codec codec, const uint8_t *input,
+                                size_t length, size_t most, ls_buffer **out, size_t *size,
+                                ls_error *error);
 
 #endif

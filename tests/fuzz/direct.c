@@ -25,13 +25,14 @@ bool fuzz_snappy(const uint8_t *data, size_t size) {
     for (ls_simd widest = LS_SIMD_NONE; widest <= LS_SIMD_AVX512; widest++) {
         ls_kernels kernels;
         ls_kernels_select(widest, &kernels);
-        const ls_runtime runtime = {.account = &account, .kernels = &kernels};
+        const ls_runtime runtime = {
+            .account = &account, .kernels = &kernels, .decompressor = decompressor};
         ls_buffer *out = NULL;
         size_t out_size = 0;
         ls_error error;
         const bool taken =
-            ls_decompress_bounded(decompressor, &runtime, LS_CODEC_SNAPPY, padded, size,
-                                  MOST_OUTPUT, &out, &out_size, &error) == LAKESCAN_OK;
+            ls_decompress_bounded(&runtime, LS_CODEC_SNAPPY, padded, size, MOST_OUTPUT, &out,
+                                  &out_size, &error) == LAKESCAN_OK;
         REQUIRE(!valid || (taken && out_size == expected_size &&
                            (out_size == 0 || memcmp(out->data, expected, out_size) == 0)),
                 "libsnappy decodes this otherwise");

@@ -178,9 +178,8 @@ ls_status ls_avro_block_open(const ls_avro_file *file, const ls_avro_block *bloc
     const size_t checksum_bytes = file->codec == LS_CODEC_SNAPPY ? sizeof(uint32_t) : 0;
     const size_t length = block->stored.length - LS_MIN(checksum_bytes, block->stored.length);
     size_t size = 0;
-    LS_TRY(ls_decompress_bounded(runtime->decompressor, runtime, file->codec,
-                                 ls_cursor_take(&stored, length), length, MOST_BLOCK_BYTES, scratch,
-                                 &size, error));
+    LS_TRY(ls_decompress_bounded(runtime, file->codec, ls_cursor_take(&stored, length), length,
+                                 MOST_BLOCK_BYTES, scratch, &size, error));
     if (checksum_bytes > 0 &&
         ls_cursor_uint32_big_endian(&stored) != libdeflate_crc32(0, (*scratch)->data, size)) {
         return LS_CORRUPT(error, "an Avro block does not match its checksum");

@@ -46,9 +46,8 @@ static ls_status load_chunk(ls_orc_stream *stream, ls_error *error) {
     LS_TRY(fetch(stream, start, length, &bytes, error));
     size_t size = (size_t)length;
     if (!original) {
-        LS_TRY(ls_decompress_bounded(runtime->decompressor, runtime, storage->codec, bytes,
-                                     (size_t)length, storage->block_size, &stream->decompressed,
-                                     &size, error));
+        LS_TRY(ls_decompress_bounded(runtime, storage->codec, bytes, (size_t)length,
+                                     storage->block_size, &stream->decompressed, &size, error));
         bytes = stream->decompressed->data;
     }
     stream->chunk = ls_cursor_over(bytes, size);

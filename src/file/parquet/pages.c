@@ -188,8 +188,8 @@ ls_status ls_pages_decompress(ls_pages *pages, ls_cursor stored, size_t size, ls
         *plain = size ? stored : ls_cursor_over(stored.at, 0);
         return LAKESCAN_OK;
     }
-    LS_TRY(ls_decompress(runtime->decompressor, runtime, codec, stored.at, ls_cursor_left(&stored),
-                         size, &pages->plain, error));
+    LS_TRY(ls_decompress(runtime, codec, stored.at, ls_cursor_left(&stored), size, &pages->plain,
+                         error));
     *plain = ls_cursor_over(pages->plain->data, size);
     /* The levels of a version 2 page are read from the input. */
     return pages->header.type == LS_DATA_PAGE_V2 ? LAKESCAN_OK : shrink_input(pages, error);

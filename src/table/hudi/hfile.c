@@ -85,8 +85,8 @@ static ls_status read_block(hfile *self, uint64_t *offset, const char *magic, ls
     LS_TRY(ls_read_ahead_look(&self->reader, (int64_t)start + HEADER_BYTES, stored, data,
                               self->error));
     if (self->codec == GZIP) {
-        LS_TRY(ls_decompress(runtime->decompressor, runtime, LS_CODEC_GZIP, data->at,
-                             (size_t)stored, size, &self->scratch, self->error));
+        LS_TRY(ls_decompress(runtime, LS_CODEC_GZIP, data->at, (size_t)stored, size, &self->scratch,
+                             self->error));
         *data = ls_cursor_over(self->scratch->data, size);
     }
     return LAKESCAN_OK;

@@ -53,9 +53,8 @@ static ls_status parse_content(const ls_runtime *runtime, ls_slice content, ls_j
         return LS_FAIL(error, LAKESCAN_LIMIT_EXCEEDED, "it is damaged, or over the limit of 1 GiB");
     }
     ls_buffer *plain = NULL;
-    ls_status status =
-        ls_decompress(runtime->decompressor, runtime, LS_CODEC_GZIP, (const uint8_t *)content.data,
-                      content.length, size, &plain, error);
+    ls_status status = ls_decompress(runtime, LS_CODEC_GZIP, (const uint8_t *)content.data,
+                                     content.length, size, &plain, error);
     if (status == LAKESCAN_OK) {
         status = ls_json_parse(parser, (ls_slice){(const char *)plain->data, size}, root, error);
     }

@@ -146,11 +146,12 @@ static ls_status unpack(ls_decompressor *decompressor, size_t form, size_t lengt
     ls_kernels_select(LS_SIMD_AVX512, &kernels);
     _Atomic int64_t peak = 0;
     ls_account account = {.pool = ls_pool_create(INT64_MAX, 0), .peak = &peak};
-    const ls_runtime runtime = {.account = &account, .kernels = &kernels};
+    const ls_runtime runtime = {
+        .account = &account, .kernels = &kernels, .decompressor = decompressor};
     ls_buffer *out = NULL;
     ls_error error = {0};
-    const ls_status status = ls_decompress(decompressor, &runtime, forms[form].codec,
-                                           (uint8_t *)packed, length, size, &out, &error);
+    const ls_status status =
+        ls_decompress(&runtime, forms[form].codec, (uint8_t *)packed, length, size, &out, &error);
     assert_true(status != LAKESCAN_OK || memcmp(out->data, original, size) == 0);
     assert_true(peak < 4 * LARGE);
     ls_buffer_release(out);
@@ -192,7 +193,7 @@ static void a_bound_does_for_the_size(void **state) {
     ls_kernels kernels;
     ls_kernels_select(LS_SIMD_AVX512, &kernels);
     ls_account account = {.pool = ls_pool_create(INT64_MAX, 0)};
-    const ls_runtime runtime = {.account = &account, .kernels = &kernels};
+    const ls_runtime runtime = {.account = &account, .kernels = &kernels, .decompressor = *state};
     for (size_t form = 0; forms[form].codec != LS_CODEC_LZ4_HADOOP; form++) {
         const size_t length = forms[form].pack(SMALL);
         for (size_t i = 0; i < LS_COUNT(bounds); i++) {
@@ -200,8 +201,8 @@ static void a_bound_does_for_the_size(void **state) {
             ls_error error = {0};
             size_t size = 0;
             const ls_status status =
-                ls_decompress_bounded(*state, &runtime, forms[form].codec, (uint8_t *)packed,
-                                      length, bounds[i], &out, &size, &error);
+                ls_decompress_bounded(&runtime, forms[form].codec, (uint8_t *)packed, length,
+                                      bounds[i], &out, &size, &error);
             assert_int_equal(status, bounds[i] < SMALL ? LAKESCAN_CORRUPT : LAKESCAN_OK);
             assert_true(status != LAKESCAN_OK ||
                         (size == SMALL && memcmp(out->data, original, size) == 0));
