@@ -13,11 +13,14 @@
 #include "expr/expr.h"
 #include "expr/lexer.h"
 
+enum { LONGEST = 16 << 20 };
+
 typedef struct parser_state {
     const char *source; /* the whole text */
     ls_token token;     /* the next token */
     const char *passed; /* the end of the token before it */
     int depth;          /* parentheses now open */
+    size_t repeated;    /* bytes of text that lists have stood for more than once */
     ls_arena *arena;    /* holds the tree */
     ls_error *error;    /* the caller's */
 } parser_state;
@@ -259,6 +262,11 @@ static ls_status parse_in(parser_state *parser, ls_syntax **node) {
         LS_TRY(accept(parser, ",", &more));
     }
     if (!is_set) {
+        parser->repeated += subject->written.length * (list->count - 2);
+        if (parser->repeated > LONGEST) {
+            return LS_FAIL(parser->error, LAKESCAN_LIMIT_EXCEEDED,
+                           "the filter is over the limit of 16 MiB once IN is spelt out as OR");
+        }
         LS_TRY(create(parser, LS_SYNTAX_OR, node));
         for (size_t i = 1; i < list->count; i++) {
             ls_syntax *equality = subject;
@@ -394,7 +402,6 @@ static ls_status parse_chain(parser_state *parser, ls_syntax_kind kind, ls_synta
 
 ls_status ls_syntax_parse(const char *text, ls_arena *arena, const ls_syntax **tree,
                           ls_error *error) {
-    enum { LONGEST = 16 << 20 };
     if (strnlen(text, LONGEST + 1) > LONGEST) {
         return LS_FAIL(error, LAKESCAN_LIMIT_EXCEEDED, "the filter is over the limit of 16 MiB");
     }

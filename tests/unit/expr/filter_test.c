@@ -160,6 +160,9 @@ static void long_filters_bind_and_deep_ones_are_refused(void **state) {
     const char *closing = repeat(table, "i = 5", ")", 200, "");
     expect_rows(table, repeat(table, "", "i = 0 OR i <> -1 AND (", 200, closing), "01100");
     expect_failure(table, repeat(table, "", "(", 100000, ""), LAKESCAN_LIMIT_EXCEEDED, "200");
+    const char *long_subject = repeat(table, "", "0", 100000, " IN (");
+    expect_failure(table, repeat(table, long_subject, "i, ", 1000, "i)"), LAKESCAN_LIMIT_EXCEEDED,
+                   "16 MiB");
     expect_invalid(table, repeat(table, "", "i = 1 OR ", 1000, "OR"), "literal\n  ...");
     assert_in_range(strlen(table->error.message), 100, 300);
 }
