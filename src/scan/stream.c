@@ -371,16 +371,20 @@ static ls_status await_batch(ls_stream *stream, ls_array **batch, ls_error *erro
 
 ls_status ls_stream_next(ls_stream *stream, ls_array **batch, ls_error *error) {
     const int64_t limit = stream->query->limit;
-    const size_t wanted = (size_t)((limit < 0 ? INT64_MAX : limit) - stream->rows);
+    const size_t wanted = limit < 0 ? SIZE_MAX : (size_t)(limit - stream->rows);
     ls_array *next = NULL;
     *batch = NULL;
     if (wanted == 0) {
         return LAKESCAN_OK;
     }
     ls_lock(&stream->mutex);
-    const ls_status status = await_batch(stream, &next, error);
+    ls_status status = await_batch(stream, &next, error);
     const size_t length = next ? LS_MIN(next->length, wanted) : 0;
-    stream->rows += (int64_t)length;
+    /* A count takes the metadata's word for each file's rows. */
+    if (__builtin_add_overflow(stream->rows, length, &stream->rows)) {
+        status = LS_CORRUPT(error, "the files claim more rows than a 64-bit count holds");
+        ls_array_replace(&next, NULL);
+    }
     stream->under_way = true;
     stream->stopped = stream->stopped || length == wanted;
     call_for_help(stream);

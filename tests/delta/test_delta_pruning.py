@@ -60,6 +60,12 @@ def test_useless_statistics_keep_the_file(tool, log, expect, stats):
     assert cli.count(tool, log.root) == 2
 
 
+def test_a_count_does_not_stop_at_the_largest_integer(tool, log):
+    adds = [log.add_ids(i, stats=f'{{"numRecords":{2**62}}}') for i in range(3)]
+    log.commit(protocol(), metadata(), *adds)
+    assert "64-bit count" in cli.refusal(tool, log.root, "count")
+
+
 def test_float_bounds_leave_out_nan(tool, log, expect):
     nan = float("nan")
     add = log.add({"x": [1.0, nan, 1.0]}, stats=statistics(3, {"x": 1.0}, {"x": 1.0}, {"x": 0}))
