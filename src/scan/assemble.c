@@ -2,7 +2,28 @@
 
 #include "column/builder.h"
 #include "column/layout.h"
+#include "column/select.h"
 #include "column/variant.h"
+
+static size_t slot_bytes(const ls_field *field) {
+    size_t bytes = LS_MAX(ls_type_width(field->type), sizeof(int32_t));
+    for (size_t i = 0; field->type.kind == LS_STRUCT && i < field->child_count; i++) {
+        bytes += slot_bytes(&field->children[i]);
+    }
+    return bytes;
+}
+
+size_t ls_filled_bytes(const ls_conformed *nodes, size_t count) {
+    size_t bytes = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (nodes[i].from != LS_FROM_FILE || nodes[i].repeated) {
+            bytes += slot_bytes(nodes[i].field);
+        } else if (nodes[i].children) {
+            bytes += ls_filled_bytes(nodes[i].children, nodes[i].field->child_count);
+        }
+    }
+    return bytes;
+}
 
 static ls_array *link_of(const ls_parts *parts, const ls_conformed *node) {
     ls_array *array = parts->chains[node->read];
@@ -103,6 +124,11 @@ static ls_status build(const ls_parts *parts, const ls_conformed *node, ls_layou
     LS_TRY(ls_array_share(*array, field->child_count, &whole, error));
     ls_array_replace(array, whole);
     const size_t inner = whole->offsets ? (size_t)ls_array_offsets(whole)[length] : length;
+    /* The window was sized as if each list had one element. */
+    if (inner > length &&
+        ls_filled_bytes(node->children, field->child_count) > parts->window->most_bytes / inner) {
+        return LS_TOO_MANY_BYTES(error);
+    }
     for (size_t i = 0; i < field->child_count; i++) {
         LS_TRY(build(parts, &node->children[i], node->variant ? LS_LAYOUT_PLAIN : strings, inner,
                      &whole->children[i], error));

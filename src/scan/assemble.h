@@ -21,4 +21,7 @@ ls_status ls_assemble_input(const ls_parts *parts, const ls_conformed *node, ls_
 ls_status ls_assemble_batch(const ls_parts *parts, const ls_query *query, ls_array **batch,
                             ls_error *error);
 
+/* The bytes in a row of the fields that no column of the file accounts for. */
+size_t ls_filled_bytes(const ls_conformed *nodes, size_t count);
+
 #endif

@@ -85,34 +85,13 @@ static ls_status prepare_tests(ls_group *group, ls_error *error) {
     return LAKESCAN_OK;
 }
 
-static size_t slot_bytes(const ls_field *field) {
-    size_t bytes = LS_MAX(ls_type_width(field->type), sizeof(int32_t));
-    for (size_t i = 0; field->type.kind == LS_STRUCT && i < field->child_count; i++) {
-        bytes += slot_bytes(&field->children[i]);
-    }
-    return bytes;
-}
-
-/* The bytes in a row of the fields that no column of the file accounts for. */
-static size_t filled_bytes(const ls_conformed *nodes, size_t count) {
-    size_t bytes = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (nodes[i].from != LS_FROM_FILE || nodes[i].repeated) {
-            bytes += slot_bytes(nodes[i].field);
-        } else if (nodes[i].children) {
-            bytes += filled_bytes(nodes[i].children, nodes[i].field->child_count);
-        }
-    }
-    return bytes;
-}
-
 static ls_status size_batches(ls_group *group, ls_error *error) {
     const ls_reader *reader = group->reader;
     const size_t reads = reader->conforming.read_count;
     const size_t budget = (size_t)ls_pool_limit(reader->runtime->account->pool) / 16;
     const size_t wanted = LS_MIN(LS_MAX(reads * COLUMN_BYTES, BATCH_BYTES), WIDE_BATCH_BYTES);
     double row_bytes =
-        (double)filled_bytes(reader->conforming.columns, reader->query->output.child_count);
+        (double)ls_filled_bytes(reader->conforming.columns, reader->query->output.child_count);
     for (size_t i = 0; i < reads; i++) {
         LS_TRY(ls_decoding_open(&group->decoding, i, error));
         row_bytes += group->decoding.columns[i]->row_bytes;

@@ -6,6 +6,7 @@ import subprocess
 import zlib
 
 import cramjam
+import pyarrow as pa
 import pytest
 from avro import avro_support as avro
 from support import delta_log, hudi_table, iceberg_files, iceberg_table
@@ -122,6 +123,18 @@ def hudi_block_header(folder):
     return folder
 
 
+def fields_added_in_a_list(folder, rows=1, elements=2_000_000):
+    """The file lacks a hundred decimals of each element, which are 1,600 bytes of nulls."""
+    added = [delta_log.field(f"d{i}", "decimal(38,0)") for i in range(100)]
+    element = delta_log.struct(delta_log.field("a"), *added)
+    column = delta_log.field("x", {"type": "array", "elementType": element, "containsNull": True})
+    values = pa.StructArray.from_arrays([pa.repeat(7, rows * elements)], ["a"])
+    lists = pa.ListArray.from_arrays(range(0, len(values) + 1, elements), values)
+    log = delta_log.Log(folder)
+    log.commit(delta_log.protocol(), delta_log.metadata(column), log.add({"x": lists}))
+    return folder
+
+
 @pytest.fixture(scope="module")
 def capped(tool):
     """A sanitizer maps terabytes, so there the cap is on each allocation."""
@@ -143,6 +156,7 @@ def capped(tool):
         (avro_items, "limit of 1048576"),
         (delta_line, "limit of 256 MiB"),
         (delta_nesting, "limit of 100"),
+        (fields_added_in_a_list, "limit of 2 GiB"),
         (json_nesting, "limit of 400"),
         (iceberg_metadata, "limit of 256 MiB"),
         (iceberg_metadata_that_inflates, "limit of 1 GiB"),
@@ -155,6 +169,13 @@ def test_a_file_past_a_limit(capped, tmp_path, write, words):
     done = subprocess.run(command, capture_output=True, text=True, timeout=120)
     assert done.returncode == 1, done.stderr
     assert words in done.stderr
+
+
+def test_fields_added_in_a_list_shorten_the_batches(capped, tmp_path):
+    table = fields_added_in_a_list(tmp_path, rows=100, elements=8000)
+    command = [*capped, "read", table, "--threads", "1", "--format", "none", "--metrics"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert '"rows":100,' in done.stderr
 
 
 def delta_partition_column_repeated(folder):
