@@ -94,6 +94,18 @@ def test_lists_nested_namespaces_in_pages(tool, rest, catalog):
     ]
 
 
+def test_pages_that_go_round_in_a_circle(tool, rest, catalog):
+    def circling(request):
+        if not request.path.endswith("/tables"):
+            return catalog(request)
+        token = {"a": "b", "b": "c", "c": "d", "d": "b"}.get(request.query.get("pageToken"), "a")
+        return json_reply({"identifiers": [{"name": token}], "next-page-token": token})
+
+    rest.handle = circling
+    result = cli.run(tool, "tables", "sales", f"--catalog={rest.url}", *remote.settings(SIGN_IN))
+    assert (result.status, "repeats a page" in result.messages) == (1, True)
+
+
 def test_a_server_that_ignores_the_parent(tool, rest, catalog):
     def flat(request):
         request.target = request.target.replace("parent=", "ignored=")

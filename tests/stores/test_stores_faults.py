@@ -268,6 +268,18 @@ def test_a_bad_listing_is_no_empty_folder(tool, store, body, words):
     assert words in remote.failure(tool, "s3://lake/t")
 
 
+def test_pages_that_go_round_in_a_circle(tool, store):
+    def circling(request):
+        token = "b" if request.query.get("continuation-token") == "a" else "a"
+        more = (
+            f"<IsTruncated>true</IsTruncated><NextContinuationToken>{token}</NextContinuationToken>"
+        )
+        return Reply(200, f"<ListBucketResult>{more}</ListBucketResult>".encode())
+
+    store.handle = circling
+    assert "repeats a page" in remote.failure(tool, "s3://lake/t")
+
+
 def test_markers_and_checksum_files_are_passed_over(tool, store, files, bucket):
     def with_markers(request):
         reply = files(request)

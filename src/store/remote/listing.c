@@ -1,7 +1,6 @@
 /* Folders, which object stores have only as keys that start alike. */
+#include "store/paging.h"
 #include "store/remote/file.h"
-
-enum { MOST_EMPTY_PAGES = 10000 };
 
 static bool is_clutter(ls_slice name) {
     return ls_slice_ends_with(name, "_$folder$") ||
@@ -34,9 +33,6 @@ ls_status ls_page_add(ls_page *page, ls_slice key, bool folder, ls_slice size, i
 }
 
 ls_status ls_page_set_token(ls_page *page, ls_slice token, ls_error *error) {
-    if (token.length > 0 && page->token && ls_slice_is(token, page->token)) {
-        return LS_FAIL(error, LAKESCAN_IO, "the listing repeats a page");
-    }
     page->token = token.length ? ls_arena_copy(page->arena, token) : NULL;
     LS_TRY_ALLOCATE(page->token || token.length == 0, error);
     return LAKESCAN_OK;
@@ -68,13 +64,12 @@ static ls_status fetch_page(const ls_runtime *runtime, const ls_target *target, 
 /* Goes on to the last page, or with `until_occupied` to the first that has anything. */
 static ls_status follow(const ls_runtime *runtime, const ls_target *target, const char *start,
                         bool until_occupied, ls_page *page, ls_error *error) {
-    for (size_t empty = 0; page->token && !(until_occupied && page->occupied);) {
-        const size_t before = page->listing.count;
+    ls_paging paging = {0};
+    for (size_t before = 0; page->token && !(until_occupied && page->occupied);) {
+        LS_TRY(ls_paging_follow(&paging, ls_slice_of(page->token), page->listing.count == before,
+                                error));
+        before = page->listing.count;
         LS_TRY(fetch_page(runtime, target, start, page, error));
-        empty = page->listing.count > before ? 0 : empty + 1;
-        if (empty > MOST_EMPTY_PAGES) {
-            return LS_FAIL(error, LAKESCAN_IO, "the listing has endless empty pages");
-        }
     }
     return LAKESCAN_OK;
 }

@@ -1,8 +1,9 @@
 #include "table/iceberg/rest/names.h"
 
 #include "store/net/url.h"
+#include "store/paging.h"
 
-enum { DEEPEST = 32, MOST_EMPTY_PAGES = 10000 };
+enum { DEEPEST = 32 };
 
 typedef struct name {
     ls_slice levels[DEEPEST];
@@ -136,9 +137,9 @@ static ls_status take_namespace(const lister *list, const name *parent, const ls
 }
 
 static ls_status take_page(const lister *list, const name *parent, bool tables, const ls_json *root,
-                           size_t *empty_pages) {
+                           bool *empty) {
     const ls_json *items = ls_json_get(root, tables ? "identifiers" : "namespaces");
-    *empty_pages = items && items->count ? 0 : *empty_pages + 1;
+    *empty = !items || items->count == 0;
     for (const ls_json *item = ls_json_members(items, LS_JSON_ARRAY); item; item = item->next) {
         LS_TRY(tables ? take_table(list, parent, item) : take_namespace(list, parent, item));
     }
@@ -151,7 +152,7 @@ static ls_status list_under(const lister *list, const name *parent, bool tables,
     ls_text url = {0};
     ls_text token = {0};
     ls_status status = LAKESCAN_OK;
-    for (size_t empty_pages = 0; status == LAKESCAN_OK;) {
+    for (ls_paging paging = {0}; status == LAKESCAN_OK;) {
         ls_text_clear(&url);
         ls_text_format(&url, "%s/namespaces%s", list->rest->routes,
                        tables          ? "/"
@@ -161,17 +162,16 @@ static ls_status list_under(const lister *list, const name *parent, bool tables,
         ls_text_add(&url, tables ? "/tables?" : "");
         ls_url_add_parameter(&url, "pageToken", ls_text_string(&token));
         url.failed |= token.failed;
+        bool empty = true;
         status = ls_rest_get(list->rest, list->runtime, &url, false, &reply, list->error);
         if (status == LAKESCAN_OK) {
-            status = take_page(list, parent, tables, reply.root, &empty_pages);
+            status = take_page(list, parent, tables, reply.root, &empty);
         }
         const ls_slice next = ls_json_get_string(reply.root, "next-page-token");
         if (status != LAKESCAN_OK || next.length == 0) {
             break;
         }
-        if (ls_slice_equal(next, ls_text_slice(&token)) || empty_pages > MOST_EMPTY_PAGES) {
-            status = LS_FAIL(list->error, LAKESCAN_IO, "its pages do not end");
-        }
+        status = ls_paging_follow(&paging, next, empty, list->error);
         ls_text_clear(&token);
         ls_text_append(&token, next.data, next.length);
     }
