@@ -117,15 +117,21 @@ static ls_status load_logs(loading *load, const char *folder, ls_hudi_log *log, 
             LS_TRY(ls_hudi_log_sweep(log, file, 0, error));
         }
     }
+    ls_slice parsed = {0};
     for (size_t i = 0; i < log->count; i++) {
         const ls_hudi_block *block = &log->blocks[i];
         load->file = block->path;
-        if (block->type == LS_HUDI_AVRO_BLOCK) {
-            LS_TRY(ls_file_blame(ls_avro_schema_parse(block->header[LS_HUDI_SCHEMA], load->arena,
-                                                      &load->schema, error),
-                                 block->path, error));
-            LS_TRY(ls_hudi_block_each_datum(load->runtime, block, take_entry, load, error));
+        if (block->type != LS_HUDI_AVRO_BLOCK) {
+            continue;
         }
+        /* Every block repeats the schema, which is large and stays with the table. */
+        const ls_slice schema = block->header[LS_HUDI_SCHEMA];
+        if (parsed.length == 0 || !ls_slice_equal(schema, parsed)) {
+            LS_TRY(ls_file_blame(ls_avro_schema_parse(schema, load->arena, &load->schema, error),
+                                 block->path, error));
+            parsed = schema;
+        }
+        LS_TRY(ls_hudi_block_each_datum(load->runtime, block, take_entry, load, error));
     }
     return LAKESCAN_OK;
 }
