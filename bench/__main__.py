@@ -36,10 +36,12 @@ def main() -> None:
     targets = []
     for name in arguments.suites or SUITES:
         report.heading(f"Suite: {name}")
+        start = machine.ticks()
         try:
             targets += importlib.import_module(f"bench.suites.{name}").run(setup)
         except ReadError as error:
             sys.exit(f"lakescan failed: {error}")
+        report.paragraph(machine.describe_theft(start))
         results.save(kept, name, setup.results)
         setup.results.clear()
     latest = results.load(kept)

@@ -33,6 +33,17 @@ def has_avx512() -> bool:
     return " avx512" in Path("/proc/cpuinfo").read_text()
 
 
+def ticks() -> tuple[int, int]:
+    """Processor time so far: what a hypervisor gave to other machines, and all of it."""
+    counts = [int(count) for count in Path("/proc/stat").read_text().split()[1:9]]
+    return counts[-1], sum(counts)
+
+
+def describe_theft(since: tuple[int, int]) -> str:
+    stolen, passed = (now - then for now, then in zip(ticks(), since, strict=True))
+    return f"Other virtual machines took {stolen / max(passed, 1):.0%} of the processors' time."
+
+
 def describe(tool: Path) -> str:
     models = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     processor = models[0] if models else "unknown processor"
