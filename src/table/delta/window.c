@@ -2,12 +2,16 @@
 
 #include <inttypes.h>
 
-static const ls_field *successor_of(const ls_field *old, const ls_field *parent) {
-    for (size_t i = 0; i < parent->child_count; i++) {
-        if (ls_slice_equal_ignoring_case(
-                ls_slice_of(ls_field_physical_name(old)),
-                ls_slice_of(ls_field_physical_name(&parent->children[i])))) {
-            return &parent->children[i];
+/* Columns mostly keep their order, so a search from `*next`, just past the last match, keeps a
+ * wide table's check linear. */
+static const ls_field *successor_of(const ls_field *old, const ls_field *parent, size_t *next) {
+    const ls_slice name = ls_slice_of(ls_field_physical_name(old));
+    for (size_t step = 0; step < parent->child_count; step++) {
+        const size_t i = (*next + step) % parent->child_count;
+        const ls_field *child = &parent->children[i];
+        if (ls_slice_equal_ignoring_case(name, ls_slice_of(ls_field_physical_name(child)))) {
+            *next = i + 1;
+            return child;
         }
     }
     return NULL;
@@ -28,9 +32,10 @@ static bool can_stand_for(const ls_delta_schema *schema, const ls_field *now, ls
 static const ls_field *find_lost(const ls_delta_schema *schema, const ls_field *old,
                                  const ls_field *now, bool repeated) {
     bool any_kept = false;
+    size_t next = 0;
     for (size_t i = 0; i < old->child_count; i++) {
         const ls_field *child = &old->children[i];
-        const ls_field *successor = successor_of(child, now);
+        const ls_field *successor = successor_of(child, now, &next);
         any_kept |= successor != NULL;
         if (!successor && schema->mapping != LS_DELTA_UNMAPPED) {
             continue;
