@@ -93,11 +93,12 @@ static bool read_transitions(ls_cursor block, header counts, size_t time_bytes, 
 }
 
 static bool read_footer(ls_cursor cursor, ls_zone *zone) {
-    const ls_slice footer = {(const char *)cursor.at, ls_cursor_left(&cursor)};
-    if (footer.length < 2 || footer.data[0] != '\n' || !ls_slice_ends_with(footer, "\n")) {
+    const bool opens = ls_cursor_byte(&cursor) == '\n';
+    const ls_slice line = {(const char *)cursor.at, ls_cursor_left(&cursor)};
+    if (!opens || !ls_slice_ends_with(line, "\n")) {
         return false;
     }
-    const ls_slice rule = {footer.data + 1, footer.length - 2};
+    const ls_slice rule = {line.data, line.length - 1};
     return rule.length == 0 || ls_zone_rule_parse(rule, &zone->rule);
 }
 

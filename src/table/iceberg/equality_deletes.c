@@ -173,7 +173,7 @@ ls_status ls_iceberg_equality_apply(const ls_iceberg_equality *equality, int64_t
         for (size_t i = 0; i < count; i++) {
             keys[suspects] = keys[i];
             places[suspects] = (uint8_t)i;
-            suspects += ls_iceberg_row_set_may_hold(equality->keys, keys[i]);
+            suspects += ls_iceberg_row_set_may_hold(equality->keys, keys[i]) ? 1 : 0;
         }
         ls_iceberg_row_set_prefetch(equality->keys, keys, suspects);
         for (size_t i = 0; i < suspects; i++) {
