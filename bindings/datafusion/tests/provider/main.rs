@@ -2,6 +2,7 @@
 //! `write_tables.py`.
 
 mod execution;
+mod manual;
 mod planning;
 mod random;
 mod support;
