@@ -193,7 +193,10 @@ static ls_status parse_constants(const ls_json *root, const ls_field *schema, ls
                 return LS_INVALID(error, "'%s' names %s, which is not in 'schema'", USES[use].key,
                                   name);
             }
-            LS_TRY(parse_constant(member, column, use, scratch, split, error));
+            /* A refused column is never read, and is written without its type. */
+            if (!column->refusal) {
+                LS_TRY(parse_constant(member, column, use, scratch, split, error));
+            }
         }
     }
     return LAKESCAN_OK;
