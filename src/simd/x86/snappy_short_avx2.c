@@ -28,7 +28,9 @@ void ls_snappy_copy_short(const uint8_t *const *sources, const uint16_t *starts,
                           const uint16_t *moves, size_t count, uint8_t *out) {
     __m128i held = ls_load128(out - LS_SNAPPY_SHORT);
     size_t start = 0;
+#ifndef __clang__ /* which cannot unroll this loop, and warns of that */
 #pragma GCC unroll 2
+#endif
     for (size_t i = 0; i < count; i++) {
         const size_t move = moves[i];
         const uint8_t *from = sources[i] + start;
