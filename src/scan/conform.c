@@ -318,6 +318,12 @@ static ls_status match_column(matcher *match, finder *find, const ls_field *fiel
                               ls_conformed *node) {
     ls_constant constant;
     const bool given = ls_split_constant(match->split, field, &constant);
+    /* Values go by name, which a damaged schema may give to two columns. */
+    if (given && !constant.is_null && !ls_type_equal(constant.type, field->type)) {
+        return LS_CORRUPT(match->error, "the name %s is that of two columns, of types %s and %s",
+                          field->name, ls_type_to_name(constant.type).text,
+                          ls_type_to_name(field->type).text);
+    }
     const ls_field *source = NULL;
     /* A metadata column is in the file only if the table says under which name. */
     if ((!given || constant.fallback) && (!field->hidden || field->physical_name)) {

@@ -96,7 +96,7 @@ static ls_bounds bounds_of(const ls_split *split, const ls_filter_column *column
     /* The parts of a split that has a payload may lie in other files. */
     if (column->depth > 1 || (column->field->hidden && split->payload) ||
         !find_constant(split, column->field, true, &constant) || constant.fallback ||
-        constant.plus_position) {
+        constant.plus_position || !ls_type_equal(constant.type, column->field->type)) {
         return ls_bounds_unknown();
     }
     return ls_bounds_of_constant(constant.type, constant.is_null ? NULL : &constant.value);

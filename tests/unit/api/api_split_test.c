@@ -130,6 +130,15 @@ static const char OUTSIDE_FACTS[] = JSON({
                {"name": "day", "type": "date", "partition": true}],
     "values": {"part": "-42", "blob": "00ff", "day": null}});
 
+static const char NAMESAKES[] = JSON({
+    "version": 1, "path": "small.parquet", "values": {"part": "1"},
+    "schema": [{"name": "part", "type": "int32"}, {"name": "part", "type": "string"}]});
+
+static const char REFUSED_PART[] = JSON({
+    "version": 1, "path": "small.parquet", "values": {"part": "1"},
+    "schema": [{"name": "id", "type": "int64"},
+               {"name": "part", "type": "null", "refusal": "it is odd"}]});
+
 static const char *const BAD_SPLITS[][2] = {
     {"", "cannot use the split"},
     {"{\"version\":1,", "cannot use the split"},
@@ -182,6 +191,20 @@ static void a_split_from_outside_facts(void **state) {
     settings more = WITH("columns", "_pos", "where", "key < 15 AND part = -42");
     assert_sequence(finish_scan(scan_of_split(OUTSIDE_FACTS, more)), 10, 5);
     assert_sequence(finish_scan(scan_of_split(OUTSIDE_FACTS, WITH("where", "part = 1"))), 0, 0);
+}
+
+static void a_value_is_not_given_to_a_namesake_of_another_type(void **state) {
+    (void)state;
+    last_error = finish_scan(scan_of_split(NAMESAKES, NULL)).error;
+    assert_fails(last_error.code, CORRUPT, READ, "two columns, of types int32 and string");
+}
+
+static void a_refused_column_with_a_value_fails_only_its_own_scans(void **state) {
+    (void)state;
+    const char *json = REFUSED_PART;
+    lakescan_scan *scan = NULL;
+    assert_sequence(finish_scan(scan_of_split(json, WITH("columns", "id", "limit", "5"))), 0, 5);
+    assert_fails(try_splits(&json, 1, NULL, &scan), UNSUPPORTED, BIND, "it is odd");
 }
 
 static void bad_json_is_refused(void **state) {
@@ -296,6 +319,8 @@ int main(void) {
         cmocka_unit_test(balanced_splits_give_the_rows_of_the_scan),
         cmocka_unit_test(ranges_take_row_groups_by_midpoint),
         cmocka_unit_test(a_split_from_outside_facts),
+        cmocka_unit_test(a_value_is_not_given_to_a_namesake_of_another_type),
+        cmocka_unit_test(a_refused_column_with_a_value_fails_only_its_own_scans),
         cmocka_unit_test(bad_json_is_refused),
         cmocka_unit_test(what_splits_cannot_honour_is_refused),
         cmocka_unit_test(splits_are_read_in_the_given_order),
