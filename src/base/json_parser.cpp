@@ -168,7 +168,8 @@ ls_status ls_json_parse(ls_json_parser *parser, ls_slice text, const ls_json **r
         return LS_OUT_OF_MEMORY(error);
     }
     if (code == simdjson::DEPTH_ERROR) {
-        return LS_CORRUPT(error, "its JSON is nested deeper than the limit of %d", deepest);
+        return LS_FAIL(error, LAKESCAN_LIMIT_EXCEEDED,
+                       "its JSON is nested deeper than the limit of %d", deepest);
     }
     if (code != simdjson::SUCCESS) {
         return LS_CORRUPT(error, "not a valid JSON object (%s)", simdjson::error_message(code));

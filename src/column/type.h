@@ -5,7 +5,12 @@
 
 #include "base/arena.h"
 
-enum { LS_MOST_NESTING = 100, LS_MOST_DECIMAL_DIGITS = 38, LS_NO_FIELD_ID = INT32_MIN };
+enum {
+    LS_MOST_NESTING = 100,
+    LS_MOST_DECIMAL_DIGITS = 38,
+    LS_LONGEST_FIXED = 16 << 20,
+    LS_NO_FIELD_ID = INT32_MIN
+};
 
 typedef enum ls_kind {
     LS_NULL,

@@ -39,7 +39,7 @@ struct ls_decompressor {
     context_slot deflate[SLOTS]; /* struct libdeflate_decompressor */
 };
 
-typedef enum outcome { DECODED, NEEDS_ROOM, MALFORMED, NO_MEMORY } outcome;
+typedef enum outcome { DECODED, NEEDS_ROOM, MALFORMED, NO_MEMORY, PAST_XZ_MEMORY } outcome;
 
 /* One try at decoding all of the input. */
 typedef struct attempt {
@@ -183,6 +183,7 @@ static outcome decode_xz(attempt *job) {
     case LZMA_OK: return DECODED;
     case LZMA_BUF_ERROR: return NEEDS_ROOM;
     case LZMA_MEM_ERROR: return NO_MEMORY;
+    case LZMA_MEMLIMIT_ERROR: return PAST_XZ_MEMORY;
     default: return MALFORMED;
     }
 }
@@ -325,6 +326,9 @@ static ls_status decode_growing(const ls_runtime *runtime, const struct codec *c
         switch (chosen->decode(&job)) {
         case NO_MEMORY: return LS_OUT_OF_MEMORY(error);
         case MALFORMED: return LS_CORRUPT(error, "the %s data is malformed", chosen->name);
+        case PAST_XZ_MEMORY:
+            return LS_FAIL(error, LAKESCAN_LIMIT_EXCEEDED,
+                           "the xz data needs more memory than the limit of 128 MiB");
         case DECODED: *size = job.written; return LAKESCAN_OK;
         case NEEDS_ROOM:
             if (room == most) {
@@ -376,7 +380,8 @@ ls_status ls_decompress_bounded(const ls_runtime *runtime, ls_codec codec, const
     if (*size != SIZE_MAX) {
         return LAKESCAN_OK;
     }
-    return room < most ? LS_CORRUPT(error, "the %s data is malformed", chosen->name)
-                       : LS_CORRUPT(error, "the %s data holds more than the %zu bytes allowed",
-                                    chosen->name, most);
+    return room < most
+               ? LS_CORRUPT(error, "the %s data is malformed", chosen->name)
+               : LS_FAIL(error, LAKESCAN_LIMIT_EXCEEDED,
+                         "the %s data holds more than the limit of %zu bytes", chosen->name, most);
 }

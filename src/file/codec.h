@@ -30,8 +30,9 @@ void ls_decompressor_free(ls_decompressor *decompressor);
 ls_status ls_decompress(const ls_runtime *runtime, ls_codec codec, const uint8_t *input,
                         size_t length, size_t size, ls_buffer **out, ls_error *error);
 
-/* The same where the size is not known, only that it is at most `most`; more is LAKESCAN_CORRUPT.
- * Not for LS_CODEC_LZ4_HADOOP, whose framing is told from the others by the size. */
+/* The same where the size is not known; more than `most` is LAKESCAN_LIMIT_EXCEEDED, except in LZ4,
+ * whose library takes it for damage. Not for LS_CODEC_LZ4_HADOOP, whose framing is told from the
+ * others by the size. */
 ls_status ls_decompress_bounded(const ls_runtime *runtime, ls_codec codec, const uint8_t *input,
                                 size_t length, size_t most, ls_buffer **out, size_t *size,
                                 ls_error *error);

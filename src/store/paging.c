@@ -16,6 +16,8 @@ ls_status ls_paging_follow(ls_paging *paging, ls_slice token, bool empty, ls_err
     }
     paging->empty_pages = empty ? paging->empty_pages + 1 : 0;
     return paging->empty_pages > MOST_EMPTY_PAGES
-               ? LS_FAIL(error, LAKESCAN_IO, "the listing has endless empty pages")
+               ? LS_FAIL(error, LAKESCAN_LIMIT_EXCEEDED,
+                         "the listing has more than the limit of %d empty pages in a row",
+                         MOST_EMPTY_PAGES)
                : LAKESCAN_OK;
 }

@@ -43,3 +43,14 @@ def test_failing_in_turn(run_program, unpack, exhaustive, fault, name, job, sett
     assert failed > 0
     if answer:
         assert rows == len(pa.ipc.open_file(root / f"answers/{answer}.arrow").read_all())
+
+
+@pytest.mark.parametrize("fault", STRIDES)
+def test_failing_in_hudis_metadata_table(run_program, unpack, exhaustive, fault):
+    """It is read directly, since a scan of its table hides such a failure by listing folders."""
+    root = unpack("hudi/metadata_compacted_v9")
+    stride = 1 if exhaustive else STRIDES[fault]
+    location = "table/.hoodie/metadata"
+    rows, _, failed = run_program("fail_in_turn", fault, stride, "read", root, location)
+    assert rows > 0
+    assert failed > 0

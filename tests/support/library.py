@@ -19,11 +19,21 @@ class Error(ctypes.Structure):
     _fields_ = (("code", c_int), ("phase", c_int), ("message", ctypes.c_char * 2040))
 
 
+class LibraryError(RuntimeError):
+    def __init__(self, error: Error):
+        super().__init__(error.message.decode())
+        self.code: int = error.code
+
+
 class Stream(ctypes.Structure):
     _fields_ = tuple(
         (name, c_void_p)
         for name in ("get_schema", "get_next", "get_last_error", "release", "private_data")
     )
+
+
+class Array(ctypes.Structure):
+    _fields_ = (("content", ctypes.c_int64 * 8), ("release", c_void_p), ("private_data", c_void_p))
 
 
 class Library:
@@ -39,7 +49,7 @@ class Library:
     def call(self, name: str, *arguments: Any) -> None:
         error = Error()
         if self.functions[f"lakescan_{name}"](*arguments, byref(error)):
-            raise RuntimeError(error.message.decode())
+            raise LibraryError(error)
 
     def make(self, name: str, *arguments: Any) -> c_void_p:
         handle = c_void_p()
@@ -88,6 +98,16 @@ class Scan:
             library.functions.lakescan_split_release(split)
             library.handles.callback(library.functions.lakescan_free, text)
             yield ctypes.string_at(text).decode()
+
+    def drain(self) -> None:
+        """Reads to the end. Unlike a consumer's error, the one from here has the status."""
+        stream, batch = Stream(), Array()
+        self.library.call("scan_stream", self.handle, byref(stream))
+        self.library.handles.callback(release_stream, stream)
+        get_next = ctypes.CFUNCTYPE(c_int, c_void_p, c_void_p)(stream.get_next)
+        while get_next(byref(stream), byref(batch)) == 0 and batch.release:
+            ctypes.CFUNCTYPE(None, c_void_p)(batch.release)(byref(batch))
+        self.library.call("stream_error", byref(stream))
 
     def read(self) -> pa.Table:
         table = pa.table(self)

@@ -4,7 +4,6 @@
 
 enum {
     MOST_FIELDS = 100000, /* named types let a short schema spell out exponentially many */
-    MOST_FIXED_BYTES = 16 << 20,
     UUID_BYTES = 16
 };
 
@@ -107,7 +106,7 @@ void ls_avro_interpret(ls_avro_type *type, const ls_json *json) {
     } else if (type->kind == LS_AVRO_UNION && !is_readable_union(type)) {
         type->refusal = "it is an Avro union of other than one type and null";
     } else if (type->kind == LS_AVRO_FIXED) {
-        if (type->width == 0 || type->width > MOST_FIXED_BYTES) {
+        if (type->width == 0 || type->width > LS_LONGEST_FIXED) {
             type->reads_as.kind = LS_BINARY;
             type->refusal = "its fixed size is not between 1 byte and the limit of 16 MiB";
             return;

@@ -146,8 +146,12 @@ static ls_status allocate_lists(ls_orc_file *file, ls_cursor footer, ls_error *e
     const size_t stripes = ls_protobuf_count(footer, LS_PROTOBUF_BYTES(3));
     const size_t properties = ls_protobuf_count(footer, LS_PROTOBUF_BYTES(5));
     /* A footer is compressed, so its own size does not bound these. */
-    if (stripes > (size_t)base->source.size / 4 || properties > MOST_PROPERTIES) {
+    if (stripes > (size_t)base->source.size / 4) {
         return MALFORMED(error);
+    }
+    if (properties > MOST_PROPERTIES) {
+        return LS_FAIL(error, LAKESCAN_LIMIT_EXCEEDED,
+                       "the footer has more than the limit of %d properties", MOST_PROPERTIES);
     }
     file->stripes = LS_ARENA_NEW(&base->arena, ls_orc_stripe_place, stripes);
     base->groups = LS_ARENA_NEW(&base->arena, ls_row_group, stripes);

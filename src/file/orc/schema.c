@@ -5,7 +5,6 @@
 
 enum {
     MOST_COLUMNS = 1000000,
-    LONGEST_FIXED = 16 << 20,
     UUID_BYTES = 16,
     UNDECLARED_SCALE = 18 /* what Hive gives the decimals of its version 0.11, which declare none */
 };
@@ -89,7 +88,7 @@ static void describe_binary(const description *type, ls_field *field) {
         field->extension = LS_EXTENSION_UUID;
     } else if (attribute_is(type, "iceberg.binary-type", "FIXED")) {
         if (ls_slice_to_int64(attribute(type, "iceberg.length"), &length) && length > 0 &&
-            length <= LONGEST_FIXED) {
+            length <= LS_LONGEST_FIXED) {
             field->type = (ls_type){LS_FIXED, .size = (int32_t)length};
         } else {
             field->refusal = "its iceberg.length is not between 1 byte and 16 MiB";

@@ -46,8 +46,13 @@ static ls_status load_chunk(ls_orc_stream *stream, ls_error *error) {
     LS_TRY(fetch(stream, start, length, &bytes, error));
     size_t size = (size_t)length;
     if (!original) {
-        LS_TRY(ls_decompress_bounded(runtime, storage->codec, bytes, (size_t)length,
-                                     storage->block_size, &stream->decompressed, &size, error));
+        const ls_status status =
+            ls_decompress_bounded(runtime, storage->codec, bytes, (size_t)length,
+                                  storage->block_size, &stream->decompressed, &size, error);
+        /* The bound is the file's own word, and no limit of ours. */
+        LS_TRY(status == LAKESCAN_LIMIT_EXCEEDED
+                   ? LS_CORRUPT(error, "a chunk holds more than the file's block size")
+                   : status);
         bytes = stream->decompressed->data;
     }
     stream->chunk = ls_cursor_over(bytes, size);

@@ -2,7 +2,7 @@
 
 #include "file/parquet/thrift.h"
 
-enum { CONVERTED_DECIMAL = 5, LONGEST_FIXED = 16 << 20, MOST_DECIMAL256_DIGITS = 76 };
+enum { CONVERTED_DECIMAL = 5, MOST_DECIMAL256_DIGITS = 76 };
 
 /* Indexed by ConvertedType. MAP_KEY_VALUE stands for MAP, as some writers use it so. */
 static const ls_annotation CONVERTED[] = {
@@ -155,9 +155,14 @@ ls_status ls_element_to_leaf(const ls_element *element, ls_field *field, ls_parq
                              .ordered = physical != LS_PHYSICAL_INT96,
                              .signed_order = physical < LS_PHYSICAL_BYTE_ARRAY};
     if (physical == LS_PHYSICAL_FIXED_LEN_BYTE_ARRAY) {
-        if (element->type_length < 1 || element->type_length > LONGEST_FIXED) {
-            return LS_CORRUPT(error, "column %s has the fixed length %d; the limit is 16 MiB",
-                              field->name, element->type_length);
+        if (element->type_length < 1) {
+            return LS_CORRUPT(error, "column %s has the fixed length %d", field->name,
+                              element->type_length);
+        }
+        if (element->type_length > LS_LONGEST_FIXED) {
+            return LS_FAIL(error, LAKESCAN_LIMIT_EXCEEDED,
+                           "column %s has the fixed length %d, which is over the limit of 16 MiB",
+                           field->name, element->type_length);
         }
         plain.type.size = element->type_length;
         plain.width = (size_t)element->type_length;

@@ -128,8 +128,9 @@ ls_status ls_pages_peek(ls_pages *pages, ls_error *error) {
         wanted = LS_MIN(tried * 2, (size_t)room);
     }
     if (!pages->peeked || !makes_sense(&pages->header, room)) {
-        return LS_CORRUPT(error, "the page header at offset %" PRId64 " is malformed",
-                          pages->offset);
+        const bool may_go_on = !pages->peeked && room > LARGEST_HEADER;
+        return LS_CORRUPT(error, "the page header at offset %" PRId64 " is malformed%s",
+                          pages->offset, may_go_on ? ", or over the limit of 32 MiB" : "");
     }
     return LAKESCAN_OK;
 }

@@ -160,6 +160,9 @@ static ls_status walk(parser *self, ls_hudi_delete_visitor visit, void *state, l
         read_optional_text(&input);
         const ls_hudi_ordering ordering = read_ordering(self, &input);
         LS_TRY(ls_text_check(&self->several, error));
+        if (input.failed && self->source.size - offset > LONGEST_DELETE) {
+            return LS_CORRUPT(error, "a delete is malformed, or over the limit of 1 MiB");
+        }
         if (input.failed || !key.data) {
             ls_cursor_fail(&input);
             break;

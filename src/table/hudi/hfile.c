@@ -70,9 +70,13 @@ static ls_status read_block(hfile *self, uint64_t *offset, const char *magic, ls
     const size_t size = ls_cursor_uint32_big_endian(&input);
     ls_cursor_take(&input, 13);
     const int64_t stored = (int64_t)ls_cursor_uint32_big_endian(&input) - HEADER_BYTES;
-    if (input.failed || stored < 0 || stored > whole - HEADER_BYTES || size > MOST_BLOCK_BYTES ||
+    if (input.failed || stored < 0 || stored > whole - HEADER_BYTES ||
         !ls_source_holds(&self->source, (int64_t)start, whole)) {
         return LS_CORRUPT(self->error, "its block at offset %" PRIu64 " is malformed", start);
+    }
+    if (size > MOST_BLOCK_BYTES) {
+        return LS_FAIL(self->error, LAKESCAN_LIMIT_EXCEEDED,
+                       "its block at offset %" PRIu64 " is over the limit of 512 MiB", start);
     }
     if (ls_slice_is(own, "DATABLKE")) {
         return LS_HUDI_REFUSE(self->error, LS_HUDI_HFILE_FEATURE, "it has an encoded block");

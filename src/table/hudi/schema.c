@@ -12,6 +12,8 @@ static const char *const META_COLUMNS[] = {LS_HUDI_COMMIT_TIME, "_hoodie_commit_
                                            LS_HUDI_RECORD_KEY,  LS_HUDI_PARTITION_PATH,
                                            "_hoodie_file_name", LS_HUDI_OPERATION};
 
+enum { MOST_TYPES = 100000 };
+
 typedef struct finder {
     const ls_runtime *runtime;
     ls_hudi_table *table;
@@ -77,9 +79,11 @@ static ls_status search_commits(finder *find) {
 }
 
 /* Spark reads a union of several types as a struct with a member for each. */
-static bool open_unions(finder *find, ls_avro_type *type) {
+static ls_status open_unions(finder *find, ls_avro_type *type) {
     if (find->types_left-- == 0) {
-        return false;
+        return LS_FAIL(find->error, LAKESCAN_LIMIT_EXCEEDED,
+                       "the metadata table's schema has more than the limit of %d types",
+                       MOST_TYPES);
     }
     if (type->kind == LS_AVRO_UNION && type->refusal) {
         const size_t count = type->member_count;
@@ -89,28 +93,24 @@ static bool open_unions(finder *find, ls_avro_type *type) {
             if (type->members[i].type->kind != LS_AVRO_NULL) {
                 ls_avro_member member = type->members[i];
                 member.name = ls_arena_format(find->arena, "member%zu", type->member_count);
+                LS_TRY_ALLOCATE(member.name, find->error);
                 type->members[type->member_count++] = member;
-                if (!member.name) {
-                    return false;
-                }
             }
         }
     }
-    bool opened = true;
-    for (size_t i = 0; opened && type->kind != LS_AVRO_RECURSION && i < type->member_count; i++) {
+    for (size_t i = 0; type->kind != LS_AVRO_RECURSION && i < type->member_count; i++) {
         /* The schema is this file's own, so it may be changed. */
-        opened = !type->members[i].type || open_unions(find, (ls_avro_type *)type->members[i].type);
+        ls_avro_type *member = (ls_avro_type *)type->members[i].type;
+        LS_TRY(member ? open_unions(find, member) : LAKESCAN_OK);
     }
-    return opened;
+    return LAKESCAN_OK;
 }
 
 static ls_status parse(finder *find, ls_slice text, ls_field *fields) {
     ls_avro_schema schema;
     LS_TRY(ls_avro_schema_parse(text, find->arena, &schema, find->error));
     if (find->table->rules.mode == LS_HUDI_BY_METADATA_PAYLOAD) {
-        if (!open_unions(find, (ls_avro_type *)schema.root)) {
-            return LS_CORRUPT(find->error, "the schema is not one of a metadata table");
-        }
+        LS_TRY(open_unions(find, (ls_avro_type *)schema.root));
         LS_TRY(ls_avro_build_fields(&schema, find->arena, find->error));
     }
     *fields = schema.fields;
@@ -225,7 +225,6 @@ static ls_status assemble(finder *find, const ls_field *own, bool has_operation,
 }
 
 ls_status ls_hudi_schema_load(const ls_runtime *runtime, ls_hudi_table *table, ls_error *error) {
-    enum { MOST_TYPES = 100000 };
     finder find = {runtime, table, &table->base.arena, .types_left = MOST_TYPES, .error = error};
     const ls_slice created = ls_json_get_string(table->properties, "hoodie.table.create.schema");
     ls_field own = {.children = &table->base.shape.schema};
@@ -236,8 +235,9 @@ ls_status ls_hudi_schema_load(const ls_runtime *runtime, ls_hudi_table *table, l
     /* Only the files tell of _hoodie_operation. If that is all they are asked, they may fail. */
     if (find.file && (!find.text.data || table->rules.meta_fields)) {
         const ls_status status = read_file_schema(&find, &stored);
-        LS_TRY(find.text.data && (status == LAKESCAN_NOT_FOUND || status == LAKESCAN_CORRUPT ||
-                                  status == LAKESCAN_UNSUPPORTED)
+        LS_TRY(find.text.data &&
+                       (status == LAKESCAN_NOT_FOUND || status == LAKESCAN_CORRUPT ||
+                        status == LAKESCAN_UNSUPPORTED || status == LAKESCAN_LIMIT_EXCEEDED)
                    ? LAKESCAN_OK
                    : status);
     }

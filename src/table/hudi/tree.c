@@ -115,8 +115,12 @@ static ls_status decode_union(decoder *self, const ls_avro_type *type, int depth
 
 static ls_status decode(decoder *self, const ls_avro_type *type, int depth, ls_json *node) {
     ls_hudi_branch branch = {node, NULL};
-    if (self->input.failed || depth > LS_MOST_NESTING || self->nodes_left-- == 0) {
+    if (self->input.failed || self->nodes_left-- == 0) {
         return LS_CORRUPT(self->error, "an Avro record is malformed");
+    }
+    if (depth > LS_MOST_NESTING) {
+        return LS_FAIL(self->error, LAKESCAN_LIMIT_EXCEEDED,
+                       "an Avro record is nested deeper than the limit of %d", LS_MOST_NESTING);
     }
     switch (type->kind) {
     case LS_AVRO_NULL: return LAKESCAN_OK;

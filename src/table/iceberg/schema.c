@@ -44,12 +44,16 @@ static bool parse_primitive(ls_slice name, ls_field *field) {
         return true;
     }
     if (ls_slice_starts_with(name, "fixed[") && ls_slice_ends_with(name, "]")) {
-        enum { LONGEST_FIXED = 16 << 20 };
         int64_t size = 0;
         ls_slice_to_int64((ls_slice){name.data + strlen("fixed["), name.length - strlen("fixed[]")},
                           &size);
+        if (size > LS_LONGEST_FIXED) {
+            field->type = (ls_type){.kind = LS_NULL};
+            field->refusal = "its fixed length is over the limit of 16 MiB";
+            return true;
+        }
         field->type = (ls_type){LS_FIXED, (int32_t)size, 0};
-        return size > 0 && size <= LONGEST_FIXED;
+        return size > 0;
     }
     return ls_slice_starts_with(name, "decimal(") && ls_type_from_name(name, &field->type);
 }

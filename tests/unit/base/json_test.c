@@ -62,7 +62,8 @@ static void refuses_endless_nesting(void **state) {
     }
     const ls_json *root = NULL;
     ls_error error;
-    assert_int_equal(ls_json_parse(*state, ls_text_slice(&text), &root, &error), LAKESCAN_CORRUPT);
+    assert_int_equal(ls_json_parse(*state, ls_text_slice(&text), &root, &error),
+                     LAKESCAN_LIMIT_EXCEEDED);
     ls_text_free(&text);
 }
 

@@ -196,6 +196,8 @@ static void a_bound_does_for_the_size(void **state) {
     const ls_runtime runtime = {.account = &account, .kernels = &kernels, .decompressor = *state};
     for (size_t form = 0; forms[form].codec != LS_CODEC_LZ4_HADOOP; form++) {
         const size_t length = forms[form].pack(SMALL);
+        const ls_status too_long =
+            forms[form].codec == LS_CODEC_LZ4_RAW ? LAKESCAN_CORRUPT : LAKESCAN_LIMIT_EXCEEDED;
         for (size_t i = 0; i < LS_COUNT(bounds); i++) {
             ls_buffer *out = NULL;
             ls_error error = {0};
@@ -203,7 +205,7 @@ static void a_bound_does_for_the_size(void **state) {
             const ls_status status =
                 ls_decompress_bounded(&runtime, forms[form].codec, (uint8_t *)packed, length,
                                       bounds[i], &out, &size, &error);
-            assert_int_equal(status, bounds[i] < SMALL ? LAKESCAN_CORRUPT : LAKESCAN_OK);
+            assert_int_equal(status, bounds[i] < SMALL ? too_long : LAKESCAN_OK);
             assert_true(status != LAKESCAN_OK ||
                         (size == SMALL && memcmp(out->data, original, size) == 0));
             ls_buffer_release(out);
