@@ -69,6 +69,7 @@ typedef struct ls_window {
     const uint64_t *selection; /* a bit for each of them; NULL if all are selected */
     size_t selected;           /* bits set; at least 1 */
     size_t most_bytes;         /* decoding more than this is LAKESCAN_LIMIT_EXCEEDED */
+    bool *futile;              /* optional; set by a failure that fewer rows would meet too */
 } ls_window;
 
 /* Bounds of the rows from `first_row` up to the next page's. */

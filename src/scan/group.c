@@ -350,9 +350,11 @@ static ls_status read_next(ls_group *group, ls_array **batch, ls_error *error) {
                                  ls_bits_bytes(group->window_rows), 0, error));
         ls_window window;
         size_t deleted = select_window(group, LS_BUFFER_AS(group->selection, uint64_t), &window);
+        bool futile = false;
+        window.futile = &futile;
         const ls_status status = read_window(group, &window, &deleted, batch, error);
         ls_decoding_clear(&group->decoding);
-        if (status != LAKESCAN_LIMIT_EXCEEDED || window.rows == 1) {
+        if (status != LAKESCAN_LIMIT_EXCEEDED || window.rows == 1 || futile) {
             LS_TRY(status);
             ls_metrics_add(runtime->decode_metrics, LS_ROWS_DELETED, (int64_t)deleted);
             advance(group, &window, *batch);

@@ -101,7 +101,7 @@ def avro_block(folder):
 
 def avro_block_that_inflates(folder):
     frames = bytes(cramjam.zstd.compress(bytes(16 * MIB))) * 128
-    content = avro.header(avro.record(x="long"), "zstandard") + avro.block(1, frames)
+    content = avro.header(avro.record(x="long"), "zstandard") + avro.block(100_000, frames)
     (folder / "a.avro").write_bytes(content)
     return folder / "a.avro"
 

@@ -71,3 +71,9 @@ def test_a_union_fails_only_the_scans_that_use_it(tool, path, expect):
 def test_an_unknown_zone_fails_only_the_scans_of_timestamps(path, expect):
     orc.write(path, 1, {"t": orc.timestamps([0]), "n": orc.integers([2])}, zone="Mars/Olympus")
     expect({"n": [2]}, columns="n")
+
+
+def test_a_chunk_larger_than_the_block_size_is_damage(tool, path):
+    column = orc.integers(range(1000))
+    orc.write(path, 1000, {"x": column}, chunk_size=1000, postscript={3: 500})
+    assert "more than the file's block size" in cli.refusal(tool, path)

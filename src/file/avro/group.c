@@ -86,9 +86,15 @@ static ls_status open_block(group *self, int64_t row, ls_error *error) {
     return ls_avro_block_open(file, &block, &self->scratch, &self->datums, error);
 }
 
-static ls_status decode_rows(group *self, int64_t row, int64_t end, ls_error *error) {
-    while (row < end) {
-        LS_TRY(row < self->block_end ? LAKESCAN_OK : open_block(self, row, error));
+static ls_status decode_rows(group *self, const ls_window *window, ls_error *error) {
+    const int64_t end = window->start + (int64_t)window->rows;
+    for (int64_t row = window->start; row < end;) {
+        const ls_status opened = row < self->block_end ? LAKESCAN_OK : open_block(self, row, error);
+        /* Finding a block too large takes seconds. A window that starts in it always will. */
+        if (opened != LAKESCAN_OK && row == window->start && window->futile) {
+            *window->futile = true;
+        }
+        LS_TRY(opened);
         const int64_t stop = LS_MIN(end, self->block_end);
         LS_TRY(ls_avro_skip_rows(&self->file->schema, &self->datums, (size_t)(row - self->next_row),
                                  error));
@@ -119,7 +125,7 @@ ls_status ls_avro_group_read(void *shared, const ls_window *window, ls_error *er
     group *self = shared;
     ls_array_replace(&self->rows, NULL);
     LS_TRY(ls_avro_plan_start(&self->plan, window->rows, window->most_bytes, error));
-    LS_TRY(decode_rows(self, window->start, window->start + (int64_t)window->rows, error));
+    LS_TRY(decode_rows(self, window, error));
     LS_TRY(ls_avro_plan_finish(&self->plan, &self->rows, error));
     return self->file->rebase ? rebase(self->file, self->rows, error) : LAKESCAN_OK;
 }
