@@ -70,28 +70,25 @@ def parquet_page_header(folder):
     return parquet.build_column(folder / "a.parquet", column, 1, parquet.Chunk([page]))
 
 
-def orc_footer(folder):
-    """Chunks that really hold this much."""
-    piece = zlib.compress(bytes(4 * MIB), wbits=-15)
-    footer = ((len(piece) << 1).to_bytes(3, "little") + piece) * 300
-    last = orc.message({1: len(footer), 2: 1, 3: 4 * MIB, 4: [0, 12], 8000: "ORC"})
+def orc_around(folder, footer, compression):
+    last = orc.message({1: len(footer), **compression, 4: [0, 12], 8000: "ORC"})
     (folder / "a.orc").write_bytes(b"ORC" + footer + last + bytes([len(last)]))
     return folder / "a.orc"
 
 
-def orc_footer_of_empty(folder, number):
-    """The footer's field with this number, a million and one times."""
-    footer = orc.message({number: b""}) * 1_000_001
-    last = orc.message({1: len(footer), 2: 0, 4: [0, 12], 8000: "ORC"})
-    return sparse(folder / "a.orc", b"ORC", 0, footer + last + bytes([len(last)]))
+def orc_footer(folder):
+    """Chunks that really hold this much."""
+    piece = zlib.compress(bytes(4 * MIB), wbits=-15)
+    footer = ((len(piece) << 1).to_bytes(3, "little") + piece) * 300
+    return orc_around(folder, footer, {2: 1, 3: 4 * MIB})
 
 
 def orc_fields(folder):
-    return orc_footer_of_empty(folder, 4)
+    return orc_around(folder, orc.message({4: b""}) * 1_000_001, {2: 0})
 
 
 def orc_properties(folder):
-    return orc_footer_of_empty(folder, 5)
+    return orc_around(folder, orc.message({5: b""}) * 1_000_001, {2: 0})
 
 
 def avro_block(folder):
@@ -226,8 +223,12 @@ def hudi_folders(folder):
     return folder
 
 
+def hudi_metadata_table(folder):
+    return extract(FIXTURES, "hudi/metadata_compacted_v9", folder) / "table/.hoodie/metadata"
+
+
 def hudi_hfile_block(folder):
-    table = extract(FIXTURES, "hudi/metadata_compacted_v9", folder) / "table/.hoodie/metadata"
+    table = hudi_metadata_table(folder)
     for path in table.glob("*/*.hfile"):
         content = bytearray(path.read_bytes())
         start = content.index(b"FILEINF2")
@@ -238,7 +239,7 @@ def hudi_hfile_block(folder):
 
 def hudi_metadata_types(folder):
     """Each union names the one before twice, so that the last spells out 2^20."""
-    table = extract(FIXTURES, "hudi/metadata_compacted_v9", folder) / "table/.hoodie/metadata"
+    table = hudi_metadata_table(folder)
     kind = avro.record("r0", x="long")
     for level in range(20):
         kind = avro.record(f"r{level + 1}", x=[kind, avro.array(f"r{level}")])

@@ -78,11 +78,14 @@ class Scan:
         self.library = library
         self.handle = handle
 
-    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+    def stream(self) -> Stream:
         stream = Stream()
         self.library.call("scan_stream", self.handle, byref(stream))
         self.library.handles.callback(release_stream, stream)
-        return new_capsule(ctypes.addressof(stream), CAPSULE_NAME, None)
+        return stream
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return new_capsule(ctypes.addressof(self.stream()), CAPSULE_NAME, None)
 
     def splits(self) -> Iterator[str]:
         """The scan's plan, serialized."""
@@ -101,9 +104,7 @@ class Scan:
 
     def drain(self) -> None:
         """Reads to the end. Unlike a consumer's error, the one from here has the status."""
-        stream, batch = Stream(), Array()
-        self.library.call("scan_stream", self.handle, byref(stream))
-        self.library.handles.callback(release_stream, stream)
+        stream, batch = self.stream(), Array()
         get_next = ctypes.CFUNCTYPE(c_int, c_void_p, c_void_p)(stream.get_next)
         while get_next(byref(stream), byref(batch)) == 0 and batch.release:
             ctypes.CFUNCTYPE(None, c_void_p)(batch.release)(byref(batch))
