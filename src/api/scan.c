@@ -46,9 +46,9 @@ static bool needs_other_table(const ls_settings *scan, const lakescan_table *tab
     static const ls_setting CHOOSING[] = {LS_SETTING_AT, LS_SETTING_AS_OF, LS_SETTING_FROM,
                                           LS_SETTING_AFTER, LS_SETTING_TO};
     const char *format = scan->values[LS_SETTING_TABLE_FORMAT];
-    static const ls_setting SWITCHES[] = {LS_SETTING_CHANGES, LS_SETTING_READ_OPTIMIZED,
-                                          LS_SETTING_SKIP_MERGE, LS_SETTING_STRICT,
-                                          LS_SETTING_METADATA_LISTING};
+    static const ls_setting SWITCHES[] = {LS_SETTING_CHANGES,        LS_SETTING_SKIP_CHANGES,
+                                          LS_SETTING_READ_OPTIMIZED, LS_SETTING_SKIP_MERGE,
+                                          LS_SETTING_STRICT,         LS_SETTING_METADATA_LISTING};
     bool other = format && strcmp(format, lakescan_table_format(table)) != 0;
     for (size_t i = 0; i < LS_COUNT(SWITCHES); i++) {
         const bool usual = SWITCHES[i] == LS_SETTING_METADATA_LISTING;
