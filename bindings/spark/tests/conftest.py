@@ -16,6 +16,10 @@ pytest.register_assert_rewrite("battery")
 BUILD = Path(__file__).resolve().parents[3] / os.environ.get("LAKESCAN_BUILD", "build")
 # Delta and Hudi both want the session's catalog. So each session also lacks some connector.
 SESSIONS = ["spark", "hudi_spark", "cluster"]
+# The stored fixtures grow older, and Delta 4 would refuse to travel back more than a week in them.
+ANY_AGE = {
+    "spark.databricks.delta.vacuum.enforceTimeTravelWithinDeletedFileRetentionDuration": "false"
+}
 
 
 def pytest_collection_modifyitems(config, items):
@@ -47,7 +51,7 @@ def session_with():
 
 @pytest.fixture
 def spark(session_with):
-    return session_with("delta", "iceberg")
+    return session_with("delta", "iceberg", **ANY_AGE)
 
 
 @pytest.fixture
