@@ -1,5 +1,7 @@
 #include "store/address.h"
 
+#include <unistd.h>
+
 #include "base/location.h"
 #include "store/net/url.h"
 
@@ -94,17 +96,45 @@ ls_status ls_address_check_reach(const char *origin, const char *location, ls_er
     return LAKESCAN_OK;
 }
 
+/* Whether a user name and a password come before the host, or the host is otherwise unfit. */
+static bool may_hold_password(const char *given, const ls_address *address) {
+    ls_url url;
+    if (address->kind == LS_STORE_WEB) {
+        return !ls_url_parse(given, &url);
+    }
+    if (address->kind >= LS_STORE_S3) {
+        return memchr(address->bucket.data, ':', address->bucket.length) != NULL;
+    }
+    if (address->kind == LS_STORE_LOCAL) {
+        return false;
+    }
+    const char *authority = given + ls_location_scheme_length(ls_slice_of(given));
+    authority += strspn(authority, ":/");
+    return authority[strcspn(authority, ":/")] == ':' && strchr(authority, '@');
+}
+
+/* A secret that was taken for a part of the name would show in every message and split. */
+static ls_status check_no_secret(const char *given, const ls_address *address, ls_error *error) {
+    ls_url url;
+    /* A download may have left its query in the name of a local file. */
+    if (ls_has_secret_query(given) && !ls_url_parse(given, &url) && access(given, F_OK) != 0) {
+        return LS_INVALID(
+            error, "the table's location has a secret in its query, which only an http(s):// "
+                   "URL can carry; give credentials as settings, a SAS as sas_token");
+    }
+    if (may_hold_password(given, address)) {
+        return LS_INVALID(error, "the table's location has a malformed host, or a password; give "
+                                 "credentials and endpoints as settings");
+    }
+    return LAKESCAN_OK;
+}
+
 /* `plain` gets the location without its secrets. */
 static ls_status take_apart(const char *given, ls_store_options *options, ls_text *plain,
                             ls_error *error) {
     const ls_address address = ls_address_of(given);
-    const ls_slice authority = address.kind == LS_STORE_WEB ? address.root : address.bucket;
     ls_url url;
-    if (address.kind >= LS_STORE_S3 ? memchr(authority.data, ':', authority.length) != NULL
-                                    : address.kind == LS_STORE_WEB && !ls_url_parse(given, &url)) {
-        return LS_INVALID(error, "the table's location has a malformed host, or a password; give "
-                                 "credentials and endpoints as settings");
-    }
+    LS_TRY(check_no_secret(given, &address, error));
     if (!ls_url_parse(given, &url)) {
         ls_text_add(plain, given);
         return ls_text_check(plain, error);

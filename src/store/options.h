@@ -120,6 +120,7 @@ typedef struct ls_grant {
     ls_slice document;         /* its answer, which only the table's format reads */
     const char *const *scopes; /* the starts of the locations that it vends credentials for */
     size_t scope_count;
+    const char *denial_cause; /* why its store may deny access; may be NULL */
     void (*free)(struct ls_grant *grant);
 } ls_grant;
 

@@ -78,6 +78,33 @@ def test_a_separate_token_server_and_an_expired_token(tool, rest, serve, catalog
     assert len(issuer.requests) == catalog.sign_ins == 2
 
 
+def test_headers_go_to_a_token_server_at_the_same_origin(tool, rest, serve, catalog):
+    def in_realm(request):
+        known = request.headers.get("polaris-realm") == "east"
+        return catalog(request) if known else error_reply(404, "MissingOrInvalidRealm", "No realm")
+
+    def settings(server):
+        url = f"{server.url}/v1/oauth/tokens"
+        return SIGN_IN | {"header.Polaris-Realm": "east", "oauth2-server-uri": url}
+
+    rest.handle = in_realm
+    assert read(tool, rest, settings(rest)) == [0, 1, 2]
+    message = refusal(tool, rest, settings(serve(in_realm)))
+    assert "No realm" in message
+    assert "header.NAME settings were held back" in message
+
+
+def test_a_rejected_token_gives_way_to_the_credential(tool, rest, catalog):
+    catalog.tokens.append("valid")
+    assert read(tool, rest, SIGN_IN | {"token": "valid"}) == [0, 1, 2]
+    assert catalog.sign_ins == 0
+    assert read(tool, rest, SIGN_IN | {"token": "stale"}) == [0, 1, 2]
+    assert catalog.sign_ins == 1
+    rest.handle = lambda r: catalog(r) if r.method == "POST" else error_reply(401, "No", "Never")
+    assert "HTTP 401" in refusal(tool, rest, SIGN_IN | {"token": "stale"})
+    assert catalog.sign_ins == 2
+
+
 def test_lists_nested_namespaces_in_pages(tool, rest, catalog):
     table = catalog.tables["sales", "orders"]
     for name in [

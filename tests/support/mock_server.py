@@ -38,7 +38,7 @@ class Request:
 class Reply:
     status: int = 200
     body: bytes = b""
-    headers: dict[str, str] = field(default_factory=dict)
+    headers: dict[str, str | None] = field(default_factory=dict)  # None leaves one out.
     file: tuple[Path, int, int] | None = None  # An offset and a length, in place of the body.
     # What happens after `sent` bytes of the body, or before the headers if that is None.
     fault: Literal["close", "reset", "stall"] | None = None
@@ -129,7 +129,8 @@ class Server:
             return
         length = 0 if head_only else reply.length if reply.sent is None else reply.sent
         headers = {"Content-Length": str(reply.length)} | reply.headers
-        lines = [f"HTTP/1.1 {reply.status} -", *(f"{k}: {v}" for k, v in headers.items()), "", ""]
+        fields = [f"{name}: {value}" for name, value in headers.items() if value is not None]
+        lines = [f"HTTP/1.1 {reply.status} -", *fields, "", ""]
         with self._lock:
             self.bytes_sent += length
         connection.sendall("\r\n".join(lines).encode() + reply.body[:length])

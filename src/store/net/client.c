@@ -5,7 +5,9 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/hash_table.h"
 #include "store/net/transfer.h"
+#include "store/net/url.h"
 
 enum {
     MILLISECOND = 1000000,
@@ -27,6 +29,7 @@ struct ls_http {
     ls_transfer *spare;
     size_t active_count;
     uint64_t random;
+    ls_hash_table answered; /* the hashes of the hosts that have; a collision costs only retries */
 };
 
 /* The functions down to `run` are called, and return, with the mutex held. */
@@ -84,7 +87,19 @@ static void retire(ls_http *http, ls_transfer *transfer, bool retry) {
     ls_transfer_clear(transfer);
 }
 
+/* Whether the transfer's host has ever answered, which it notes. */
+static bool has_answered(ls_http *http, const ls_transfer *transfer) {
+    ls_url url;
+    size_t item = 0;
+    ls_url_parse(transfer->request->message.url.data, &url);
+    const uint64_t hash = ls_hash(url.root);
+    ls_probe probe = ls_hash_table_probe(&http->answered, hash);
+    return ls_probe_next(&probe, &item) ||
+           (transfer->head.code > 0 && ls_hash_table_add(&http->answered, hash, 0));
+}
+
 static void end(ls_http *http, ls_transfer *transfer, CURLcode result) {
+    transfer->host_answered = has_answered(http, transfer);
     ls_curl.curl_multi_remove_handle_(http->multi, transfer->easy);
     retire(http, transfer, ls_transfer_end(transfer, result));
 }
@@ -214,6 +229,7 @@ void ls_http_free(ls_http *http) {
         pthread_mutex_unlock(&http->mutex);
         pthread_join(http->thread, NULL);
     }
+    ls_hash_table_free(&http->answered);
     pthread_cond_destroy(&http->finished);
     pthread_mutex_destroy(&http->mutex);
     free(http);

@@ -11,6 +11,15 @@
 
 typedef struct ls_http ls_http;
 
+enum { LS_RANGE_NOT_SATISFIABLE = 416 };
+
+/* What may be sent without TLS. */
+typedef enum ls_plain_http {
+    LS_PLAIN_NO_SECRETS, /* except to a loopback host */
+    LS_PLAIN_ANYTHING,
+    LS_PLAIN_NOTHING
+} ls_plain_http;
+
 typedef struct ls_http_policy {
     const char *ca_file; /* these three may be NULL */
     const char *ca_folder;
@@ -21,7 +30,7 @@ typedef struct ls_http_policy {
     int64_t retries;            /* in a row without progress */
     size_t most_active;         /* it waits while so many requests are in flight */
     bool probing;               /* nobody may be there, so silence is retried only once */
-    bool secure_only;
+    ls_plain_http plain;
     bool follow; /* redirects; only for requests without credentials */
 } ls_http_policy;
 
@@ -31,6 +40,7 @@ typedef struct ls_http_message {
     ls_text headers;      /* each ends with a zero */
     ls_text body;         /* a form */
     bool may_be_updating; /* so 404 and 410 pass by themselves */
+    bool has_secret;      /* whoever overhears it, or its reply, could use that again */
     bool malformed;       /* a header's value would have broken out of its line */
 } ls_http_message;
 

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/location.h"
 #include "store/net/http.h"
 #include "store/net/url.h"
 #include "store/net/xml.h"
@@ -18,6 +19,7 @@ void ls_http_add_bearer(ls_http_message *message, const char *token) {
     ls_text value = {0};
     ls_text_format(&value, "Bearer %s", token ? token : "");
     message->headers.failed |= value.failed;
+    message->has_secret |= token != NULL;
     ls_http_add_header(message, "Authorization", token ? value.data : NULL);
     ls_text_free(&value);
 }
@@ -162,11 +164,14 @@ static void conceal_runs(char *message, const char *secret) {
 }
 
 void ls_error_conceal(ls_error *error, const char *secret) {
-    ls_text encoded = {0};
+    ls_text other = {0};
     if (secret) {
-        ls_url_encode(ls_slice_of(secret), "", &encoded);
         conceal_runs(error->message, secret);
-        conceal_runs(error->message, ls_text_string(&encoded));
-        ls_text_free(&encoded);
+        ls_url_encode(ls_slice_of(secret), "", &other);
+        conceal_runs(error->message, ls_text_string(&other));
+        ls_text_clear(&other);
+        ls_percent_decode(ls_slice_of(secret), &other);
+        conceal_runs(error->message, ls_text_string(&other));
+        ls_text_free(&other);
     }
 }

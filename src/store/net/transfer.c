@@ -12,7 +12,8 @@ enum {
     LONGEST_COMPLAINT = 64 << 10,
     RECEIVE_BYTES = 256 << 10,
     MOST_REDIRECTS = 5,
-    UNREACHABLE_RETRIES = 3 /* a wrong host or port should not take a minute to report */
+    UNREACHABLE_RETRIES = 3, /* a wrong host or port should not take a minute to report */
+    PROXY_AUTHENTICATION_REQUIRED = 407
 };
 
 static bool fail(ls_http_request *request, ls_status status, const char *format, ...) LS_PRINTF(3);
@@ -50,8 +51,10 @@ static size_t take_header(char *data, size_t one, size_t size, void *state) {
     transfer->last_progress = ls_clock_nanoseconds();
     if ((value = after(line, "HTTP/"))) {
         value += strcspn(value, " ");
-        *head =
-            (ls_reply_head){(int)number_at(value + strspn(value, " ")), -1, -1, -1, -1, "", "", ""};
+        *head = (ls_reply_head){
+            (int)number_at(value + strspn(value, " ")), -1, -1, -1, -1, .chunked = false};
+    } else if ((value = after(line, "transfer-encoding:"))) {
+        head->chunked = after(value, "chunked") != NULL;
     } else if ((value = after(line, "content-length:"))) {
         head->content_length = number_at(value);
     } else if ((value = after(line, "content-range:")) && (value = after(value, "bytes"))) {
@@ -85,6 +88,10 @@ static bool begin_range(ls_transfer *transfer) {
     const char *version = *head->generation ? head->generation
                           : *head->etag     ? head->etag
                                             : head->modified;
+    if (head->code != 200 && head->code != 206) {
+        return fail(request, LAKESCAN_IO, "the server sent HTTP %d in place of the content",
+                    head->code);
+    }
     transfer->body_begun = true;
     transfer->position = partial ? head->range_start : 0;
     if (request->received > 0 &&
@@ -219,6 +226,24 @@ static bool apply_message(ls_transfer *transfer, const ls_http_request *request)
                                  SET(COPYPOSTFIELDS, ls_text_string(&message->body)) == CURLE_OK));
 }
 
+/* The URL's host counts, not a proxy's. */
+static bool check_plain_http(ls_http_request *request, const ls_url *url) {
+    const ls_plain_http allowed = request->policy->plain;
+    if (url->secure || allowed == LS_PLAIN_ANYTHING) {
+        return true;
+    }
+    if (allowed == LS_PLAIN_NOTHING) {
+        return fail(request, LAKESCAN_DENIED, "%.*s is not https, and allow_http is false",
+                    LS_SLICE_SHOWN(url->root));
+    }
+    if (request->message.has_secret && !ls_url_is_loopback(url)) {
+        return fail(request, LAKESCAN_DENIED,
+                    "a secret would travel without TLS to %.*s; use https, or set allow_http=true",
+                    LS_SLICE_SHOWN(url->root));
+    }
+    return true;
+}
+
 bool ls_transfer_begin(ls_transfer *transfer, ls_http_request *request) {
     const ls_http_message *message = &request->message;
     ls_url url;
@@ -240,19 +265,49 @@ bool ls_transfer_begin(ls_transfer *transfer, ls_http_request *request) {
         return fail(request, LAKESCAN_INVALID_ARGUMENT,
                     "the endpoint is not an http:// or https:// URL");
     }
-    if (!url.secure && request->policy->secure_only) {
-        return fail(request, LAKESCAN_DENIED, "%.*s is not https, and allow_http is false",
-                    LS_SLICE_SHOWN(url.root));
+    if (!check_plain_http(request, &url)) {
+        return false;
     }
     return (apply_policy(transfer, request->policy, url.secure) &&
             apply_message(transfer, request)) ||
            fail(request, LAKESCAN_IO, "libcurl does not accept the request");
 }
 
+/* A host that has answered is the right one, and may well come back. */
+static bool may_become_reachable(const ls_transfer *transfer) {
+    return transfer->host_answered || transfer->request->failures < UNREACHABLE_RETRIES;
+}
+
+static bool note_proxy_refusal(ls_transfer *transfer, int code) {
+    ls_http_request *request = transfer->request;
+    ls_url url;
+    ls_url_parse(request->message.url.data, &url);
+    if (code == PROXY_AUTHENTICATION_REQUIRED || code == 401 || code == 403) {
+        return fail(request, LAKESCAN_DENIED, "access to %.*s denied by the proxy (HTTP %d)%s",
+                    LS_SLICE_SHOWN(url.authority), code,
+                    code == 403 ? "" : "; its URL needs a valid USER:PASSWORD@ before the host");
+    }
+    fail(request, LAKESCAN_IO, "cannot reach %.*s: the proxy answered HTTP %d",
+         LS_SLICE_SHOWN(url.authority), code);
+    return (code == 408 || code == 429 || code >= 500) && may_become_reachable(transfer);
+}
+
 static bool note_failure(ls_transfer *transfer, CURLcode result) {
     ls_http_request *request = transfer->request;
+    long tunnel_code = 0;
+    ls_curl.curl_easy_getinfo_(transfer->easy, CURLINFO_HTTP_CONNECTCODE, &tunnel_code);
+    if (tunnel_code >= 300) {
+        return note_proxy_refusal(transfer, (int)tunnel_code);
+    }
+    if (after(transfer->detail, "Unsupported proxy")) {
+        return fail(request, LAKESCAN_INVALID_ARGUMENT,
+                    "the URL in proxy_url or a proxy variable is malformed, or its scheme unknown");
+    }
+    /* A detail that quotes a URL, or a part of the proxy's, may quote a password. */
+    const bool quotes = result == CURLE_COULDNT_RESOLVE_PROXY || strpbrk(transfer->detail, "@?") ||
+                        strstr(transfer->detail, "://");
     const char *summary = ls_curl.curl_easy_strerror_(result);
-    const char *detail = *transfer->detail ? transfer->detail : summary;
+    const char *detail = *transfer->detail && !quotes ? transfer->detail : summary;
     ls_url url;
     ls_url_parse(request->message.url.data, &url);
     switch (result) {
@@ -267,14 +322,13 @@ static bool note_failure(ls_transfer *transfer, CURLcode result) {
     case CURLE_SSL_CONNECT_ERROR:
         fail(request, LAKESCAN_IO, "TLS: no handshake with %.*s: %s", LS_SLICE_SHOWN(url.authority),
              detail);
-        return request->failures < UNREACHABLE_RETRIES;
-    case CURLE_COULDNT_RESOLVE_PROXY: /* its detail may quote the proxy's password */
+        return may_become_reachable(transfer);
+    case CURLE_COULDNT_RESOLVE_PROXY:
     case CURLE_COULDNT_RESOLVE_HOST:
     case CURLE_COULDNT_CONNECT:
     case CURLE_OPERATION_TIMEDOUT:
-        fail(request, LAKESCAN_IO, "cannot reach %.*s: %s", LS_SLICE_SHOWN(url.authority),
-             result == CURLE_COULDNT_RESOLVE_PROXY ? summary : detail);
-        return request->failures < UNREACHABLE_RETRIES;
+        fail(request, LAKESCAN_IO, "cannot reach %.*s: %s", LS_SLICE_SHOWN(url.authority), detail);
+        return may_become_reachable(transfer);
     case CURLE_PARTIAL_FILE:
     case CURLE_GOT_NOTHING:
     case CURLE_SEND_ERROR:
@@ -290,6 +344,13 @@ static bool note_failure(ls_transfer *transfer, CURLcode result) {
 
 static bool end_range(ls_transfer *transfer, CURLcode result) {
     ls_http_request *request = transfer->request;
+    const ls_reply_head *head = &transfer->head;
+    if (result == CURLE_OK && head->code == 200 && head->content_length < 0 &&
+        head->range_total < 0 && !head->chunked) {
+        /* Only the connection's end has ended it, as a break would have. */
+        request->received = transfer->had;
+        return !fail(request, LAKESCAN_IO, "the reply tells no length, so it may be cut short");
+    }
     if (result == CURLE_OK && !transfer->body_begun && !begin_range(transfer)) {
         return false;
     }
@@ -312,6 +373,17 @@ bool ls_transfer_end(ls_transfer *transfer, CURLcode result) {
     }
     if (brings_range(transfer)) {
         return end_range(transfer, result);
+    }
+    if (request->code == PROXY_AUTHENTICATION_REQUIRED) {
+        return note_proxy_refusal(transfer, request->code);
+    }
+    /* These two must not pass for an empty object. */
+    if (request->code == LS_RANGE_NOT_SATISFIABLE && request->received > 0) {
+        return fail(request, LAKESCAN_IO, "it changed while it was being read");
+    }
+    if (request->code == LS_RANGE_NOT_SATISFIABLE && request->offset == 0 &&
+        transfer->head.range_total > 0) {
+        return fail(request, LAKESCAN_IO, "the server refuses a range from its first byte");
     }
     if (result != CURLE_OK && !transfer->complete) {
         return note_failure(transfer, result) &&

@@ -15,6 +15,7 @@ typedef struct ls_reply_head {
     char generation[32]; /* Google's: unlike its ETag, it changes only with the content */
     char etag[128];
     char modified[64];
+    bool chunked;
 } ls_reply_head;
 
 typedef struct ls_transfer {
@@ -22,6 +23,7 @@ typedef struct ls_transfer {
     ls_http_request *request;
     struct curl_slist *headers;
     ls_reply_head head;
+    bool host_answered;    /* to this request or an earlier one; the client sets it */
     bool body_begun;       /* `head` has been judged */
     bool complete;         /* all that was wanted has come */
     int64_t position;      /* in the object, of the body's next byte */

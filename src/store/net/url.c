@@ -1,5 +1,7 @@
 #include "store/net/url.h"
 
+#include <arpa/inet.h>
+#include <stdio.h>
 #include <strings.h>
 
 static bool is_plain(char c, const char *others) {
@@ -16,6 +18,11 @@ bool ls_is_plain_name(ls_slice text, const char *others) {
     return text.length > 0;
 }
 
+/* With its colon; empty if there is none. */
+static ls_slice port_of(const ls_url *url) {
+    return (ls_slice){url->host.data + url->host.length, url->authority.length - url->host.length};
+}
+
 bool ls_url_parse(const char *text, ls_url *url) {
     *url = (ls_url){.secure = strncasecmp(text, "https://", 8) == 0};
     if (!url->secure && strncasecmp(text, "http://", 7) != 0) {
@@ -30,8 +37,70 @@ bool ls_url_parse(const char *text, ls_url *url) {
     url->path = (ls_slice){path, strcspn(path, "?#")};
     const char *query = path + url->path.length + (path[url->path.length] == '?');
     url->query = (ls_slice){query, strcspn(query, "#")};
-    return url->host.length > 0 && url->host.length <= url->authority.length &&
-           ls_is_plain_name(url->authority, "-._:[]");
+    if (url->host.length == 0 || url->host.length > url->authority.length) {
+        return false;
+    }
+    /* What is no number may be the start of a password that has a slash. */
+    const ls_slice port = port_of(url);
+    return ls_is_plain_name(url->authority, "-._:[]") &&
+           (port.length == 0 ||
+            (*port.data == ':' && strspn(port.data + 1, "0123456789") == port.length - 1));
+}
+
+static bool ends_ignoring_case(ls_slice text, const char *end) {
+    const size_t length = strlen(end);
+    return text.length >= length && strncasecmp(text.data + text.length - length, end, length) == 0;
+}
+
+bool ls_url_is_loopback(const ls_url *url) {
+    const ls_slice host = url->host;
+    const bool bracketed = *host.data == '[';
+    char text[INET6_ADDRSTRLEN + 1];
+    snprintf(text, sizeof text, "%.*s", (int)host.length - 2 * bracketed, host.data + bracketed);
+    if (bracketed) {
+        struct in6_addr address;
+        return inet_pton(AF_INET6, text, &address) == 1 && IN6_IS_ADDR_LOOPBACK(&address);
+    }
+    uint8_t bytes[4];
+    if (inet_pton(AF_INET, text, bytes) == 1) {
+        return bytes[0] == 127;
+    }
+    return strcasecmp(text, "localhost") == 0 || ends_ignoring_case(host, ".localhost");
+}
+
+static ls_slice effective_port(const ls_url *url) {
+    const ls_slice port = port_of(url);
+    return port.length > 1 ? port : ls_slice_of(url->secure ? ":443" : ":80");
+}
+
+bool ls_url_same_origin(const ls_url *a, const ls_url *b) {
+    return a->secure == b->secure && ls_slice_equal_ignoring_case(a->host, b->host) &&
+           ls_slice_equal(effective_port(a), effective_port(b));
+}
+
+bool ls_is_secret_name(ls_slice name) {
+    static const char *const WORDS[] = {"auth",      "token",  "secret",  "password",  "credential",
+                                        "signature", "cookie", "session", "assertion", "jwt",
+                                        "-key",      "_key",   "apikey"};
+    for (ls_slice start = name; start.length > 0; start.length--) {
+        for (size_t i = 0; i < LS_COUNT(WORDS); i++) {
+            if (ends_ignoring_case(start, WORDS[i])) {
+                return true;
+            }
+        }
+    }
+    return ls_slice_equal_ignoring_case(name, ls_slice_of("sig"));
+}
+
+bool ls_has_secret_query(const char *text) {
+    for (const char *at = strchr(text, '?'); at; at = strpbrk(at + 1, "?&")) {
+        const ls_slice name = {at + 1, strcspn(at + 1, "=?&")};
+        if (name.data[name.length] == '=' && ls_is_plain_name(name, "-._") &&
+            ls_is_secret_name(name)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 void ls_url_encode(ls_slice text, const char *kept, ls_text *out) {

@@ -16,6 +16,18 @@ typedef struct ls_url {
 /* False unless it is http or https, with a plain host and no user name. */
 bool ls_url_parse(const char *text, ls_url *url);
 
+/* Whether the host is this machine by its spelling alone, whatever a name server says. */
+bool ls_url_is_loopback(const ls_url *url);
+
+/* Whether scheme, host and port are the same. */
+bool ls_url_same_origin(const ls_url *a, const ls_url *b);
+
+/* Whether a header or a parameter of this name is likely to hold a secret. */
+bool ls_is_secret_name(ls_slice name);
+
+/* Whether a parameter with such a name follows a question mark in the text. */
+bool ls_has_secret_query(const char *text);
+
 /* Whether the text is not empty, and holds only ASCII letters, digits and `others`. */
 bool ls_is_plain_name(ls_slice text, const char *others);
 

@@ -10,6 +10,7 @@ enum { MOST_REDIRECTIONS = 2 };
 static void compose(ls_http_request *request, const char *range) {
     const ls_call *call = &((ls_fetch *)request)->call;
     call->site->cloud->compose(call, range, &request->message);
+    request->message.has_secret |= call->credentials->token || call->credentials->signature;
 }
 
 static ls_status submit(ls_fetch *fetch, const ls_runtime *runtime, const ls_credentials *rejected,
@@ -175,6 +176,7 @@ ls_status ls_fetch_wait(ls_fetch *fetch, const ls_runtime *runtime, ls_error *er
         ls_error_set(error, status, "%s; %s%s", error->message,
                      any ? "the credentials came from " : "the request was anonymous",
                      any ? credentials->source : "");
+        ls_stores_explain_denial(fetch->stores, error);
     }
     return status;
 }

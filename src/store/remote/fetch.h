@@ -46,6 +46,4 @@ static inline ls_fetch *ls_fetch_retain(ls_fetch *fetch) {
     return fetch;
 }
 
-enum { LS_RANGE_NOT_SATISFIABLE = 416 };
-
 #endif

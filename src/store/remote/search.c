@@ -48,9 +48,10 @@ ls_status ls_search_ask(ls_search *search, ls_http_message *message, ls_distance
     ls_http_policy policy = search->site ? search->site->policy : stores->policy;
     ls_http_request request = {&policy, .message = *message};
     *message = (ls_http_message){0};
+    request.message.has_secret = true; /* in its reply, if nowhere else */
     if (distance != LS_FAR) {
         policy.proxy = "";
-        policy.secure_only = false;
+        policy.plain = LS_PLAIN_ANYTHING;
     }
     if (distance == LS_PROBED) {
         policy.connect_milliseconds = PROBE_CONNECT_MILLISECONDS;

@@ -20,6 +20,14 @@ struct ls_scope {
     struct ls_scope *next;
 };
 
+static ls_plain_http plain_http_of(const ls_stores *stores) {
+    const char *allowed = ls_stores_option(stores, LS_OPTION_ALLOW_HTTP);
+    if (ls_option_boolean(allowed, false)) {
+        return LS_PLAIN_ANYTHING;
+    }
+    return ls_option_boolean(allowed, true) ? LS_PLAIN_NO_SECRETS : LS_PLAIN_NOTHING;
+}
+
 static ls_http_policy policy_of(const ls_stores *stores) {
     char *const *given = stores->given.values;
     const char *ca_file = ls_stores_option(stores, LS_OPTION_CA_FILE);
@@ -35,7 +43,7 @@ static ls_http_policy policy_of(const ls_stores *stores) {
             ls_option_milliseconds(given[LS_OPTION_RETRY_DELAY], RETRY_MILLISECONDS),
         .retries = ls_option_number(given[LS_OPTION_MAX_RETRIES], RETRIES),
         .most_active = (size_t)ls_option_number(given[LS_OPTION_MAX_REQUESTS], REQUESTS),
-        .secure_only = !ls_option_boolean(given[LS_OPTION_ALLOW_HTTP], true)};
+        .plain = plain_http_of(stores)};
 }
 
 ls_status ls_stores_create(ls_http *http, const ls_store_options *options, ls_stores **stores,
@@ -129,6 +137,13 @@ static ls_status find_site(ls_stores *stores, const ls_address *address, ls_site
     return LAKESCAN_OK;
 }
 
+void ls_stores_explain_denial(const ls_stores *stores, ls_error *error) {
+    const ls_grant *grant = stores->given.grant;
+    if (grant && grant->denial_cause) {
+        ls_error_prefix(error, "%s", grant->denial_cause);
+    }
+}
+
 static ls_status find_credentials(void *state, const ls_runtime *runtime, ls_credentials *found,
                                   ls_error *error) {
     const struct ls_scope *scope = state;
@@ -136,6 +151,9 @@ static ls_status find_credentials(void *state, const ls_runtime *runtime, ls_cre
                         .renewal = scope->keeper.current != NULL};
     const ls_status status = ls_search_all(&search, scope->prefix);
     ls_search_free(&search);
+    if (status == LAKESCAN_DENIED) {
+        ls_stores_explain_denial(runtime->stores, error);
+    }
     return status;
 }
 

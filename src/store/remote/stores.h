@@ -42,6 +42,9 @@ static inline const char *ls_stores_option(const ls_stores *stores, ls_option op
 /* Moves `endpoint`, `token` and `anonymous` to the cloud's own options, unless those are set. */
 void ls_stores_adopt_general(ls_store_options *options, const ls_cloud *cloud);
 
+/* Adds what the table's catalog has given as a likely cause, if anything. */
+void ls_stores_explain_denial(const ls_stores *stores, ls_error *error);
+
 /* Where a remote location's requests go, and with what. */
 typedef struct ls_target {
     ls_site *site;

@@ -18,6 +18,7 @@ static ls_status settle(ls_stores *stores, const ls_address *address, ls_site *s
 static void compose(const ls_call *call, const char *range, ls_http_message *message) {
     char *const *given = call->site->stores->given.values;
     const char *url = given[LS_OPTION_URL];
+    message->has_secret = url && ls_has_secret_query(url);
     if (url && strcmp(ls_address_of(given[LS_OPTION_ORIGIN]).key, call->key) == 0) {
         for (; *url; url++) {
             const bool printable = *url > ' ' && *url < 0x7F;

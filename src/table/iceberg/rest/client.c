@@ -1,7 +1,6 @@
 #include "table/iceberg/rest/client.h"
 
 #include <stdlib.h>
-#include <strings.h>
 
 #include "store/net/url.h"
 #include "store/remote/stores.h"
@@ -12,7 +11,8 @@
 
 enum { UNAUTHORIZED = 401, AUTHENTICATION_TIMEOUT = 419 };
 
-/* A header may hold a key. Short values are names, and blanking those would garble the message. */
+/* Any header may hold a key. Blanking the short values of ordinary ones would garble the message.
+ */
 static void conceal_headers(const ls_rest *rest, ls_error *error) {
     enum { SHORTEST_SECRET = 8 };
     ls_text value = {0};
@@ -21,9 +21,41 @@ static void conceal_headers(const ls_rest *rest, ls_error *error) {
         const char *start = strchr(line, ' ') + 1;
         ls_text_clear(&value);
         ls_text_append(&value, start, strcspn(start, "\n"));
-        ls_error_conceal(error, value.length >= SHORTEST_SECRET ? value.data : NULL);
+        if (value.length >= SHORTEST_SECRET ||
+            ls_is_secret_name((ls_slice){line, strcspn(line, ":")})) {
+            ls_error_conceal(error, value.data);
+            /* What follows a scheme such as Bearer may be echoed alone. */
+            const char *space = strchr(ls_text_string(&value), ' ');
+            ls_error_conceal(error, space ? space + 1 : NULL);
+        }
     }
     ls_text_free(&value);
+}
+
+static void add_user_headers(const ls_rest *rest, ls_http_message *message) {
+    for (const char *line = rest->options.values[LS_CATALOG_HEADERS]; line && *line;
+         line = strchr(line, '\n') + 1) {
+        message->has_secret |= ls_is_secret_name((ls_slice){line, strcspn(line, ":")});
+        ls_text_append(&message->headers, line, strcspn(line, "\n"));
+        ls_text_append(&message->headers, "", 1);
+    }
+}
+
+static bool has_user_header(const ls_rest *rest, const char *name) {
+    for (const char *line = rest->options.values[LS_CATALOG_HEADERS]; line && *line;
+         line = strchr(line, '\n') + 1) {
+        if (ls_slice_equal_ignoring_case((ls_slice){line, strcspn(line, ":")}, ls_slice_of(name))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_own_origin(const ls_rest *rest, const char *url) {
+    ls_url own;
+    ls_url other;
+    return ls_url_parse(rest->url, &own) && ls_url_parse(url, &other) &&
+           ls_url_same_origin(&own, &other);
 }
 
 /* OAuth 2's client credentials flow. The credential is "id:secret", or a secret alone. */
@@ -47,13 +79,19 @@ static ls_status sign_in(const ls_rest *rest, ls_search *search, const char *cre
                          options[LS_CATALOG_SCOPE] ? options[LS_CATALOG_SCOPE] : "catalog");
     ls_url_add_parameter(&message.body, "audience", options[LS_CATALOG_AUDIENCE]);
     ls_url_add_parameter(&message.body, "resource", options[LS_CATALOG_RESOURCE]);
-    /* They may select the realm, but they are meant for the catalog's host alone. */
-    for (const char *line = options[LS_CATALOG_TOKEN_ENDPOINT] ? NULL : options[LS_CATALOG_HEADERS];
-         line && *line; line = strchr(line, '\n') + 1) {
-        ls_text_append(&message.headers, line, strcspn(line, "\n"));
-        ls_text_append(&message.headers, "", 1);
+    /* Headers may select the realm, but they are meant for the catalog's origin alone. */
+    const bool own = is_own_origin(rest, ls_text_string(&message.url));
+    if (own) {
+        add_user_headers(rest, &message);
     }
-    return ls_search_ask_token(search, &message, LS_FAR, secret);
+    const ls_status status = ls_search_ask_token(search, &message, LS_FAR, secret);
+    if (status != LAKESCAN_OK && !own && options[LS_CATALOG_HEADERS]) {
+        ls_error_set(search->error, status,
+                     "%s; the header.NAME settings were held back, as oauth2-server-uri is not at "
+                     "the catalog's origin",
+                     search->error->message);
+    }
+    return status;
 }
 
 static ls_status find_token(void *state, const ls_runtime *runtime, ls_credentials *found,
@@ -62,9 +100,10 @@ static ls_status find_token(void *state, const ls_runtime *runtime, ls_credentia
     char *const *options = rest->options.values;
     const char *token =
         options[LS_CATALOG_TOKEN] ? options[LS_CATALOG_TOKEN] : options[LS_OPTION_TOKEN];
-    if (token || !options[LS_CATALOG_CREDENTIAL]) {
+    /* With both, the token serves until the catalog rejects it. */
+    if (!options[LS_CATALOG_CREDENTIAL] || (token && !rest->keeper.current)) {
         found->token = token;
-        found->fixed = true;
+        found->fixed = !options[LS_CATALOG_CREDENTIAL];
         return LAKESCAN_OK;
     }
     ls_search search = {runtime, found, .error = error};
@@ -79,12 +118,8 @@ static ls_status find_token(void *state, const ls_runtime *runtime, ls_credentia
 
 static void add_headers(const ls_rest *rest, const char *token, bool delegation,
                         ls_http_message *message) {
-    for (const char *line = rest->options.values[LS_CATALOG_HEADERS]; line && *line;
-         line = strchr(line, '\n') + 1) {
-        delegation &= strncasecmp(line, DELEGATION_HEADER ":", sizeof DELEGATION_HEADER) != 0;
-        ls_text_append(&message->headers, line, strcspn(line, "\n"));
-        ls_text_append(&message->headers, "", 1);
-    }
+    delegation &= !has_user_header(rest, DELEGATION_HEADER);
+    add_user_headers(rest, message);
     ls_http_add_header(message, "Accept", "application/json");
     ls_http_add_header(message, DELEGATION_HEADER, delegation ? "vended-credentials" : NULL);
     ls_http_add_bearer(message, token);
