@@ -156,3 +156,56 @@ def test_the_winner_supplies_the_meta_columns(table, expect):
     second = table.upsert([(1, 6, "b"), (2, 4, "b")])
     columns = "_hoodie_record_key,_hoodie_commit_time"
     expect([("1", second.instant), ("2", first.instant)], columns=columns)
+
+
+@pytest.mark.parametrize("version", [6])
+class TestOverwritePayloadOfHudi0:
+    """The answers follow HoodieMergedLogRecordScanner and the payload's preCombine in 0.15.0."""
+
+    @pytest.fixture(autouse=True)
+    def payload(self, table):
+        table.configure({PAYLOAD: OVERWRITE, STRATEGY_6: EVENT_ID})
+
+    @both_formats
+    def test_logs_meet_by_ordering_value_and_then_overwrite_the_base(self, table, expect, kind):
+        table.insert([(key, 9, "base") for key in range(3)])
+        table.upsert([(key, 5, "first") for key in range(4)], kind=kind)
+        table.upsert([(0, 4, "second"), (1, 5, "second"), (3, 4, "second")], kind=kind)
+        expect([(0, 5, "first"), (1, 5, "second"), (2, 5, "first"), (3, 5, "first")])
+        expect([(1,)], columns="id", where="name = 'second'")
+
+    def test_a_delete_competes_with_log_records_only(self, table, expect):
+        table.insert([(key, 9, "base") for key in range(5)])
+        table.upsert([(key, 5, "log") for key in range(4)])
+        table.delete({0: 4, 1: 5, 2: None, 3: blocks.DEFAULT_ORDERING, 4: 1})
+        expect([(0, 5, "log")])
+
+    def test_any_record_replaces_a_delete_but_not_a_marked_record(self, table, expect):
+        table.schema = table.schema.append(pa.field("_hoodie_is_deleted", pa.bool_()))
+        table.insert([(1, 9, "base", False), (2, 9, "base", False)])
+        table.delete({1: 7})
+        table.upsert([(2, 7, "marked", True)])
+        table.upsert([(1, 1, "again", False), (2, 1, "again", False)])
+        expect([(1, 1, "again", False)])
+
+    def test_a_delete_ordered_by_a_string_always_wins(self, table, expect):
+        table.configure({"table.precombine.field": "name"})
+        table.upsert([(1, 0, "m"), (2, 0, "m")])
+        table.upsert([(1, 0, "a")])
+        table.delete({2: ("StringWrapper", {"value": "a"})})
+        expect([(1, 0, "m")])
+
+    @pytest.mark.parametrize(
+        "properties",
+        [
+            {MODE: COMMIT},
+            {STRATEGY_6: COMMIT_ID},
+            {STRATEGY_8: COMMIT_ID},
+            {"table.precombine.field": None},
+        ],
+    )
+    def test_otherwise_the_last_write_wins(self, table, expect, properties):
+        table.configure(properties)
+        table.upsert([(1, 5, "first")])
+        table.upsert([(1, 4, "second")])
+        expect([(1, 4, "second")])

@@ -119,7 +119,14 @@ class Table:
             )
         else:
             payload = "DefaultHoodieRecordPayload" if events else "OverwriteWithLatestAvroPayload"
-            self.configure({"compaction.payload.class": PAYLOADS + payload})
+            # As Hudi 1.x writes version 6. Without the strategy, the table is one of 0.x.
+            strategy = None if events else "ce9acb64-bde0-424c-9b91-f6ebba25356d"
+            self.configure(
+                {
+                    "compaction.payload.class": PAYLOADS + payload,
+                    "record.merge.strategy.id": strategy,
+                }
+            )
 
     def tick(self) -> str:
         self.clock += timedelta(seconds=1)

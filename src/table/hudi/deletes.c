@@ -92,7 +92,9 @@ static ls_hudi_ordering read_ordering(parser *self, ls_cursor *input) {
         /* The int 0 is how a plain DELETE says that it has no value. */
         const bool marker = kind == INT && ls_cursor_left(input) > 0 && *input->at == 0;
         ordering = read_value(self, input, kind, 0);
-        return marker || self->column_count != 1 ? (ls_hudi_ordering){0} : ordering;
+        const bool comparable =
+            self->column_count == 1 && (kind < STRING || !self->columns->primitives_only);
+        return marker || !comparable ? (ls_hudi_ordering){0} : ordering;
     }
     const bool present = ls_avro_long(input) != 0;
     ls_text_clear(&self->several);
@@ -216,6 +218,7 @@ static ls_status describe_column(const ls_hudi_slice *slice, const ls_hudi_block
                                  const char *name, ls_arena *arena, ls_hudi_ordering_column *column,
                                  ls_error *error) {
     column->type = ls_hudi_column_type(&slice->query->shape.schema, name);
+    column->primitives_only = slice->rules.precombine;
     if (ls_type_is_timestamp(column->type) && block->header[LS_HUDI_SCHEMA].length > 0) {
         ls_avro_schema schema;
         LS_TRY(ls_file_blame(

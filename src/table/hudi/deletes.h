@@ -11,6 +11,9 @@ typedef ls_status (*ls_hudi_delete_visitor)(void *state, ls_slice key, ls_hudi_o
 typedef struct ls_hudi_ordering_column {
     ls_type type;
     int unit_digits; /* a long that stands for a timestamp has so many fewer than `type` */
+    /* Hudi 0.x compares a delete's value only with one of its own Java class, and a record's
+     * string, date or decimal is of another. */
+    bool primitives_only;
 } ls_hudi_ordering_column;
 
 /* Ordering values are brought to the types of the table's `count` ordering columns. */

@@ -35,13 +35,20 @@ static ls_hudi_version version_of(const merger *self, const ls_hudi_record *reco
         .deleted = record->deleted,       .partial = ls_hudi_block_is_partial(source)};
 }
 
+static bool is_from_delete_block(const ls_hudi_slice *slice, const ls_hudi_version *version) {
+    return version->deleted && slice->sources.blocks[ls_hudi_origin_source(version->origin)].type ==
+                                   LS_HUDI_DELETE_BLOCK;
+}
+
 /* Values that cannot be compared, or are missing as under commit time, leave it to the later. A
  * delete without a value yields to any record of a data block, but not to another delete block. */
 static bool newer_wins(const ls_hudi_slice *slice, const ls_hudi_version *older,
                        const ls_hudi_version *newer) {
+    if (slice->rules.precombine && is_from_delete_block(slice, older)) {
+        return true;
+    }
     if (older->deleted && newer->deleted && older->domain == LS_DOMAIN_NONE) {
-        return slice->sources.blocks[ls_hudi_origin_source(newer->origin)].type !=
-               LS_HUDI_DELETE_BLOCK;
+        return !is_from_delete_block(slice, newer);
     }
     return !older->present || older->domain != newer->domain ||
            ls_value_compare((ls_domain)newer->domain, newer->ordering, older->ordering) >= 0;

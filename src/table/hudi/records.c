@@ -84,6 +84,9 @@ static ls_status choose_columns(reader *self, ls_error *error) {
         LS_TRY(add_column(self, rules->keys.names[i], text, error));
     }
     self->first_ordering = self->schema.child_count;
+    if (rules->precombine && !self->is_log) {
+        return LAKESCAN_OK; /* without an ordering value, a base row loses to any log record */
+    }
     for (size_t i = 0; i < rules->ordering.count; i++) {
         const char *path = rules->ordering.names[i];
         LS_TRY(add_column(self, path,
@@ -132,8 +135,8 @@ static ls_status read_ordering(reader *self, ls_hudi_record *record, size_t row,
     if (count == 1) {
         record->ordering = ordering_in(columns[0], row);
         /* Hudi cannot tell a delete's int 0 from its marker for no value. */
-        if (record->deleted && columns[0]->type.kind == LS_INT32 &&
-            record->ordering.value.integer == 0) {
+        if (record->deleted && !self->reading->rules->precombine &&
+            columns[0]->type.kind == LS_INT32 && record->ordering.value.integer == 0) {
             record->ordering.domain = LS_DOMAIN_NONE;
         }
     } else if (count > 1) {

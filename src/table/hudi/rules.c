@@ -34,6 +34,8 @@ static const char *const NAMES[PROPERTY_COUNT] = {
 };
 
 static const char METADATA_PAYLOAD[] = "org.apache.hudi.metadata.HoodieMetadataPayload";
+static const char OVERWRITE_PAYLOAD[] =
+    "org.apache.hudi.common.model.OverwriteWithLatestAvroPayload";
 static const char STRATEGY_OF_PAYLOAD[] = "00000000-0000-0000-0000-000000000000";
 
 /* The values of any of the three properties that stand for a mode. Any other is custom. */
@@ -43,7 +45,7 @@ static const struct {
 } MEANINGS[] = {
     {"COMMIT_TIME_ORDERING", LS_HUDI_BY_COMMIT_TIME},
     {"EVENT_TIME_ORDERING", LS_HUDI_BY_EVENT_TIME},
-    {"org.apache.hudi.common.model.OverwriteWithLatestAvroPayload", LS_HUDI_BY_COMMIT_TIME},
+    {OVERWRITE_PAYLOAD, LS_HUDI_BY_COMMIT_TIME},
     {"org.apache.hudi.common.model.DefaultHoodieRecordPayload", LS_HUDI_BY_EVENT_TIME},
     {"org.apache.hudi.common.model.EventTimeAvroPayload", LS_HUDI_BY_EVENT_TIME},
     {METADATA_PAYLOAD, LS_HUDI_BY_METADATA_PAYLOAD},
@@ -64,6 +66,12 @@ static ls_hudi_mode meaning_of(ls_slice value) {
     return LS_HUDI_BY_CUSTOM_CODE;
 }
 
+static bool is_before_version_8(const ls_slice *values) {
+    int64_t version = 0;
+    ls_slice_to_int64(values[VERSION], &version);
+    return version < 8;
+}
+
 /* The property that decides, or PROPERTY_COUNT if none does. */
 static property choose(const ls_slice *values) {
     const property strategy = values[STRATEGY].length ? STRATEGY : OLD_STRATEGY;
@@ -71,7 +79,6 @@ static property choose(const ls_slice *values) {
     const bool has_strategy = values[strategy].length > 0 &&
                               !(has_payload && ls_slice_is(values[strategy], STRATEGY_OF_PAYLOAD));
     const bool own_merger = has_strategy && meaning_of(values[strategy]) == LS_HUDI_BY_CUSTOM_CODE;
-    int64_t version = 0;
     if (ls_slice_is(values[PAYLOAD], METADATA_PAYLOAD)) {
         return PAYLOAD;
     }
@@ -82,11 +89,20 @@ static property choose(const ls_slice *values) {
                : custom && has_payload && !has_strategy ? PAYLOAD
                                                         : MODE;
     }
-    ls_slice_to_int64(values[VERSION], &version);
-    if (has_strategy && (version >= 8 || !has_payload || own_merger)) {
+    if (has_strategy && (!is_before_version_8(values) || !has_payload || own_merger)) {
         return strategy;
     }
     return has_payload ? PAYLOAD : PROPERTY_COUNT;
+}
+
+/* Hudi 1.x can write version 6 too, but names its own strategy. 0.x looks for the ordering field
+ * among the top-level columns only. */
+static bool precombines(const ls_slice *values) {
+    const ls_slice field = values[OLD_ORDERING];
+    return is_before_version_8(values) && ls_slice_is(values[PAYLOAD], OVERWRITE_PAYLOAD) &&
+           values[STRATEGY].length == 0 &&
+           meaning_of(values[OLD_STRATEGY]) != LS_HUDI_BY_COMMIT_TIME && field.length > 0 &&
+           !memchr(field.data, '.', field.length);
 }
 
 static void choose_mode(const ls_slice *values, ls_arena *arena, ls_hudi_rules *rules) {
@@ -98,10 +114,12 @@ static void choose_mode(const ls_slice *values, ls_arena *arena, ls_hudi_rules *
                                 : "no property states one, and the table has no ordering field";
     } else {
         rules->mode = meaning_of(values[chosen]);
-        rules->source =
-            ls_arena_format(arena, "%s=%.*s", NAMES[chosen], LS_SLICE_SHOWN(values[chosen]));
+        rules->precombine = chosen == PAYLOAD && precombines(values);
+        rules->source = ls_arena_format(
+            arena, "%s=%.*s%s", NAMES[chosen], LS_SLICE_SHOWN(values[chosen]),
+            rules->precombine ? ", whose log records meet by ordering value as in Hudi 0.x" : "");
     }
-    if (rules->mode != LS_HUDI_BY_EVENT_TIME) {
+    if (rules->mode != LS_HUDI_BY_EVENT_TIME && !rules->precombine) {
         rules->ordering.count = 0;
     }
 }

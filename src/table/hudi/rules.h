@@ -19,9 +19,10 @@ typedef enum ls_hudi_mode {
 typedef struct ls_hudi_rules {
     ls_hudi_mode mode;
     const char *source;        /* the property that chose the mode, for people to read */
+    bool precombine;           /* Hudi 0.x's commit time: log records first meet by `ordering` */
     bool meta_fields;          /* records hold their key and commit time */
     ls_hudi_names keys;        /* the columns that spell a record's key */
-    ls_hudi_names ordering;    /* those that event time goes by; none in another mode */
+    ls_hudi_names ordering;    /* those that event time or `precombine` goes by; else none */
     const char *delete_column; /* a record is a delete if this column holds */
     ls_slice delete_marker;    /* this text; the column is NULL if there is no such rule */
     ls_slice partial_mode;     /* hoodie.table.partial.update.mode, unless there is none */
