@@ -29,6 +29,24 @@ bool ls_is_azure_host(ls_slice host) {
     return false;
 }
 
+ls_slice ls_connection_string_part(ls_slice text, const char *name) {
+    const size_t length = strlen(name);
+    for (size_t at = 0; at < text.length; at++) {
+        if (text.data[at] == ' ') {
+            continue;
+        }
+        const char *end = memchr(text.data + at, ';', text.length - at);
+        const ls_slice pair = {text.data + at,
+                               end ? (size_t)(end - text.data) - at : text.length - at};
+        if (pair.length > length && pair.data[length] == '=' &&
+            ls_slice_equal_ignoring_case((ls_slice){pair.data, length}, ls_slice_of(name))) {
+            return (ls_slice){pair.data + length + 1, pair.length - length - 1};
+        }
+        at += pair.length;
+    }
+    return (ls_slice){0};
+}
+
 /* container@host, host/container, or a container alone. */
 static void take_azure_host(ls_address *address) {
     const ls_slice authority = address->bucket;

@@ -36,6 +36,9 @@ bool ls_address_same_bucket(const ls_address *a, const ls_address *b);
 /* Whether Microsoft serves storage at this host. */
 bool ls_is_azure_host(ls_slice host);
 
+/* The value of that name among an Azure connection string's pairs; without data if it has none. */
+ls_slice ls_connection_string_part(ls_slice text, const char *name);
+
 /* Fails if a table whose metadata comes from `origin`, which may be NULL, may not name `location`.
  */
 ls_status ls_address_check_reach(const char *origin, const char *location, ls_error *error);

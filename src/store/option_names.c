@@ -146,6 +146,7 @@ const ls_option_entry ls_option_entries[LS_OPTION_COUNT] = {
     [LS_CATALOG_PREFIX] = {"prefix", "", LS_FORM_TEXT},
     [LS_CATALOG_HEADERS] = {"", "", LS_FORM_TEXT},
     [LS_CATALOG_LOCAL_FILES] = {"allow_local_files", "", LS_FORM_BOOLEAN},
+    [LS_CATALOG_TRUST_ENDPOINTS] = {"trust_catalog_endpoints", "", LS_FORM_BOOLEAN},
     [LS_OPTION_HOME] = {"", "HOME", LS_FORM_TEXT},
     [LS_OPTION_ORIGIN] = {"", "", LS_FORM_TEXT},
     [LS_OPTION_URL] = {"", "", LS_FORM_TEXT},

@@ -92,6 +92,7 @@ typedef enum ls_option {
     LS_CATALOG_PREFIX,
     LS_CATALOG_HEADERS, /* a "name: value" line for each header.NAME */
     LS_CATALOG_LOCAL_FILES,
+    LS_CATALOG_TRUST_ENDPOINTS,
 
     /* These have no name. */
     LS_OPTION_HOME,   /* the user's folder */

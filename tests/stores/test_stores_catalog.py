@@ -1,11 +1,15 @@
 """The Iceberg REST catalog, against a mock."""
 
+import base64
+import hmac
+
 import pytest
 from support import cli, remote
 from support.faults import Faults
 from support.mock_catalog import Catalog, error_reply
 from support.mock_server import Reply, json_reply
 from support.mock_store import s3_error, serve_file
+from support.offline import dead_end
 from support.store_tables import ids, write_catalog_table
 
 SIGN_IN = {"credential": "reader:catalog-secret"}
@@ -32,9 +36,13 @@ def refusal(tool, rest, settings=SIGN_IN, name="sales.orders"):
     return remote.failure(tool, name, settings, f"--catalog={rest.url}")
 
 
+def run_tables(tool, rest, *namespace):
+    options = f"--catalog={rest.url}/", "--format=arrow", "--set=retry_delay=1ms"
+    return cli.run(tool, "tables", *namespace, *options, *remote.settings(SIGN_IN))
+
+
 def tables(tool, rest, *namespace):
-    options = f"--catalog={rest.url}/", "--format=arrow", *remote.settings(SIGN_IN)
-    result = cli.run(tool, "tables", *namespace, *options)
+    result = run_tables(tool, rest, *namespace)
     assert result.status == 0, result.messages
     return cli.parse_stream(result.output)[0]
 
@@ -129,7 +137,7 @@ def test_pages_that_go_round_in_a_circle(tool, rest, catalog):
         return json_reply({"identifiers": [{"name": token}], "next-page-token": token})
 
     rest.handle = circling
-    result = cli.run(tool, "tables", "sales", f"--catalog={rest.url}", *remote.settings(SIGN_IN))
+    result = run_tables(tool, rest, "sales")
     assert (result.status, "repeats a page" in result.messages) == (1, True)
 
 
@@ -138,8 +146,68 @@ def test_a_server_that_ignores_the_parent(tool, rest, catalog):
         request.target = request.target.replace("parent=", "ignored=")
         return catalog(request)
 
+    catalog.add(("stock", "items"), *catalog.tables["sales", "orders"])
     rest.handle = flat
-    assert tables(tool, rest)["identifier"].to_pylist() == ["sales.orders"]
+    assert tables(tool, rest)["identifier"].to_pylist() == ["sales.orders", "stock.items"]
+
+
+def test_the_page_token_of_s3_tables(tool, rest, catalog):
+    def camel_case(request):
+        reply = catalog(request)
+        reply.body = reply.body.replace(b"next-page-token", b"nextPageToken")
+        return reply
+
+    for name in [(f"n{i}", f"t{j}") for i in range(3) for j in range(3)]:
+        catalog.add(name, *catalog.tables["sales", "orders"])
+    rest.handle = camel_case
+    assert tables(tool, rest)["identifier"].to_pylist() == sorted(map(".".join, catalog.tables))
+
+
+def test_a_forbidden_namespace_is_left_out_by_name(tool, rest, catalog):
+    def guarded(request):
+        secret = request.path.endswith("/hr/tables") or request.query.get("parent") == "legal"
+        return error_reply(403, "ForbiddenException", "Not yours") if secret else catalog(request)
+
+    for name in [("hr", "pay"), ("hr", "open", "days"), ("legal", "a"), ("legal", "cases", "b")]:
+        catalog.add(name, *catalog.tables["sales", "orders"])
+    rest.handle = guarded
+    result = run_tables(tool, rest)
+    assert result.status == 0, result.messages
+    listed = cli.parse_stream(result.output)[0]["identifier"].to_pylist()
+    assert listed == ["hr.open.days", "legal.a", "sales.orders"]
+    assert "tables in the namespace hr are left out: access denied" in result.messages
+    assert "namespaces in the namespace legal are left out" in result.messages
+    result = run_tables(tool, rest, "hr")
+    assert (result.status, "Not yours" in result.messages) == (1, True)
+    rest.handle = lambda r: Reply(403) if r.path.endswith("/namespaces") else catalog(r)
+    assert run_tables(tool, rest).status == 1
+
+
+@pytest.mark.parametrize(
+    ("page", "reply", "words"),
+    [
+        ("", error_reply(400, "BadRequestException", "No nested namespaces"), None),
+        ("", error_reply(406, "UnsupportedOperationException", "No nested namespaces"), None),
+        ("", error_reply(400, "ThrottlingException", "Slow down"), "Slow down"),
+        ("", error_reply(400, "ExpiredTokenException", "Too late"), "Too late"),
+        ("at &2", error_reply(400, "BadRequestException", "Stale page"), "Stale page"),
+        ("", json_reply({"namespaces": [["n0"], ["n1"]]}), "does not start with"),
+        ("", json_reply({"namespaces": ["sales.n0"]}), "without a usable name"),
+        ("", json_reply({"namespaces": {"a": 1}}), "not a page"),
+        ("", json_reply({"namespaces": [], "next-page-token": 2}), "not a page"),
+        ("", json_reply({"error": {"message": "Oops"}}), "not a page"),
+    ],
+)
+def test_nested_namespaces_are_not_lost_in_silence(tool, rest, catalog, page, reply, words):
+    for number in range(3):
+        catalog.add(("sales", f"n{number}", "t"), *catalog.tables["sales", "orders"])
+    spoilt = {"parent": "sales", "pageToken": page}
+    rest.handle = lambda request: reply if request.query == spoilt else catalog(request)
+    if words:
+        result = run_tables(tool, rest)
+        assert (result.status, words in result.messages) == (1, True), result.messages
+    else:
+        assert tables(tool, rest)["identifier"].to_pylist() == ["sales.orders"]
 
 
 def test_vended_credentials_by_prefix_and_renewed(tool, rest, catalog, store, serve, files):
@@ -203,8 +271,136 @@ def test_own_credentials_go_to_no_endpoint_of_the_catalog(
     # Should the refusal be missed, the request ends at this proxy.
     monkeypatch.setenv("https_proxy", other.url)
     monkeypatch.delenv("AWS_ENDPOINT_URL")
+    assert "trust_catalog_endpoints=true" in refusal(tool, rest)
+    catalog.defaults["trust_catalog_endpoints"] = "true"
     assert "vends no credentials" in refusal(tool, rest)
     assert not other.requests
+    assert read(tool, rest, SIGN_IN | {"anonymous": True}) == [0, 1, 2]
+    assert not any("authorization" in request.headers for request in other.requests)
+    assert read(tool, rest, SIGN_IN | {"trust_catalog_endpoints": True}) == [0, 1, 2]
+    assert "Credential=offline/" in other.requests[-1].headers["authorization"]
+    catalog.defaults = {"s3.endpoint": f"http://user:endpoint-secret@{other.host}"}
+    assert "endpoint-secret" not in refusal(tool, rest)
+
+
+@pytest.fixture
+def place(catalog, serve, bucket, monkeypatch):
+    """Puts the table at a URL, and gives a server that has its files and stands for no cloud."""
+
+    def at(url):
+        catalog.add(("sales", "orders"), *write_catalog_table(bucket / "other", url))
+        return serve(lambda r: serve_file(bucket / "other" / r.path.split("/t/")[1], r))
+
+    for name in ("AZURE_STORAGE_ENDPOINT", "GOOGLE_BASE_URL"):
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("https_proxy", dead_end())
+    return at
+
+
+ACCOUNT = "abfss://lake@acct.dfs.core.windows.net/t"
+KEY = base64.b64encode(b"vended-key").decode()
+STRING = "adls.connection-string"
+
+
+def signed_with_vended_key(request):
+    """Azure's Shared Key, for a request whose only standard header is Range."""
+    headers = request.headers
+    own = [f"{name}:{headers[name]}" for name in sorted(headers) if name.startswith("x-ms-")]
+    text = "\n".join(["GET", *[""] * 10, headers["range"], *own, f"/acct{request.target}"])
+    signature = base64.b64encode(hmac.digest(b"vended-key", text.encode(), "sha256")).decode()
+    return headers["authorization"] == f"SharedKey acct:{signature}"
+
+
+@pytest.mark.parametrize(
+    ("url", "config"),
+    [
+        (ACCOUNT, {"adls.account-key": KEY}),
+        (ACCOUNT, {"adls.account-name": "acct", "adls.account-key": KEY}),
+        ("abfs://lake/t", {"adls.account-name": "acct", "adls.account-key": KEY}),
+        (
+            ACCOUNT,
+            {"adls.auth.shared-key.account.name": "acct", "adls.auth.shared-key.account.key": KEY},
+        ),
+        (ACCOUNT, {f"{STRING}.acct": f"AccountName=acct;AccountKey={KEY};BlobEndpoint=URL;"}),
+    ],
+)
+def test_a_vended_azure_key(tool, rest, catalog, place, url, config):
+    server = place(url)
+    config = {key: value.replace("URL", server.url) for key, value in config.items()}
+    catalog.vend = lambda: {"config": config | {f"{STRING}.acct.dfs.core.windows.net": server.url}}
+    assert read(tool, rest) == [0, 1, 2]
+    assert all(map(signed_with_vended_key, server.requests))
+
+
+@pytest.mark.parametrize("form", ["{}?sig=yes", "BlobEndpoint={}; SharedAccessSignature=sig=yes"])
+@pytest.mark.parametrize("key", [STRING, f"{STRING}.acct"])
+def test_a_vended_connection_string_with_a_sas(tool, rest, catalog, place, key, form):
+    server = place(ACCOUNT)
+    other = {f"{STRING}.other": f"{dead_end()}?sig=no"}
+    catalog.vend = lambda: {"config": other | {key: form.format(server.url)}}
+    assert read(tool, rest) == [0, 1, 2]
+    assert {request.query["sig"] for request in server.requests} == {"yes"}
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        {"adls.account-name": "other", "adls.account-key": KEY},
+        {"adls.auth.shared-key.account.name": "other", "adls.auth.shared-key.account.key": KEY},
+        {"adls.sas-token.other": "sig=no"},
+        {f"{STRING}.other": f"AccountKey={KEY}"},
+        {STRING: f"AccountName=other;AccountKey={KEY}"},
+        {STRING: "BlobEndpoint=https://other.blob.core.windows.net;SharedAccessSignature=sig=no"},
+    ],
+)
+def test_what_is_vended_for_another_account_is_not_used(tool, rest, catalog, place, config):
+    server = place(ACCOUNT)
+    catalog.vend = lambda: {"config": config}
+    own = SIGN_IN | {"azure_storage_token": "own"}
+    assert read(tool, rest, own | {"endpoint": server.url}) == [0, 1, 2]
+    assert {request.headers["authorization"] for request in server.requests} == {"Bearer own"}
+    server.forget()
+    catalog.defaults = {f"{STRING}.acct": server.url}
+    catalog.vend = lambda: {"config": {k: v for k, v in config.items() if k != STRING}}
+    assert "vends no credentials" in refusal(tool, rest, own)
+    assert not server.requests
+
+
+def test_an_own_connection_string_wins_over_the_catalog(tool, rest, catalog, place):
+    server = place(ACCOUNT)
+    catalog.vend = lambda: {"config": {f"{STRING}.acct": f"{dead_end()}?sig=vended"}}
+    own = {"connection_string": f"AccountName=acct;BlobEndpoint={server.url}"}
+    assert read(tool, rest, SIGN_IN | own) == [0, 1, 2]
+
+
+def test_google_without_credentials_and_who_pays(tool, rest, catalog, place):
+    server = place("gs://lake/t")
+    config = {"gcs.no-auth": "true", "gcs.user-project": "payer", "gcs.service.host": server.url}
+    catalog.vend = lambda: {"config": config}
+    assert read(tool, rest) == [0, 1, 2]
+    assert {request.query["userProject"] for request in server.requests} == {"payer"}
+    assert not any("authorization" in request.headers for request in server.requests)
+    config["gcs.no-auth"] = "false"
+    assert "vends no credentials" in refusal(tool, rest)
+
+
+def test_remote_signing_is_named_where_it_is_missed(tool, rest, catalog, store, monkeypatch):
+    config = {"s3.remote-signing-enabled": "true"}
+    catalog.vend = lambda: {"config": config}
+    assert read(tool, rest) == [0, 1, 2]
+    store.handle = lambda request: s3_error(403, "AccessDenied")
+    messages = [refusal(tool, rest)]
+    monkeypatch.delenv("AWS_ACCESS_KEY_ID")
+    monkeypatch.delenv("AWS_SECRET_ACCESS_KEY")
+    messages.append(refusal(tool, rest))
+    config["s3.endpoint"] = store.url
+    monkeypatch.delenv("AWS_ENDPOINT_URL")
+    monkeypatch.setenv("https_proxy", dead_end())
+    messages.append(refusal(tool, rest))
+    causes = ["AccessDenied", "no credentials for S3", "vends no credentials"]
+    for message, cause in zip(messages, causes, strict=True):
+        assert "remote signing (s3.remote-signing-enabled)" in message
+        assert cause in message
 
 
 @pytest.mark.parametrize(
@@ -238,8 +434,9 @@ def test_storage_credentials_come_before_the_config(tool, rest, catalog, store, 
 
 
 def test_vended_credentials_are_never_shown(tool, rest, catalog, store):
-    catalog.vend = lambda: {"config": vended("vended-secret")}
-    options = f"--catalog={rest.url}", *remote.settings(SIGN_IN)
+    signed = f"{catalog.tables['sales', 'orders'][0]}?X-Amz-Signature=url-secret"
+    catalog.vend = lambda: {"config": vended("vended-secret"), "metadata-location": signed}
+    options = f"--catalog={rest.url}", "--verbose", *remote.settings(SIGN_IN)
     for command in ("info", "files", "explain", "history"):
         shown = cli.run(tool, command, "sales.orders", *options)
         assert shown.status == 0, shown.messages

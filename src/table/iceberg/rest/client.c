@@ -9,7 +9,7 @@
 
 #define DELEGATION_HEADER "X-Iceberg-Access-Delegation"
 
-enum { UNAUTHORIZED = 401, AUTHENTICATION_TIMEOUT = 419 };
+enum { BAD_REQUEST = 400, UNAUTHORIZED = 401, NOT_ACCEPTABLE = 406, AUTHENTICATION_TIMEOUT = 419 };
 
 /* Any header may hold a key. Blanking the short values of ordinary ones would garble the message.
  */
@@ -140,6 +140,9 @@ static ls_status send_once(const ls_rest *rest, const ls_runtime *runtime, const
         ls_credentials_conceal(credentials, error);
         conceal_headers(rest, error);
     }
+    reply->bad_request = status == LAKESCAN_IO && request.status == LAKESCAN_OK &&
+                         (request.code == BAD_REQUEST || request.code == NOT_ACCEPTABLE) &&
+                         !ls_http_may_pass(&request);
     ls_metrics_add(runtime->metrics, LS_BYTES_READ, request.transferred);
     ls_text_free(&reply->body);
     reply->code = request.code;
@@ -153,6 +156,7 @@ ls_status ls_rest_get(ls_rest *rest, const ls_runtime *runtime, const ls_text *u
     ls_credentials *credentials = NULL;
     ls_credentials *renewed = NULL;
     reply->code = 0;
+    reply->bad_request = false;
     reply->root = NULL;
     LS_TRY(ls_text_check(url, error));
     LS_TRY(ls_keeper_get(&rest->keeper, runtime, NULL, &credentials, error));

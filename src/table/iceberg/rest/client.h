@@ -8,7 +8,8 @@
 
 /* Start from {0}. */
 typedef struct ls_rest_reply {
-    int code; /* also after a failure; 0 if there was no reply */
+    int code;         /* also after a failure; 0 if there was no reply */
+    bool bad_request; /* a 400 or 406 that is about the question itself, not a token or a rate */
     ls_text body;
     ls_json_parser *parser;
     const ls_json *root;

@@ -3,7 +3,7 @@
 #include "store/net/url.h"
 #include "store/paging.h"
 
-enum { DEEPEST = 32 };
+enum { DEEPEST = 32, FORBIDDEN = 403 };
 
 typedef struct name {
     ls_slice levels[DEEPEST];
@@ -89,7 +89,17 @@ typedef struct lister {
     ls_error *error;
 } lister;
 
-static ls_status list_under(const lister *list, const name *parent, bool tables, int *code);
+/* The listing of one namespace's tables, or of the namespaces in it. */
+typedef struct listing {
+    const name *parent;
+    bool tables;
+    bool has_top;    /* it has the parent's top level, as where the server ignores the parent */
+    bool has_others; /* it has a namespace that is not under the parent */
+    bool forbidden;  /* these two are about `parent` itself, not what is under it */
+    bool unanswerable;
+} listing;
+
+static ls_status list_under(const lister *list, listing *of);
 
 static void report_name(const lister *list, const name *whole, size_t depth) {
     ls_text text = {0};
@@ -110,7 +120,26 @@ static ls_status take_table(const lister *list, const name *parent, const ls_jso
     return LAKESCAN_OK;
 }
 
-static ls_status take_namespace(const lister *list, const name *parent, const ls_json *levels) {
+/* Nobody asked for this namespace by name, so a denial leaves out only its content. */
+static ls_status descend(const lister *list, const name *child, bool tables) {
+    listing of = {child, .tables = tables};
+    const ls_status status = list_under(list, &of);
+    if (status == LAKESCAN_OK || of.unanswerable) {
+        return LAKESCAN_OK;
+    }
+    if (!of.forbidden) {
+        return status;
+    }
+    ls_text text = {0};
+    spell_name(child, child->depth, &text);
+    ls_runtime_warn(list->runtime, "the %s in the namespace %s are left out: %s",
+                    tables ? "tables" : "namespaces", ls_text_string(&text), list->error->message);
+    ls_text_free(&text);
+    return LAKESCAN_OK;
+}
+
+static ls_status take_namespace(const lister *list, listing *of, const ls_json *levels) {
+    const name *parent = of->parent;
     name child = {.depth = 0};
     bool below = true;
     for (const ls_json *level = ls_json_members(levels, LS_JSON_ARRAY); level;
@@ -122,52 +151,70 @@ static ls_status take_namespace(const lister *list, const name *parent, const ls
                  ls_slice_equal(level->text, parent->levels[child.depth]);
         child.levels[child.depth++] = level->text;
     }
-    /* A server without nested namespaces may ignore the parent, and list them all again. */
+    if (child.depth == 0) {
+        return LS_FAIL(list->error, LAKESCAN_IO, "it lists a namespace without a usable name");
+    }
     if (!below || child.depth <= parent->depth) {
+        of->has_top |= below;
+        of->has_others |= !below;
         return LAKESCAN_OK;
     }
     if (!list->all_tables) {
         report_name(list, &child, child.depth);
         return LAKESCAN_OK;
     }
-    int code = 0;
-    LS_TRY(list_under(list, &child, true, &code));
-    const ls_status status = list_under(list, &child, false, &code);
-    return code == 400 || code == 406 ? LAKESCAN_OK : status; /* or it may refuse the question */
+    LS_TRY(descend(list, &child, true));
+    return descend(list, &child, false);
 }
 
-static ls_status take_page(const lister *list, const name *parent, bool tables, const ls_json *root,
-                           bool *empty) {
-    const ls_json *items = ls_json_get(root, tables ? "identifiers" : "namespaces");
+/* `*next` is the following page's token, or empty. */
+static ls_status take_page(const lister *list, listing *of, const ls_json *root, bool *empty,
+                           ls_slice *next) {
+    const ls_json *items = ls_json_get(root, of->tables ? "identifiers" : "namespaces");
+    const ls_json *token = ls_json_get(root, "next-page-token");
+    token = token ? token : ls_json_get(root, "nextPageToken"); /* as S3 Tables has it */
+    if ((items && items->kind != LS_JSON_ARRAY) || (token && token->kind != LS_JSON_STRING) ||
+        ls_json_get(root, "error")) {
+        return LS_FAIL(list->error, LAKESCAN_IO, "the reply is not a page of a listing");
+    }
     *empty = !items || items->count == 0;
+    *next = ls_json_string(token);
     for (const ls_json *item = ls_json_members(items, LS_JSON_ARRAY); item; item = item->next) {
-        LS_TRY(tables ? take_table(list, parent, item) : take_namespace(list, parent, item));
+        LS_TRY(of->tables ? take_table(list, of->parent, item) : take_namespace(list, of, item));
     }
     return LAKESCAN_OK;
 }
 
-/* `*code` is that of the last reply about `parent` itself. */
-static ls_status list_under(const lister *list, const name *parent, bool tables, int *code) {
+static ls_status fetch_page(const lister *list, listing *of, const ls_text *token,
+                            ls_rest_reply *reply) {
+    ls_text url = {.failed = token->failed};
+    ls_text_format(&url, "%s/namespaces%s", list->rest->routes,
+                   of->tables          ? "/"
+                   : of->parent->depth ? "?parent="
+                                       : "?");
+    encode_name(list->rest, of->parent, of->parent->depth, &url);
+    ls_text_add(&url, of->tables ? "/tables?" : "");
+    ls_url_add_parameter(&url, "pageToken", ls_text_string(token));
+    const ls_status status =
+        ls_rest_get(list->rest, list->runtime, &url, false, reply, list->error);
+    ls_text_free(&url);
+    of->forbidden = status == LAKESCAN_DENIED && reply->code == FORBIDDEN;
+    /* A server without nested namespaces may refuse the question, but not only its later pages. */
+    of->unanswerable = reply->bad_request && !of->tables && token->length == 0;
+    return status;
+}
+
+static ls_status list_under(const lister *list, listing *of) {
     ls_rest_reply reply = {0};
-    ls_text url = {0};
     ls_text token = {0};
     ls_status status = LAKESCAN_OK;
     for (ls_paging paging = {0}; status == LAKESCAN_OK;) {
-        ls_text_clear(&url);
-        ls_text_format(&url, "%s/namespaces%s", list->rest->routes,
-                       tables          ? "/"
-                       : parent->depth ? "?parent="
-                                       : "?");
-        encode_name(list->rest, parent, parent->depth, &url);
-        ls_text_add(&url, tables ? "/tables?" : "");
-        ls_url_add_parameter(&url, "pageToken", ls_text_string(&token));
-        url.failed |= token.failed;
         bool empty = true;
-        status = ls_rest_get(list->rest, list->runtime, &url, false, &reply, list->error);
+        ls_slice next = {0};
+        status = fetch_page(list, of, &token, &reply);
         if (status == LAKESCAN_OK) {
-            status = take_page(list, parent, tables, reply.root, &empty);
+            status = take_page(list, of, reply.root, &empty, &next);
         }
-        const ls_slice next = ls_json_get_string(reply.root, "next-page-token");
         if (status != LAKESCAN_OK || next.length == 0) {
             break;
         }
@@ -175,10 +222,14 @@ static ls_status list_under(const lister *list, const name *parent, bool tables,
         ls_text_clear(&token);
         ls_text_append(&token, next.data, next.length);
     }
-    *code = reply.code;
     ls_rest_reply_free(&reply);
-    ls_text_free(&url);
     ls_text_free(&token);
+    /* One without nested namespaces may also list them all again. Any other stray name is lost. */
+    if (status == LAKESCAN_OK && of->has_others && !of->has_top) {
+        return LS_FAIL(list->error, LAKESCAN_IO,
+                       "it lists a namespace under %.*s whose name does not start with that",
+                       LS_SLICE_SHOWN(of->parent->levels[of->parent->depth - 1]));
+    }
     return status;
 }
 
@@ -187,10 +238,9 @@ ls_status ls_rest_list(ls_catalog *catalog, const ls_runtime *runtime, const cha
     const lister list = {(ls_rest *)catalog, runtime, tables && !parent, report, error};
     ls_arena arena = {0};
     name start = {.depth = 0};
-    int code = 0;
     ls_status status = parent ? parse_name(parent, &arena, &start, error) : LAKESCAN_OK;
     if (status == LAKESCAN_OK) {
-        status = list_under(&list, &start, tables && parent, &code);
+        status = list_under(&list, &(listing){&start, .tables = tables && parent});
     }
     if (status != LAKESCAN_OK) {
         ls_error_prefix(error, "the catalog at %s", list.rest->url);
