@@ -10,7 +10,7 @@ if(NOT PKG_CONFIG_FOUND)
   report_missing(pkg-config)
 endif()
 
-set(modules libzstd liblz4 libdeflate libbrotlidec liblzma libxxhash simdjson)
+set(modules libzstd liblz4 libdeflate libbrotlidec liblzma libxxhash simdjson libutf8proc)
 pkg_check_modules(dependencies IMPORTED_TARGET ${modules})
 if(NOT dependencies_FOUND)
   list(JOIN modules ", " names)

@@ -1,52 +1,79 @@
 /* Comparing and reading borrowed bytes. */
 #include "base/text.h"
 
-static uint32_t lower_two_byte_letter(uint32_t code) {
-    if ((code >= 0xC0 && code <= 0xDE && code != 0xD7) || (code >= 0x391 && code <= 0x3AB) ||
-        (code >= 0x410 && code <= 0x42F)) {
-        return code + 0x20;
+#include <utf8proc.h>
+
+enum {
+    END = -1,
+    CAPITAL_I_WITH_DOT = 0x130,
+    DOT_ABOVE = 0x307,
+    FINAL_SIGMA = 0x3C2,
+    SIGMA = 0x3C3,
+    STRAY_BYTES = 0x110000 /* bytes that are not UTF-8 lie past the last code point */
+};
+
+/* Gives a text's code points in lower case. */
+typedef struct lowering {
+    ls_slice text;
+    size_t at;
+    bool owes_dot; /* the second half of the one letter that becomes two */
+} lowering;
+
+static int32_t lower_beyond_ascii(lowering *from) {
+    const uint8_t *bytes = (const uint8_t *)from->text.data + from->at;
+    int32_t code;
+    const utf8proc_ssize_t length =
+        utf8proc_iterate(bytes, (utf8proc_ssize_t)(from->text.length - from->at), &code);
+    from->at += length > 0 ? (size_t)length : 1;
+    if (length <= 0) {
+        return STRAY_BYTES + *bytes;
     }
-    if (code >= 0x400 && code <= 0x40F) {
-        return code + 0x50;
-    }
-    if ((code >= 0x100 && code <= 0x12F) || (code >= 0x132 && code <= 0x137) ||
-        (code >= 0x14A && code <= 0x177)) {
-        return code | 1;
-    }
-    if ((code >= 0x139 && code <= 0x148) || (code >= 0x179 && code <= 0x17E)) {
-        return code + (code & 1);
-    }
-    return code;
+    from->owes_dot = code == CAPITAL_I_WITH_DOT;
+    /* Which sigma a capital becomes depends on where a word ends, on which libraries disagree. */
+    return code == FINAL_SIGMA ? SIGMA : utf8proc_tolower(code);
 }
 
-/* Consumes a letter, or a lone byte of anything longer. Folding never changes the length. */
-static uint32_t next_folded(ls_slice slice, size_t *at) {
-    const uint8_t first = (uint8_t)slice.data[(*at)++];
-    if (first < 0x80) {
-        return first >= 'A' && first <= 'Z' ? first + 32U : first;
+static inline int32_t next_lower(lowering *from) {
+    if (from->owes_dot) {
+        from->owes_dot = false;
+        return DOT_ABOVE;
     }
-    if (first < 0xC2 || first > 0xDF || *at == slice.length || (slice.data[*at] & 0xC0) != 0x80) {
-        return 0x10000U + first;
+    if (from->at == from->text.length) {
+        return END;
     }
-    return lower_two_byte_letter((first & 0x1FU) << 6 | (slice.data[(*at)++] & 0x3FU));
+    const uint8_t byte = (uint8_t)from->text.data[from->at];
+    if (byte >= 0x80) {
+        return lower_beyond_ascii(from);
+    }
+    from->at++;
+    return byte >= 'A' && byte <= 'Z' ? byte + ('a' - 'A') : byte;
 }
 
-bool ls_slice_equal_ignoring_case(ls_slice a, ls_slice b) {
-    if (a.length != b.length) {
-        return false;
-    }
-    for (size_t i = 0, j = 0; i < a.length;) {
-        if (next_folded(a, &i) != next_folded(b, &j)) {
+/* Consumes `prefix` from the text, if it starts so. */
+static inline bool take_ignoring_case(lowering *text, ls_slice prefix) {
+    lowering wanted = {.text = prefix};
+    for (int32_t code; (code = next_lower(&wanted)) != END;) {
+        if (code != next_lower(text)) {
             return false;
         }
     }
     return true;
 }
 
+bool ls_slice_starts_ignoring_case(ls_slice slice, ls_slice prefix) {
+    return take_ignoring_case(&(lowering){.text = slice}, prefix);
+}
+
+bool ls_slice_equal_ignoring_case(ls_slice a, ls_slice b) {
+    lowering text = {.text = a};
+    return take_ignoring_case(&text, b) && next_lower(&text) == END;
+}
+
 uint64_t ls_slice_hash_ignoring_case(ls_slice slice) {
+    lowering text = {.text = slice};
     uint64_t hash = 0;
-    for (size_t at = 0; at < slice.length;) {
-        hash = (hash + next_folded(slice, &at)) * 0x9E3779B97F4A7C15ULL;
+    for (int32_t code; (code = next_lower(&text)) != END;) {
+        hash = (hash + (uint64_t)code) * 0x9E3779B97F4A7C15ULL;
         hash ^= hash >> 29;
     }
     return hash;

@@ -47,8 +47,9 @@ static inline int ls_slice_compare(ls_slice a, ls_slice b) {
     return order ? order : (a.length > b.length) - (a.length < b.length);
 }
 
-/* Folds Latin, Greek and Cyrillic letters, whatever the locale. */
+/* These compare in Unicode's lower case, whatever the locale. Equal texts may differ in length. */
 bool ls_slice_equal_ignoring_case(ls_slice a, ls_slice b);
+bool ls_slice_starts_ignoring_case(ls_slice slice, ls_slice prefix);
 
 /* Equal for slices that are equal ignoring case. */
 uint64_t ls_slice_hash_ignoring_case(ls_slice slice);

@@ -10,9 +10,9 @@ bool ls_cast_exists(ls_type from, ls_type to) {
         return true;
     }
     if (ls_type_is_integer(from)) {
-        /* Narrow integers are often stored as int32; one stored as int64 means another type. */
-        return (ls_type_is_integer(to) && ls_type_width(from) <= LS_MAX(ls_type_width(to), 4)) ||
-               to.kind == LS_DECIMAL || (to.kind == LS_DOUBLE && ls_type_width(from) <= 4);
+        /* Writers store integers in wider ones too, such as a uint32 in an int64. */
+        return ls_type_is_integer(to) || to.kind == LS_DECIMAL ||
+               (to.kind == LS_DOUBLE && ls_type_width(from) <= 4);
     }
     switch (from.kind) {
     case LS_FLOAT16: return to.kind == LS_FLOAT || to.kind == LS_DOUBLE;

@@ -46,9 +46,10 @@ static const char *format_of(ls_type type, ls_layout layout, ls_arena *arena) {
 
 /* A count of pairs, then each key and value behind its length. False when memory is out. */
 static bool write_metadata(const ls_field *field, ls_arena *arena, const char **metadata) {
-    const char *texts[6];
+    const char *texts[10];
     int32_t count = 0;
     char id[16];
+    char length[16];
     if (field->extension != LS_EXTENSION_NONE) {
         texts[count++] = "ARROW:extension:name";
         texts[count++] =
@@ -60,6 +61,15 @@ static bool write_metadata(const ls_field *field, ls_arena *arena, const char **
         snprintf(id, sizeof id, "%d", field->id);
         texts[count++] = "PARQUET:field_id";
         texts[count++] = id;
+    }
+    if (field->char_length) {
+        snprintf(length, sizeof length, "%d", field->char_length);
+        texts[count++] = "lakescan:char_length";
+        texts[count++] = length;
+    }
+    if (field->collation) {
+        texts[count++] = "lakescan:collation";
+        texts[count++] = field->collation;
     }
     if (count == 0) {
         return true;

@@ -152,7 +152,11 @@ void ls_field_describe(const ls_field *field, ls_text *out) {
         ls_text_add(out, field->extension == LS_EXTENSION_UUID ? "uuid" : "variant");
         return;
     }
-    ls_text_add(out, ls_type_to_name(field->type).text);
+    if (field->char_length) {
+        ls_text_format(out, "char(%d)", field->char_length);
+    } else {
+        ls_text_add(out, ls_type_to_name(field->type).text);
+    }
     if (field->collation) {
         ls_text_format(out, " collate %s", field->collation);
     }

@@ -9,6 +9,7 @@ enum {
     LS_MOST_NESTING = 100,
     LS_MOST_DECIMAL_DIGITS = 38,
     LS_LONGEST_FIXED = 16 << 20,
+    LS_LONGEST_CHAR = 1 << 16,
     LS_NO_FIELD_ID = INT32_MIN
 };
 
@@ -65,6 +66,7 @@ typedef struct ls_field {
     const char *physical_name; /* as data files know it; NULL if that is `name` */
     ls_slice aliases; /* its names in files without field ids, each followed by a zero byte */
     const union ls_value *initial_default; /* its value in files that lack it; NULL for null */
+    const char *default_sql;               /* or that value in Spark's SQL, yet to be evaluated */
     int32_t id;                            /* the field id, or LS_NO_FIELD_ID */
     ls_type type;
     ls_extension extension; /* what the type stands for */
@@ -74,7 +76,8 @@ typedef struct ls_field {
     bool expendable; /* it reads as null from a file that holds it in a type that does not suit */
     bool as_stored;  /* it is read in whatever type the file holds it in */
     bool unbounded;  /* a table's statistics of it cannot be trusted to prune */
-    const char *collation;     /* of a string that its writer does not order by bytes, else NULL */
+    const char *collation;     /* of a string that does not compare by bytes, else NULL */
+    int32_t char_length;       /* of a CHAR(n), a string that is padded to n characters; else 0 */
     const char *refusal;       /* why it cannot be read, else NULL */
     int32_t origin;            /* its place in the schema that it came from; see ls_schema_number */
     size_t child_count;        /* entries in `children` */

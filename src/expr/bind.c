@@ -4,6 +4,7 @@
  * complement of either. NOT swaps true and false, and IS TRUE brings in the complements. */
 #include "expr/bind.h"
 
+#include "column/padding.h"
 #include "expr/junction.h"
 #include "expr/literal.h"
 
@@ -88,8 +89,27 @@ static ls_status refuse_literal(ls_binder *binder, const ls_scope *column,
                       nested ? "; a nested column allows only IS NULL and IS NOT NULL" : "");
 }
 
+static ls_status check_collation(ls_binder *binder, const ls_scope *column) {
+    if (column->field->collation) {
+        return LS_UNSUPPORTED(binder->error,
+                              "cannot compare column \"%s\", as its collation %s is not supported; "
+                              "a filter can only test it with IS NULL and IS NOT NULL",
+                              ls_scope_path(column).text, column->field->collation);
+    }
+    return LAKESCAN_OK;
+}
+
+/* A CHAR is padded to the length of a longer literal. This gives the literal's start, as long as
+ * the CHAR, and how a value that equals that start stands to the whole literal. */
+static unsigned cut_to_char(const ls_field *field, ls_value literal, ls_value *start) {
+    start->bytes =
+        (ls_slice){literal.bytes.data, ls_char_prefix(literal.bytes, field->char_length)};
+    return ls_order_of(ls_char_compare(start->bytes, literal.bytes));
+}
+
 static ls_status convert(ls_binder *binder, const ls_scope *column, const ls_syntax *literal,
                          ls_value *value, ls_parsed *parsed) {
+    LS_TRY(check_collation(binder, column));
     LS_TRY(ls_literal_convert(literal, column->field, binder->arena, value, parsed, binder->error));
     return *parsed == LS_PARSED_INVALID ? refuse_literal(binder, column, literal) : LAKESCAN_OK;
 }
@@ -109,7 +129,8 @@ static bool can_store(ls_type type, ls_value value) {
 static ls_status bind_list(ls_binder *binder, const ls_scope *column,
                            const ls_syntax *const *literals, size_t count, bool negated,
                            ls_expr **out) {
-    ls_value *values = LS_ARENA_NEW(binder->arena, ls_value, count);
+    const bool padded = column->field->char_length > 0;
+    ls_value *values = LS_ARENA_NEW(binder->arena, ls_value, padded ? 2 * count : count);
     LS_TRY_ALLOCATE(values, binder->error);
     size_t kept = 0;
     bool has_null = false;
@@ -121,6 +142,7 @@ static ls_status bind_list(ls_binder *binder, const ls_scope *column,
         ls_parsed parsed;
         LS_TRY(convert(binder, column, literals[i], &values[kept], &parsed));
         kept += parsed == LS_PARSED_EXACT && can_store(column->field->type, values[kept]);
+        kept += padded && cut_to_char(column->field, values[kept - 1], &values[kept]) == LS_EQUAL;
     }
     return negated && has_null ? make_constant(binder, false, out)
                                : make_set(binder, column, values, kept, negated, out);
@@ -147,6 +169,14 @@ static ls_status compare_to_literal(ls_binder *binder, const ls_scope *column, u
     if (parsed == LS_PARSED_ROUNDED) {
         limit.strict = !below;
     }
+    if (column->field->char_length) {
+        ls_value start;
+        const unsigned order = cut_to_char(column->field, limit.value, &start);
+        /* By bytes the start is below the literal, so the limit moves where it must not be. */
+        if (order == LS_GREATER || (order == LS_EQUAL && below == limit.strict)) {
+            limit = (ls_limit){start, .present = true, .strict = below};
+        }
+    }
     LS_TRY(make_predicate(binder, LS_EXPR_RANGE, column, false, out));
     (*out)->range = below ? (ls_range){.high = limit} : (ls_range){.low = limit};
     return LAKESCAN_OK;
@@ -155,6 +185,8 @@ static ls_status compare_to_literal(ls_binder *binder, const ls_scope *column, u
 static ls_status compare_columns(ls_binder *binder, const ls_scope *left, unsigned orders,
                                  const ls_scope *right, ls_expr **out) {
     ls_pairing pairing = {.slot = right->mark - 1, .orders = orders};
+    LS_TRY(check_collation(binder, left));
+    LS_TRY(check_collation(binder, right));
     if (!ls_pairing_prepare(left->field, right->field, &pairing)) {
         return LS_INVALID(binder->error,
                           "cannot compare column \"%s\" of type %s with column \"%s\" of type %s",
@@ -219,14 +251,16 @@ static ls_status like_on_column(ls_binder *binder, const ls_scope *column, const
                           ls_scope_path(column).text, ls_scope_type(column).text);
     }
     const ls_slice literal = like->pieces[0].literal;
-    if (like->shape == LS_LIKE_EXACT) {
+    if (like->shape == LS_LIKE_SUFFIX && literal.length == 0) {
+        return make_foregone(binder, column, !negated, out);
+    }
+    LS_TRY(check_collation(binder, column));
+    /* Unlike =, LIKE does not pad its pattern. */
+    if (like->shape == LS_LIKE_EXACT && !column->field->char_length) {
         ls_value *value = LS_ARENA_NEW(binder->arena, ls_value, 1);
         LS_TRY_ALLOCATE(value, binder->error);
         const bool fits = ls_value_parse(type, literal, NULL, value) == LS_PARSED_EXACT;
         return make_set(binder, column, value, fits, negated, out);
-    }
-    if (like->shape == LS_LIKE_SUFFIX && literal.length == 0) {
-        return make_foregone(binder, column, !negated, out);
     }
     LS_TRY(make_predicate(binder, LS_EXPR_LIKE, column, negated, out));
     (*out)->like = *like;

@@ -1,6 +1,7 @@
 /* What each predicate means for single values. The fast paths and pruning must agree with this. */
 #include "expr/expr.h"
 
+#include "column/padding.h"
 #include "column/value_text.h"
 
 bool ls_limit_admits_above(const ls_limit *low, ls_domain domain, ls_value value) {
@@ -33,6 +34,9 @@ static ls_value to_real(ls_type type, ls_value value) {
 
 int ls_expr_compare(const ls_expr *expr, ls_value left, ls_value right) {
     const ls_pairing *pairing = &expr->pairing;
+    if (pairing->padded) {
+        return ls_char_compare(left.bytes, right.bytes);
+    }
     if (pairing->domain == LS_DOMAIN_REAL) {
         left = to_real(expr->type, left);
         right = to_real(pairing->type, right);

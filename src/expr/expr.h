@@ -25,7 +25,7 @@ typedef enum ls_expr_kind {
     LS_EXPR_IS_NULL,
     LS_EXPR_RANGE,  /* < <= > >= and BETWEEN */
     LS_EXPR_IN,     /* = and <> too */
-    LS_EXPR_LIKE,   /* with at least one wildcard */
+    LS_EXPR_LIKE,   /* with at least one wildcard, or on a CHAR */
     LS_EXPR_COLUMNS /* one column against another */
 } ls_expr_kind;
 
@@ -47,6 +47,7 @@ typedef struct ls_pairing {
     ls_type type;           /* its type */
     unsigned orders;        /* the ls_order bits of left against right that satisfy it */
     ls_domain domain;       /* where the two are compared */
+    bool padded;            /* they are CHARs of different lengths */
     ls_int128 left_factor;  /* in the integer domain, multiplies the left value */
     ls_int128 right_factor; /* likewise; at most one of the two can overflow */
 } ls_pairing;

@@ -3,6 +3,7 @@
 #include "expr/literal.h"
 
 #include "base/calendar.h"
+#include "column/padding.h"
 
 typedef enum type_family { NONE, BOOLEANS, NUMBERS, MOMENTS, TIMES, BYTES } type_family;
 
@@ -67,8 +68,9 @@ ls_status ls_literal_convert(const ls_syntax *literal, const ls_field *field, ls
         text = (ls_slice){uuid, sizeof uuid};
     }
     if (family == BYTES) {
-        text.data = ls_arena_copy(arena, text);
-        LS_TRY_ALLOCATE(text.data, error);
+        value->bytes = (ls_slice){ls_arena_copy(arena, text), text.length};
+        LS_TRY_ALLOCATE(value->bytes.data && ls_value_pad(field, arena, value), error);
+        text = value->bytes;
     }
     if (literal->kind == LS_SYNTAX_NUMBER && ls_type_domain(type) == LS_DOMAIN_REAL) {
         type.kind = LS_DOUBLE;
@@ -121,6 +123,8 @@ bool ls_pairing_prepare(const ls_field *left, const ls_field *right, ls_pairing 
         return false;
     }
     pairing->type = right->type;
+    pairing->padded =
+        left->char_length && right->char_length && left->char_length != right->char_length;
     pairing->domain =
         ls_type_domain(left->type) == LS_DOMAIN_REAL ? LS_DOMAIN_REAL : ls_type_domain(right->type);
     if (family == MOMENTS || family == TIMES) {

@@ -2,6 +2,7 @@
  * for null rows, NaN rows and all other rows in turn; a verdict is a single outcome. */
 #include "expr/prune.h"
 
+#include "column/padding.h"
 #include "expr/expr.h"
 
 /* Sets of these are what may happen to a row. */
@@ -53,6 +54,21 @@ bool ls_bound_above_prefix(ls_slice prefix, ls_arena *arena, ls_value *bound) {
         bound->bytes = (ls_slice){copy, prefix.length + 1};
     }
     return copy != NULL;
+}
+
+void ls_bounds_allow_padding(ls_bounds *bounds, const ls_field *field, ls_arena *arena) {
+    if (!field->char_length || !bounds->has_max) {
+        return;
+    }
+    /* Padding lifts a prefix of the maximum above it, if that goes on with less than a space. */
+    const ls_slice max = bounds->max.bytes;
+    ls_slice head = {max.data, 0};
+    while (head.length < max.length && (uint8_t)max.data[head.length] >= ' ') {
+        head.length++;
+    }
+    if (ls_char_shortfall(head, field->char_length) > 0) {
+        bounds->has_max = ls_bound_above_prefix(head, arena, &bounds->max);
+    }
 }
 
 /* Drops what cannot be true, since bounds come from files. */
@@ -146,9 +162,13 @@ static unsigned like_outcomes(const ls_like *like, const ls_bounds *bounds) {
     return like->shape == LS_LIKE_PREFIX && lowest == 0 && highest == 0 ? PASSES : EITHER;
 }
 
+static bool is_single_value(ls_domain domain, const ls_bounds *bounds) {
+    return bounds->has_min && bounds->has_max &&
+           ls_value_compare(domain, bounds->min, bounds->max) == 0;
+}
+
 static unsigned value_outcomes(const ls_expr *expr, ls_domain domain, const ls_bounds *bounds) {
-    if (bounds->has_min && bounds->has_max &&
-        ls_value_compare(domain, bounds->min, bounds->max) == 0) {
+    if (is_single_value(domain, bounds)) {
         return outcome_of(expr, bounds->min);
     }
     switch (expr->kind) {
@@ -207,6 +227,10 @@ static unsigned column_outcomes(const ls_expr *expr, const ls_bounds *bounds) {
     if (!span_of(&bounds[expr->slot], expr->type, &left) ||
         !span_of(&bounds[expr->pairing.slot], expr->pairing.type, &right)) {
         return 0;
+    }
+    if (expr->pairing.padded &&
+        !(is_single_value(LS_DOMAIN_BYTES, &left) && is_single_value(LS_DOMAIN_BYTES, &right))) {
+        return EITHER; /* bounds are in the order of bytes */
     }
     const int lowest =
         left.has_min && right.has_max ? ls_expr_compare(expr, left.min, right.max) : -1;

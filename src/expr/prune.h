@@ -40,6 +40,9 @@ void ls_bounds_tighten(ls_bounds *bounds, ls_domain domain, const ls_bounds *oth
 /* A bound above every string that starts with `prefix`. False when memory is out. */
 bool ls_bound_above_prefix(ls_slice prefix, ls_arena *arena, ls_value *bound);
 
+/* Widens the upper bound of a CHAR's stored values so that it holds once they are padded. */
+void ls_bounds_allow_padding(ls_bounds *bounds, const ls_field *field, ls_arena *arena);
+
 typedef enum ls_verdict { LS_NO_ROW, LS_SOME_ROWS, LS_EVERY_ROW } ls_verdict;
 
 /* `bounds` is indexed by slot; only those that the conjunct reads are looked at. LS_SOME_ROWS

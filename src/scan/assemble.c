@@ -54,20 +54,27 @@ static ls_status number_rows(const ls_parts *parts, const ls_constant *constant,
     return ls_array_deliver(status, made, array);
 }
 
+/* A struct comes without its children. */
+static ls_status repeat(const ls_parts *parts, const ls_constant *constant, size_t length,
+                        ls_array **array, ls_error *error) {
+    return ls_type_is_nested(constant->type)
+               ? ls_array_create(constant->type, length, 0, array, error)
+               : ls_array_repeat(parts->runtime, constant->type, constant->value, length, array,
+                                 error);
+}
+
 static ls_status repeat_under(const ls_parts *parts, const ls_constant *constant,
                               const ls_array *parent, ls_array **array, ls_error *error) {
-    LS_TRY(ls_array_repeat(parts->runtime, constant->type, constant->value, parent->length, array,
-                           error));
-    uint32_t *codes = LS_BUFFER_AS((*array)->values, uint32_t);
-    for (size_t i = 0; parent->null_count > 0 && i < parent->length; i++) {
-        codes[i] = ls_array_is_null(parent, i);
+    LS_TRY(repeat(parts, constant, parent->length, array, error));
+    for (size_t i = 0; (*array)->dictionary && parent->null_count > 0 && i < parent->length; i++) {
+        LS_BUFFER_AS((*array)->values, uint32_t)[i] = ls_array_is_null(parent, i);
     }
     (*array)->validity = ls_buffer_retain(parent->validity);
     (*array)->null_count = parent->null_count;
     return LAKESCAN_OK;
 }
 
-/* Any node, but a nested one from the file without its children. */
+/* Any node, but a nested one that is not null without its children. */
 static ls_status fetch(const ls_parts *parts, const ls_conformed *node, size_t length,
                        ls_array **array, ls_error *error) {
     const ls_constant *constant = node->constant;
@@ -76,8 +83,7 @@ static ls_status fetch(const ls_parts *parts, const ls_conformed *node, size_t l
     }
     if (node->from == LS_FROM_CONSTANT) {
         return constant->plus_position ? number_rows(parts, constant, NULL, array, error)
-                                       : ls_array_repeat(parts->runtime, constant->type,
-                                                         constant->value, length, array, error);
+                                       : repeat(parts, constant, length, array, error);
     }
     ls_array *link = link_of(parts, node);
     if (link->length != length) {
@@ -113,7 +119,7 @@ static ls_status build(const ls_parts *parts, const ls_conformed *node, ls_layou
                        size_t length, ls_array **array, ls_error *error) {
     const ls_field *field = node->field;
     LS_TRY(fetch(parts, node, length, array, error));
-    if (node->from != LS_FROM_FILE || node->repeated) {
+    if ((node->from != LS_FROM_FILE || node->repeated) && !node->children) {
         return ls_array_lay_out(parts->runtime, array, node->depth == 0 && !node->repeated, strings,
                                 parts->window->most_bytes, error);
     }

@@ -2,6 +2,7 @@
 
 #include "base/hash_table.h"
 #include "column/cast.h"
+#include "expr/spark_sql.h"
 #include "scan/format.h"
 
 enum {
@@ -231,22 +232,64 @@ static ls_status keep_constant(matcher *match, ls_constant constant, ls_conforme
     return LAKESCAN_OK;
 }
 
-/* Inside a struct a default holds only where the struct does, so that is read for its nulls. */
-static ls_status take_default(matcher *match, ls_conformed *node) {
-    const ls_field *field = node->field;
-    if (ls_type_is_nested(field->type)) {
-        return LS_UNSUPPORTED(match->error,
-                              "the default value of the nested column %s is not supported",
-                              field->name);
+/* What stands in for a field that the file lacks: the split's value, else its default. */
+static ls_status find_substitute(matcher *match, const ls_field *field, ls_constant *constant) {
+    const ls_constant *given = ls_split_field_value(match->split, field);
+    *constant = (ls_constant){field->name, field->type, .is_null = true};
+    if (given) {
+        if (!given->is_null && !ls_type_equal(given->type, field->type)) {
+            return LS_CORRUPT(match->error, "the value for the field %s is a %s, not a %s",
+                              field->name, ls_type_to_name(given->type).text,
+                              ls_type_to_name(field->type).text);
+        }
+        constant->value = given->value;
+        constant->is_null = given->is_null;
+    } else if (field->initial_default) {
+        if (ls_type_is_nested(field->type)) {
+            return LS_UNSUPPORTED(match->error,
+                                  "the default value of the nested column %s is not supported",
+                                  field->name);
+        }
+        constant->value = *field->initial_default;
+        constant->is_null = false;
+    } else if (field->default_sql) {
+        return ls_spark_evaluate_default(field, match->query->zone, match->arena, &constant->value,
+                                         &constant->is_null, match->error);
+    }
+    return LAKESCAN_OK;
+}
+
+/* The file has the first `present` of the `depth` fields that this one lies in. A value holds only
+ * where the last of those does, so that is read for its nulls. */
+static ls_status match_missing(matcher *match, const ls_field *field, size_t present, size_t depth,
+                               ls_conformed *node) {
+    ls_constant constant;
+    *node = (ls_conformed){field, LS_FROM_NOWHERE, .depth = depth};
+    LS_TRY(find_substitute(match, field, &constant));
+    if (constant.is_null) {
+        return LAKESCAN_OK;
     }
     node->from = LS_FROM_CONSTANT;
-    if (node->depth > 0) {
-        *node = (ls_conformed){field, LS_FROM_FILE, .repeated = true, .depth = node->depth - 1};
+    if (present > 0) {
+        *node = (ls_conformed){field, LS_FROM_FILE, .repeated = true, .depth = present - 1};
         LS_TRY(take_nesting(match, match->result->read_count, node));
     }
-    return keep_constant(
-        match, (ls_constant){field->name, field->type, *field->initial_default, .is_null = false},
-        node);
+    if (match->output && field->type.kind == LS_STRUCT) {
+        node->children = LS_ARENA_NEW(match->arena, ls_conformed, field->child_count);
+        LS_TRY_ALLOCATE(node->children, match->error);
+        for (size_t i = 0; i < field->child_count; i++) {
+            LS_TRY(
+                match_missing(match, &field->children[i], present, depth + 1, &node->children[i]));
+        }
+    }
+    return keep_constant(match, constant, node);
+}
+
+/* Whether the cast exists, and is not one from a wider integer, which some value may fail. */
+static bool suits(const ls_field *source, ls_type type) {
+    return !source->refusal && ls_cast_exists(source->type, type) &&
+           !(ls_type_is_integer(type) &&
+             ls_type_width(source->type) > LS_MAX(ls_type_width(type), sizeof(int32_t)));
 }
 
 static ls_status match_field(matcher *match, const ls_field *field, const ls_field *source,
@@ -278,18 +321,18 @@ static ls_status match_children(matcher *match, const ls_field *source, ls_confo
 static ls_status match_field(matcher *match, const ls_field *field, const ls_field *source,
                              size_t depth, ls_conformed *node) {
     *node = (ls_conformed){field, LS_FROM_NOWHERE, .depth = depth};
-    if (!source && field->initial_default) {
-        return take_default(match, node);
+    if (!source) {
+        return match_missing(match, field, depth, depth, node);
     }
-    if (source && field->as_stored) {
+    if (field->as_stored) {
         const bool inside = match->shredded;
         match->shredded = true;
         const ls_status status = match_field(match, source, source, depth, node);
         match->shredded = inside;
         return status;
     }
-    if (!source || source->type.kind == LS_NULL || field->type.kind == LS_NULL ||
-        (field->expendable && (source->refusal || !ls_cast_exists(source->type, field->type)))) {
+    if (source->type.kind == LS_NULL || field->type.kind == LS_NULL ||
+        (field->expendable && !suits(source, field->type))) {
         return LAKESCAN_OK;
     }
     match->path[depth] = source;
@@ -377,6 +420,19 @@ static const ls_conformed *find_in_output(const matcher *match, const ls_filter_
     return found;
 }
 
+/* The file lacks the filter's column from the struct at `present` on. */
+static ls_status match_missing_slot(matcher *match, const ls_filter_column *column, size_t present,
+                                    ls_conformed *node) {
+    for (size_t depth = present; depth + 1 < column->depth; depth++) {
+        ls_constant constant;
+        LS_TRY(find_substitute(match, column->path[depth], &constant));
+        if (constant.is_null) {
+            return LAKESCAN_OK; /* no default applies inside a null */
+        }
+    }
+    return match_missing(match, column->field, present, column->depth - 1, node);
+}
+
 static ls_status match_slot(matcher *match, finder *top, const ls_filter_column *column,
                             ls_conformed *node) {
     const ls_conformed *shared = find_in_output(match, column);
@@ -392,10 +448,8 @@ static ls_status match_slot(matcher *match, finder *top, const ls_filter_column 
     LS_TRY(find_child(match, top, column->path[0], &source));
     for (size_t depth = 1; depth < column->depth; depth++) {
         if (!source || source->type.kind == LS_NULL) {
-            /* No default applies inside a struct that is itself missing. */
-            LS_TRY(match_field(match, column->path[depth - 1], source, depth - 1, node));
-            node->field = column->field;
-            return LAKESCAN_OK;
+            *node = (ls_conformed){column->field, LS_FROM_NOWHERE, .depth = depth - 1};
+            return source ? LAKESCAN_OK : match_missing_slot(match, column, depth - 1, node);
         }
         finder find = {.parent = source};
         match->path[depth - 1] = source;

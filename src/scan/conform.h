@@ -28,10 +28,10 @@ typedef struct ls_conformed {
     const ls_constant *constant; /* its value; for one from the file, what replaces nulls, if any */
     const ls_field
         *variant;  /* the query's field, where `field` is the file's shredded form of it */
-    bool repeated; /* it is `constant` wherever the array of `read`, its parent's, is not null */
+    bool repeated; /* it is `constant` wherever the array of `read`, an ancestor's, is not null */
     size_t read;   /* from the file: the read whose chain holds its array */
     size_t depth;  /* its index in that read's path */
-    struct ls_conformed *children; /* of a nested field from the file; NULL in a filter's */
+    struct ls_conformed *children; /* of a nested field that is not null; NULL in a filter's */
 } ls_conformed;
 
 typedef struct ls_conforming {

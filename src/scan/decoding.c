@@ -6,6 +6,7 @@
 #include "base/workers.h"
 #include "column/cast.h"
 #include "column/layout.h"
+#include "column/padding.h"
 #include "column/select.h"
 
 /* In a smaller row group, handing columns to other threads costs more than it saves. */
@@ -112,26 +113,37 @@ static ls_array **leaf_of(ls_array **link) {
     return link;
 }
 
-static ls_status cast(ls_decoding *decoding, size_t read, ls_array **leaf, ls_error *error) {
-    const ls_runtime *runtime = decoding->reader->runtime;
+/* Replaces a plain array by its values as the table has them. */
+static ls_status convert(const ls_reader *reader, const ls_read *plan, size_t most_bytes,
+                         ls_array **array, ls_error *error) {
+    const ls_field *target = plan->target;
+    if (!ls_type_equal((*array)->type, target->type)) {
+        ls_array *made = NULL;
+        LS_TRY((plan->converted ? reader->query->shape.format->convert : ls_array_cast)(
+            reader->runtime, *array, target->type, &made, error));
+        ls_array_replace(array, made);
+    }
+    if (target->char_length) {
+        return ls_array_pad(reader->runtime, array, target->char_length, most_bytes, error);
+    }
+    return LAKESCAN_OK;
+}
+
+static ls_status cast(ls_decoding *decoding, size_t read, const ls_window *window, ls_array **leaf,
+                      ls_error *error) {
     const ls_read *plan = &decoding->reader->conforming.reads[read];
-    const ls_type type = plan->target->type;
-    ls_status (*change)(const ls_runtime *, const ls_array *, ls_type, ls_array **, ls_error *) =
-        plan->converted ? decoding->reader->query->shape.format->convert : ls_array_cast;
     struct ls_cast_cache *cache = &decoding->casts[read];
     ls_array *array = *leaf;
-    ls_array *made = NULL;
     if (!array->dictionary) {
-        LS_TRY(change(runtime, array, type, &made, error));
-        ls_array_replace(leaf, made);
-        return LAKESCAN_OK;
+        return convert(decoding->reader, plan, window->most_bytes, leaf, error);
     }
     if (cache->from != array->dictionary) {
-        LS_TRY(change(runtime, array->dictionary, type, &made, error));
-        ls_array_replace(&cache->from, ls_array_retain(array->dictionary));
-        ls_array_replace(&cache->to, made);
+        ls_array_replace(&cache->from, NULL);
+        ls_array_replace(&cache->to, ls_array_retain(array->dictionary));
+        LS_TRY(convert(decoding->reader, plan, INT32_MAX, &cache->to, error));
+        cache->from = ls_array_retain(array->dictionary);
     }
-    array->type = type;
+    array->type = plan->target->type;
     ls_array_replace(&array->dictionary, ls_array_retain(cache->to));
     return LAKESCAN_OK;
 }
@@ -143,10 +155,10 @@ static ls_status decode(ls_decoding *decoding, size_t read, const ls_window *win
     LS_TRY(reader->file->format->read(decoding->columns[read], window, &decoding->chains[read],
                                       error));
     ls_array **leaf = leaf_of(&decoding->chains[read]);
-    if (!target || ls_type_equal((*leaf)->type, target->type)) {
+    if (!target || (ls_type_equal((*leaf)->type, target->type) && !target->char_length)) {
         return LAKESCAN_OK;
     }
-    return cast(decoding, read, leaf, error);
+    return cast(decoding, read, window, leaf, error);
 }
 
 ls_status ls_decoding_load(ls_decoding *decoding, size_t read, const ls_window *window,

@@ -35,17 +35,19 @@ static ls_column *column_of(const pruner *prune, size_t slot) {
     return prune->columns[prune->reader->conforming.slots[slot].read];
 }
 
-static ls_bounds in_table_type(const ls_read *read, ls_bounds bounds) {
+static ls_bounds in_table_type(const pruner *prune, size_t slot, ls_bounds bounds) {
+    const ls_read *read = read_of(prune, slot);
     const ls_type from = ls_read_source(read)->type;
     bounds.has_min = bounds.has_min && ls_value_cast(from, read->target->type, &bounds.min);
     bounds.has_max = bounds.has_max && ls_value_cast(from, read->target->type, &bounds.max);
+    ls_bounds_allow_padding(&bounds, read->target, prune->arena);
     return bounds;
 }
 
 static ls_bounds first_bounds(const pruner *prune, size_t slot) {
     const ls_conformed *node = &prune->reader->conforming.slots[slot];
     if (has_file_bounds(prune, slot)) {
-        return in_table_type(read_of(prune, slot),
+        return in_table_type(prune, slot,
                              prune->reader->file->format->bounds(column_of(prune, slot)));
     }
     if (node->from == LS_FROM_FILE) {
@@ -94,6 +96,9 @@ static ls_status fetch_for_slot(pruner *prune, size_t slot, evidence kind) {
         page_cursor *cursor = &prune->cursors[slot];
         return format->page_bounds(column, &cursor->pages, &cursor->count, prune->error);
     }
+    if (read->target->char_length) {
+        return LAKESCAN_OK; /* the file may hold a value with any share of its padding */
+    }
     if (kind == DICTIONARY && ls_type_equal(from, read->target->type)) {
         return format->add_dictionary(column, &prune->bounds[slot], prune->error);
     }
@@ -140,7 +145,7 @@ static ls_status sweep_pages(pruner *prune) {
         for (size_t slot = 0; slot < slots; slot++) {
             page_cursor *cursor = &prune->cursors[slot];
             if (cursor->count > 0 && cursor->pages->first_row == start) {
-                prune->bounds[slot] = in_table_type(read_of(prune, slot), cursor->pages->bounds);
+                prune->bounds[slot] = in_table_type(prune, slot, cursor->pages->bounds);
                 cursor->pages++;
                 cursor->count--;
             }

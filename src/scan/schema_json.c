@@ -1,5 +1,6 @@
 #include "scan/schema_json.h"
 
+#include "column/padding.h"
 #include "column/value_text.h"
 
 static const char *const EXTENSIONS[] = {NULL, "uuid", "variant"};
@@ -11,6 +12,7 @@ static void write_evolution(const ls_field *field, ls_text *out) {
         ls_json_write_string(ls_slice_of(aliases.data + at), out);
     }
     ls_text_add(out, aliases.length ? "]," : "");
+    ls_json_write_member("default_sql", field->default_sql, out);
     if (field->initial_default) {
         ls_text value = {0};
         if (!ls_type_is_nested(field->type)) {
@@ -57,7 +59,7 @@ ls_status ls_field_take_default(ls_field *field, const ls_json *json, ls_arena *
     bool allocated = !scratch.failed;
     if (valid && ls_type_domain(field->type) == LS_DOMAIN_BYTES) {
         value->bytes.data = ls_arena_copy(arena, value->bytes);
-        allocated = allocated && value->bytes.data;
+        allocated = allocated && value->bytes.data && ls_value_pad(field, arena, value);
     }
     ls_text_free(&scratch);
     LS_TRY_ALLOCATE(allocated, error);
@@ -85,6 +87,9 @@ void ls_field_write_json(const ls_field *field, ls_text *out) {
     if (field->refusal) {
         ls_text_add(out, "\"type\":\"null\"}");
         return;
+    }
+    if (field->char_length) {
+        ls_text_format(out, "\"char_length\":%d,", field->char_length);
     }
     ls_text_format(out, "\"type\":\"%s\"", ls_type_to_name(field->type).text);
     if (ls_type_is_nested(field->type) && field->extension != LS_EXTENSION_VARIANT) {
@@ -116,19 +121,22 @@ static bool is_well_formed(const ls_field *field, size_t children) {
 static ls_status parse_field(const ls_json *json, int depth, ls_arena *arena, ls_field *field,
                              ls_error *error) {
     static const char *const KEYS[] = {
-        "s name",     "s physical_name", "s extension", "s collation", "s refusal",
-        "i id",       "b nullable",      "b hidden",    "b partition", "s type",
-        "a children", "a aliases",       "s default",   NULL};
+        "s name",     "s physical_name", "s extension",   "s collation", "s refusal",  "i id",
+        "b nullable", "b hidden",        "b partition",   "s type",      "a children", "a aliases",
+        "s default",  "s default_sql",   "i char_length", NULL};
     const ls_json *children = ls_json_get(json, "children");
     const ls_slice type = ls_json_get_string(json, "type");
     const ls_slice extension = ls_json_get_string(json, "extension");
     const int64_t id = ls_json_integer(ls_json_get(json, "id"), LS_NO_FIELD_ID);
+    const int64_t char_length = ls_json_integer(ls_json_get(json, "char_length"), 0);
     LS_TRY(ls_json_check_members(json, KEYS, error));
     LS_TRY(ls_json_copy_member(json, "name", arena, &field->name, error));
     LS_TRY(ls_json_copy_member(json, "physical_name", arena, &field->physical_name, error));
     LS_TRY(ls_json_copy_member(json, "collation", arena, &field->collation, error));
     LS_TRY(ls_json_copy_member(json, "refusal", arena, &field->refusal, error));
+    LS_TRY(ls_json_copy_member(json, "default_sql", arena, &field->default_sql, error));
     field->id = (int32_t)id;
+    field->char_length = (int32_t)char_length;
     field->nullable = ls_json_boolean(ls_json_get(json, "nullable"), true);
     field->hidden = depth == 1 && ls_json_boolean(ls_json_get(json, "hidden"), false);
     field->partition = ls_json_boolean(ls_json_get(json, "partition"), false);
@@ -137,6 +145,7 @@ static ls_status parse_field(const ls_json *json, int depth, ls_arena *arena, ls
             ls_slice_is(extension, EXTENSIONS[i]) ? (ls_extension)i : field->extension;
     }
     if (!field->name || field->id != id || !ls_type_from_name(type, &field->type) ||
+        char_length < 0 || char_length > (field->type.kind == LS_STRING ? LS_LONGEST_CHAR : 0) ||
         (extension.data && !field->extension && !field->refusal) ||
         !is_well_formed(field, children ? children->count : 0)) {
         return LS_INVALID(error, "the field '%s' of type '%.*s' is malformed",

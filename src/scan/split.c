@@ -27,15 +27,39 @@ void ls_split_free(ls_split *split) {
     }
 }
 
+static ls_status copy_bytes(ls_split *split, ls_constant *constant, ls_error *error) {
+    if (!constant->is_null && ls_type_domain(constant->type) == LS_DOMAIN_BYTES) {
+        constant->value.bytes.data = ls_arena_copy(&split->arena, constant->value.bytes);
+        LS_TRY_ALLOCATE(constant->value.bytes.data, error);
+    }
+    return LAKESCAN_OK;
+}
+
 ls_status ls_split_add_constant(ls_split *split, ls_constant constant, ls_error *error) {
     constant.column = ls_arena_copy(&split->arena, ls_slice_of(constant.column));
     LS_TRY_ALLOCATE(constant.column, error);
-    if (!constant.is_null && ls_type_domain(constant.type) == LS_DOMAIN_BYTES) {
-        constant.value.bytes.data = ls_arena_copy(&split->arena, constant.value.bytes);
-        LS_TRY_ALLOCATE(constant.value.bytes.data, error);
-    }
+    LS_TRY(copy_bytes(split, &constant, error));
     split->constants[split->constant_count++] = constant;
     return LAKESCAN_OK;
+}
+
+ls_status ls_split_add_field_value(ls_split *split, ls_field_value value, ls_error *error) {
+    LS_TRY(copy_bytes(split, &value.constant, error));
+    ls_field_value *values =
+        ls_arena_grow(&split->arena, split->field_values, split->field_value_count, sizeof value);
+    LS_TRY_ALLOCATE(values, error);
+    split->field_values = values;
+    values[split->field_value_count++] = value;
+    return LAKESCAN_OK;
+}
+
+const ls_constant *ls_split_field_value(const ls_split *split, const ls_field *field) {
+    for (size_t i = 0; i < split->field_value_count; i++) {
+        if (split->field_values[i].id == field->id) {
+            return &split->field_values[i].constant;
+        }
+    }
+    return NULL;
 }
 
 static ls_status fill_copy(const ls_split *split, ls_split *copy, ls_error *error) {
@@ -45,6 +69,8 @@ static ls_status fill_copy(const ls_split *split, ls_split *copy, ls_error *erro
     copy->path = blank.path;
     copy->constants = blank.constants;
     copy->constant_count = 0;
+    copy->field_values = NULL;
+    copy->field_value_count = 0;
     copy->partition = NULL;
     copy->opener = ls_opener_retain(split->opener);
     copy->file_format = ls_arena_copy(&copy->arena, ls_slice_of(split->file_format));
@@ -53,6 +79,9 @@ static ls_status fill_copy(const ls_split *split, ls_split *copy, ls_error *erro
     LS_TRY_ALLOCATE(copy->file_format && (copy->payload || !split->payload), error);
     for (size_t i = 0; i < split->constant_count; i++) {
         LS_TRY(ls_split_add_constant(copy, split->constants[i], error));
+    }
+    for (size_t i = 0; i < split->field_value_count; i++) {
+        LS_TRY(ls_split_add_field_value(copy, split->field_values[i], error));
     }
     return LAKESCAN_OK;
 }

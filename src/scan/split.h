@@ -16,6 +16,12 @@ typedef struct ls_constant {
     bool hint;          /* the file has it too, so it only prunes; it is not serialized */
 } ls_constant;
 
+/* What a struct's field is where the file lacks it. For a struct: whether it is null. */
+typedef struct ls_field_value {
+    int32_t id;           /* the field's */
+    ls_constant constant; /* without a `column` */
+} ls_field_value;
+
 typedef struct ls_split {
     ls_arena arena; /* holds the split itself, and all that it points to */
     const char *path;
@@ -28,6 +34,8 @@ typedef struct ls_split {
     bool every_row;          /* the planner found that all of them match the filter */
     ls_constant *constants;
     size_t constant_count;
+    ls_field_value *field_values;
+    size_t field_value_count;
     const char *partition;    /* for listings, where the constants do not tell it; not copied */
     const char *payload;      /* a JSON object that only the table's format reads; may be NULL */
     struct ls_opener *opener; /* of a part of another split, which is not plain data; retained */
@@ -40,6 +48,12 @@ void ls_split_free(ls_split *split);
 
 /* Takes the next of the places reserved on creation, and copies any bytes. */
 ls_status ls_split_add_constant(ls_split *split, ls_constant constant, ls_error *error);
+
+/* Copies any bytes. */
+ls_status ls_split_add_field_value(ls_split *split, ls_field_value value, ls_error *error);
+
+/* The value for the field's id, or NULL. */
+const ls_constant *ls_split_field_value(const ls_split *split, const ls_field *field);
 
 /* Finds the constant of a top-level column, `_file` and `_pos` included. */
 bool ls_split_constant(const ls_split *split, const ls_field *column, ls_constant *constant);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "column/padding.h"
 #include "column/value_text.h"
 #include "scan/format.h"
 #include "scan/schema_json.h"
@@ -10,8 +11,8 @@
  * doubles a quote in a name, so only the part before one is sought. */
 static bool may_name(const char *where, const char *column) {
     const ls_slice name = {column, strcspn(column, "\"`")};
-    for (size_t left = where ? strlen(where) : 0; left > 0 && left >= name.length; left--) {
-        if (ls_slice_equal_ignoring_case((ls_slice){where++, name.length}, name)) {
+    for (size_t left = where ? strlen(where) : 0; left > 0; left--) {
+        if (ls_slice_starts_ignoring_case((ls_slice){where++, left}, name)) {
             return true;
         }
     }
@@ -57,29 +58,13 @@ void ls_shared_write(const ls_shared *shared, const ls_query *query, ls_text *ou
 
 ls_status ls_shared_parse(const ls_json *root, ls_arena *arena, ls_shared *shared,
                           ls_error *error) {
-    static const char *const KEYS[] = {"i version",
-                                       "s table_format",
-                                       "i table_version",
-                                       "a schema",
-                                       "s match",
-                                       "b rebase",
-                                       "s time_zone",
-                                       "s columns",
-                                       "s where",
-                                       "s filter_mode",
-                                       "s path",
-                                       "s file_format",
-                                       "i size",
-                                       "i start",
-                                       "i length",
-                                       "i rows",
-                                       "i deleted_rows",
-                                       "o values",
-                                       "o fallbacks",
-                                       "o position_fallbacks",
-                                       "o payload",
-                                       "s origin",
-                                       NULL};
+    static const char *const KEYS[] = {
+        "i version",      "s table_format", "i table_version", "a schema",
+        "s match",        "b rebase",       "s time_zone",     "s columns",
+        "s where",        "s filter_mode",  "s path",          "s file_format",
+        "i size",         "i start",        "i length",        "i rows",
+        "i deleted_rows", "o values",       "o fallbacks",     "o position_fallbacks",
+        "a field_values", "o payload",      "s origin",        NULL};
     const int64_t version = ls_json_integer(ls_json_get(root, "version"), 0);
     const ls_json *schema = ls_json_get(root, "schema");
     const ls_slice match = ls_json_get_string(root, "match");
@@ -115,8 +100,19 @@ static const struct {
 } USES[] = {
     {"values", false, false}, {"fallbacks", true, false}, {"position_fallbacks", true, true}};
 
-static void write_constants(const ls_split *split, size_t use, ls_text *out) {
+static void write_value(const ls_constant *constant, ls_text *out) {
+    if (constant->is_null) {
+        ls_text_add(out, "null");
+        return;
+    }
     ls_text value = {0};
+    ls_value_spell(constant->type, constant->value, &value);
+    ls_json_write_string(ls_text_slice(&value), out);
+    out->failed |= value.failed;
+    ls_text_free(&value);
+}
+
+static void write_constants(const ls_split *split, size_t use, ls_text *out) {
     size_t written = 0;
     for (size_t i = 0; i < split->constant_count; i++) {
         const ls_constant *constant = &split->constants[i];
@@ -126,16 +122,23 @@ static void write_constants(const ls_split *split, size_t use, ls_text *out) {
         }
         ls_text_format(out, written++ ? "," : "\"%s\":{", USES[use].key);
         ls_json_write_string(ls_slice_of(constant->column), out);
-        ls_text_add(out, constant->is_null ? ":null" : ":");
-        if (!constant->is_null) {
-            ls_text_clear(&value);
-            ls_value_spell(constant->type, constant->value, &value);
-            ls_json_write_string(ls_text_slice(&value), out);
-        }
+        ls_text_add(out, ":");
+        write_value(constant, out);
     }
     ls_text_add(out, written ? "}," : "");
-    out->failed |= value.failed;
-    ls_text_free(&value);
+}
+
+/* Each has its type, since a field that only a payload needs is not in the split's schema. */
+static void write_field_values(const ls_split *split, ls_text *out) {
+    for (size_t i = 0; i < split->field_value_count; i++) {
+        const ls_field_value *field = &split->field_values[i];
+        ls_text_format(out,
+                       "%s{\"id\":%d,\"type\":\"%s\",\"value\":", i ? "," : "\"field_values\":[",
+                       field->id, ls_type_to_name(field->constant.type).text);
+        write_value(&field->constant, out);
+        ls_text_add(out, "}");
+    }
+    ls_text_add(out, split->field_value_count ? "]," : "");
 }
 
 static void write_number(const char *key, int64_t value, int64_t usual, ls_text *out) {
@@ -156,6 +159,7 @@ void ls_split_write(const ls_split *split, const char *shared_members, ls_text *
     for (size_t use = 0; use < LS_COUNT(USES); use++) {
         write_constants(split, use, out);
     }
+    write_field_values(split, out);
     if (split->payload) {
         ls_text_format(out, "\"payload\":%s,", split->payload);
     }
@@ -177,11 +181,35 @@ static ls_status parse_constant(const ls_json *member, const ls_field *column, s
                           LS_SLICE_SHOWN(member->text), USES[use].key, column->name,
                           ls_type_to_name(column->type).text);
     }
+    LS_TRY_ALLOCATE(constant.is_null || ls_value_pad(column, &split->arena, &constant.value),
+                    error);
     return ls_split_add_constant(split, constant, error);
+}
+
+static ls_status parse_field_value(const ls_json *json, ls_text *bytes, ls_split *split,
+                                   ls_error *error) {
+    static const char *const KEYS[] = {"i id", "s type", "s value", NULL};
+    LS_TRY(ls_json_check_members(json, KEYS, error));
+    const int64_t id = ls_json_integer(ls_json_get(json, "id"), LS_NO_FIELD_ID);
+    const ls_slice text = ls_json_get_string(json, "value");
+    ls_constant constant = {.is_null = !text.data};
+    const bool valid = id > LS_NO_FIELD_ID && id <= INT32_MAX &&
+                       ls_type_from_name(ls_json_get_string(json, "type"), &constant.type) &&
+                       (constant.is_null || constant.type.kind == LS_STRUCT ||
+                        ls_value_unspell(constant.type, text, bytes, &constant.value));
+    LS_TRY(ls_text_check(bytes, error));
+    if (!valid) {
+        return LS_INVALID(error, "each of 'field_values' needs an id, a type and a value of it");
+    }
+    return ls_split_add_field_value(split, (ls_field_value){(int32_t)id, constant}, error);
 }
 
 static ls_status parse_constants(const ls_json *root, const ls_field *schema, ls_text *scratch,
                                  ls_split *split, ls_error *error) {
+    for (const ls_json *json = ls_json_members(ls_json_get(root, "field_values"), LS_JSON_ARRAY);
+         json; json = json->next) {
+        LS_TRY(parse_field_value(json, scratch, split, error));
+    }
     for (size_t use = 0; use < LS_COUNT(USES); use++) {
         for (const ls_json *member =
                  ls_json_members(ls_json_get(root, USES[use].key), LS_JSON_OBJECT);

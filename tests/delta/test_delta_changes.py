@@ -202,10 +202,32 @@ def test_incremental_reads(tool, log, expect, refuse):
     expect([3], after=3)
     expect([], after=4)
     assert cli.count(tool, log.root, after=0, to=2) == 2
-    refuse("version 3", "removes", from_=2)
+    refuse("version 3", "removes", "--skip-changes", from_=2)
     refuse("version 5", "0 to 4", from_=5)
     refuse("version 5", "0 to 4", to=5)
     refuse("starts at version 2", from_=2, to=1, status=2)
+
+
+def test_skipping_changes_passes_over_whole_commits(tool, log, expect, refuse):
+    adds = [log.add_ids(0, 1), log.add_ids(2), log.add_ids(3)]
+    log.commit(*START, adds[0])
+    log.commit(adds[1])
+    log.commit(remove(adds[1], dataChange=False), log.add_ids(2, dataChange=False))
+    log.commit(changed(adds[0], deletionVector=inline([0])), log.add_ids(9), remove(adds[0]))
+    log.commit(adds[2])
+    expect([2], after=0, to=2)
+    refuse("version 3", "--skip-changes", after=0)
+    expect([2, 3], after=0, skip_changes=True)
+    assert cli.count(tool, log.root, after=0, skip_changes=True) == 2
+
+
+@pytest.mark.parametrize("command", ["read", "changes"])
+@pytest.mark.parametrize("to", [None, 1])
+def test_nothing_comes_after_the_newest_version(log, expect, command, to):
+    add = log.add_ids(0)
+    log.commit(*START, add)
+    log.commit(remove(add))
+    expect([], command, after=1, to=to)
 
 
 def test_a_window_whose_commits_were_cleaned_up(log, expect, refuse):

@@ -307,3 +307,51 @@ def test_a_limit_reads_few_commits(tool, log):
     scan = cli.scan(tool, log.root, limit=1, threads=1)
     assert scan.table["id"].to_pylist() == [1]
     assert scan.metrics["requests"] <= 20
+
+
+@pytest.mark.parametrize(
+    ("indent", "between"), [(2, "\n"), (0, "\r\n\n"), (1, ""), (None, " "), (None, "\n\t")]
+)
+def test_any_white_space_in_a_commit(tool, log, expect, kept, indent, between):
+    def commit(*actions):
+        log.commit()
+        texts = [json.dumps(action, indent=indent, separators=(",", ":")) for action in actions]
+        log.path(log.version).write_text(between.join(texts))
+
+    first = log.add_ids(0)
+    log.commit(protocol(), metadata(), first)
+    commit(remove(first), log.add_ids(1, tags={"}{": '\\"}'}), metadata(field("id"), field("b")))
+    expect([(1, None)])
+    # Enough for several of the blocks that a commit is cut into.
+    names = [f"file-{i}" for i in range(6000)]
+    commit(*(add_of(name, other=[{}, {"a": "x" * 200}, {}]) for name in names))
+    assert kept() == sorted([*names, "part-1.parquet"])
+
+
+@pytest.mark.parametrize("shift", range(-3, 4))
+def test_an_action_that_ends_at_the_edge_of_a_block(log, kept, shift):
+    log.commit(protocol(), metadata())
+    slack = BLOCK_BYTES + shift - len(lines(add_of("a", other="")))
+    log.commit(add_of("a", other="x" * slack), add_of("b"), add_of("c"))
+    assert kept() == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize(
+    ("feature", "key"),
+    [
+        ("coordinatedCommits-preview", "delta.coordinatedCommits.commitCoordinator-preview"),
+        ("coordinatedCommits", "delta.coordinatedCommits.commitCoordinator"),
+        ("managedCommit", "delta.managedCommit.commitOwner"),
+        ("managedCommit-preview", "delta.managedCommit.commitOwner-preview"),
+    ],
+)
+def test_commits_that_a_coordinator_may_hold(tool, log, expect, refuse, feature, key):
+    start = protocol(writer=(feature,)), metadata(properties={key: "dynamodb"})
+    log.commit(*start, log.add_ids(0))
+    for options in ({}, {"as_of": "2999-01-01"}, {"after": 0}, {"command": "count"}):
+        refuse("coordinator", "dynamodb", "--at", **options)
+    assert len(cli.listing(tool, "history", log.root)) == 1
+    expect([0], at=0)
+    log.commit(metadata(), log.add_ids(1))
+    expect([0, 1])
+    expect([0, 1], from_=0)

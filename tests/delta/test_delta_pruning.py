@@ -202,7 +202,6 @@ def test_a_prefix_that_came_out_short_is_the_whole_string(log, kept, prefix, fil
         (field("t", "date"), ("MONTH(t)", "integer", "5")),
         (field("t", "date"), ("DATE_FORMAT(t, 'yyyy-DD')", "string", "2023-99")),
         (field("t", "string"), ("SUBSTRING(t, 2, 2)", "string", "02")),
-        (field("t", "string collate UTF8_LCASE_RTRIM"), ("t", "string", "2024-05-15 ")),
     ],
     ids=lambda value: json.dumps(value)[:40],
 )

@@ -5,7 +5,6 @@ from decimal import Decimal
 
 import pyarrow as pa
 import pytest
-from support import cli
 from support.delta_log import (
     field,
     legacy_protocol,
@@ -143,18 +142,53 @@ def test_an_unknown_type_blocks_only_its_column(log, expect, refuse):
 
 
 @pytest.mark.parametrize(
-    "column",
-    [
-        field("s", "string", {"__COLLATIONS": {"s": "spark.UTF8_LCASE"}}),
-        field("s", "string collate UTF8_LCASE"),
-    ],
+    ("name", "stored"),
+    [("địa_chỉ", "ĐỊA_CHỈ"), ("ⱥ", "Ⱥ"), ("i̇l", "İL"), ("οδός", "ΟΔΌΣ"), ("𐐨", "𐐀"), ("ß", "ẞ")],
 )
-def test_collated_strings_compare_by_bytes_whatever_their_bounds(tool, log, expect, column):
-    add = log.add({"s": ["a", "B"]}, stats=statistics(2, {"s": "a"}, {"s": "B"}))
-    other = log.add({"s": ["a", "B", "c"]}, stats=statistics(3, {"s": "a"}, {"s": "c"}))
-    log.commit(protocol(writer=("collations",)), metadata(column), add, other)
-    expect(["B", "B"], where="s = 'B'")
-    assert "UTF8_LCASE" in cli.listing(tool, "schema", log.root)[0]["type"]
+def test_names_match_in_any_case(log, expect, name, stored):
+    assert stored.lower() == name
+
+    def add(value):
+        bounds = {stored: value, "s": {stored: value}}
+        return log.add(
+            {stored: [value], "s": [{stored: value}]},
+            partitionValues={f"p{stored}": str(value)},
+            stats=statistics(1, bounds, bounds),
+        )
+
+    columns = field(name), field("s", struct(field(name))), field(f"p{name}")
+    log.commit(protocol(), metadata(*columns, partition_by=(f"p{stored}",)), add(1), add(2))
+    for column in (f'"{stored}"', f's."{stored}"', f'"p{stored}"'):
+        assert expect([(2, {name: 2}, 2)], where=f"{column} = 2").metrics["files_pruned"] == 1
+    expect([1, 2], columns=stored)
+
+
+@pytest.mark.parametrize(("name", "stored"), [("straße", "STRASSE"), ("ıl", "IL"), ("il", "İL")])
+def test_names_that_differ_in_more_than_case(log, expect, name, stored):
+    assert stored.lower() != name
+    log.commit(protocol(), metadata(field(name)), log.add({stored: [1]}))
+    expect([None])
+
+
+def test_a_column_does_not_take_the_statistics_of_its_namesake(log, expect):
+    add = log.add({"a": [1], "A": [2]}, stats=statistics(1, {"a": 1}, {"a": 1}))
+    log.commit(protocol(), metadata(field("a"), field("A")), add)
+    expect([(1, 2)], where="A = 2")
+
+
+@pytest.mark.parametrize(("kind", "greatest"), [("integer", 2**31 - 1), ("byte", 127)])
+def test_integers_that_are_stored_wider(log, expect, refuse, kind, greatest):
+    """Parquet's first format has no uint32, so pyarrow stores one as an int64."""
+
+    def add(*values):
+        return log.add({"n": pa.array(values, pa.uint32())}, writing={"version": "1.0"})
+
+    log.commit(protocol(), metadata(field("n", kind)), add(0, greatest, None))
+    expect([0, greatest, None])
+    expect([greatest], where=f"n = {greatest}")
+    log.commit(add(1, 2**32 - 1))
+    refuse("column n", "4294967295 does not fit")
+    refuse("column n", "4294967295 does not fit", where="n > 1")
 
 
 @pytest.mark.parametrize("mode", ["none", "name", "id"])

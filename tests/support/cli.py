@@ -16,7 +16,7 @@ PATIENCE_SECONDS = 120
 END_OF_STREAM = b"\xff\xff\xff\xff\0\0\0\0"
 SETTINGS = {"simd", "time_zone", "filter_mode", "strings", "batch_rows", "ordered"}
 SETTINGS |= {"skip_merge", "strict", "metadata_listing"}
-FLAGS = {"read_optimized"}
+FLAGS = {"skip_changes", "read_optimized"}
 SANITIZER_MARKS = ("Sanitizer", "runtime error:")
 
 

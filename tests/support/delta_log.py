@@ -63,6 +63,11 @@ def mapped(name: str, kind: Any, number: int) -> dict[str, Any]:
     return field(name, kind, keys)
 
 
+def char(name: str, declared: str, kind: Any = "string") -> dict[str, Any]:
+    """A field as Spark records one whose declared type has a CHAR or VARCHAR in it."""
+    return field(name, kind, {"__CHAR_VARCHAR_TYPE_STRING": declared})
+
+
 def struct(*fields: dict[str, Any]) -> dict[str, Any]:
     return {"type": "struct", "fields": list(fields)}
 

@@ -27,6 +27,7 @@ typedef struct commit {
     int64_t time;
     bool has_cdc;         /* its cdc files tell all */
     bool changes_nothing; /* it is a MERGE that only rewrote files */
+    bool removes_rows;    /* in an incremental read */
     bool has_new_metadata;
     touched *paths;
     ls_hash_table table; /* over `paths` */
@@ -80,10 +81,8 @@ static ls_status survey_file(window_planner *self, const ls_json *body, bool add
         return LAKESCAN_OK;
     }
     if (!add && self->table->reading == LS_DELTA_APPENDS) {
-        return LS_UNSUPPORTED(error,
-                              "version %" PRId64 " removes or changes rows, so it cannot be read "
-                              "incrementally; read its changes instead",
-                              self->at.file->version);
+        self->at.removes_rows = true;
+        return LAKESCAN_OK;
     }
     LS_TRY(ls_delta_action_from_json(body, &action, error));
     LS_TRY(find_path(self, &action, &path, error));
@@ -231,14 +230,24 @@ static ls_status read_commit(window_planner *self, int64_t version, ls_error *er
     at->time = ls_delta_commit_time(&self->table->metadata, at->file, NULL);
     ls_delta_lines lines = {self->runtime, log->folder, at->file, .visit = survey, .state = self};
     LS_TRY(ls_delta_lines_read(&lines, error));
+    if (at->removes_rows && !self->table->skips_changes) {
+        return LS_UNSUPPORTED(error,
+                              "version %" PRId64 " of %s removes or changes rows, which an "
+                              "incremental read cannot show. Read the table's changes instead, or "
+                              "pass over such commits with --skip-changes (setting skip_changes)",
+                              version, self->table->base.location);
+    }
     if (at->has_new_metadata || version == self->table->first_version) {
         LS_TRY(ls_delta_check_window(self->table, &self->metadata, version, error));
     }
     if (self->table->reading == LS_DELTA_CHANGES) {
         LS_TRY(ls_delta_check_time(at->file, at->time, error));
     }
+    if (at->removes_rows || (at->changes_nothing && !at->has_cdc)) {
+        return LAKESCAN_OK;
+    }
     lines.visit = take_line;
-    return at->changes_nothing && !at->has_cdc ? LAKESCAN_OK : ls_delta_lines_read(&lines, error);
+    return ls_delta_lines_read(&lines, error);
 }
 
 static ls_status next_split(ls_planner *planner, ls_split **split, ls_error *error) {

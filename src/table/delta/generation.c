@@ -48,13 +48,13 @@ static bool is_among(ls_slice token, const char *list) {
     return false;
 }
 
-/* `text`: the column must be a string that compares by bytes; else a date or a timestamp. */
+/* `text`: the column must be a string that is not padded; else a date or a timestamp. */
 static bool take_column(parser *from, bool text) {
     const char *start = from->at;
     for (size_t slot = 0; slot < from->filter->column_count; slot++) {
         const ls_filter_column *column = &from->filter->columns[slot];
         const ls_type type = column->field->type;
-        bool same = text ? type.kind == LS_STRING && !column->field->collation
+        bool same = text ? type.kind == LS_STRING && !column->field->char_length
                          : type.kind == LS_DATE || ls_type_is_timestamp(type);
         from->at = start;
         for (size_t i = 0; same && i < column->depth; i++) {

@@ -1,93 +1,173 @@
+/* Writers put one action on a line, but any white space is taken between and inside actions. A line
+ * break between a } and a { can only lie between two actions, so a file can be cut there from any
+ * offset. What lies between two cuts is a record; nearly always, it is one line and one action. */
 #include "table/delta/lines.h"
 
 #include <inttypes.h>
 
 #include "file/file.h"
 
-enum { WINDOW_BYTES = 64 << 10, LONGEST_LINE = 256 << 20 };
+enum { WINDOW_BYTES = 64 << 10, LONGEST_RECORD = 256 << 20 };
 
 typedef struct window {
     ls_source source;
     ls_buffer *buffer;
-    int64_t offset; /* of the next line in the file */
-    size_t at;      /* of the next line in the buffer */
+    int64_t offset; /* of the next record in the file */
+    size_t at;      /* of the next record in the buffer */
     size_t size;    /* bytes in the buffer */
 } window;
 
-/* Gives the next line without its newline; the file must have one more. */
-static ls_status next_line(window *from, ls_slice *line, ls_error *error) {
+typedef struct record {
+    ls_slice text;
+    bool spans_lines;
+} record;
+
+static bool is_blank(char letter) {
+    return letter == ' ' || letter == '\n' || letter == '\r' || letter == '\t';
+}
+
+static size_t skip_blanks(ls_slice text, size_t at) {
+    while (at < text.length && is_blank(text.data[at])) {
+        at++;
+    }
+    return at;
+}
+
+/* The length of the first `end` bytes without their trailing blanks. */
+static size_t trimmed(ls_slice text, size_t end) {
+    while (end > 0 && is_blank(text.data[end - 1])) {
+        end--;
+    }
+    return end;
+}
+
+/* Ends the record at the first cut in its text. If there is none, `*searched` is where to go on. */
+static bool find_cut(record *next, size_t *searched) {
+    const ls_slice text = next->text;
+    for (const char *newline;
+         (newline = memchr(text.data + *searched, '\n', text.length - *searched));) {
+        *searched = (size_t)(newline - text.data);
+        const size_t before = trimmed(text, *searched);
+        const size_t after = skip_blanks(text, *searched);
+        if (after == text.length) {
+            return false;
+        }
+        if (before > 0 && text.data[before - 1] == '}' && text.data[after] == '{') {
+            next->text.length = before;
+            return true;
+        }
+        next->spans_lines |= before > 0;
+        *searched = after;
+    }
+    *searched = text.length;
+    return false;
+}
+
+static ls_status refill(window *from, ls_slice held, int64_t unread, ls_error *error) {
+    if (held.length > LONGEST_RECORD) {
+        return LS_FAIL(error, LAKESCAN_LIMIT_EXCEEDED, "a line is over the limit of 256 MiB");
+    }
+    if (held.length > 0) {
+        memmove(from->buffer->data, held.data, held.length);
+    }
+    const int64_t more = LS_MIN(unread, (int64_t)LS_MAX(WINDOW_BYTES, held.length));
+    LS_TRY(ls_source_read(&from->source, from->offset + (int64_t)held.length, more, &from->buffer,
+                          held.length, error));
+    from->at = 0;
+    from->size = held.length + (size_t)more;
+    return LAKESCAN_OK;
+}
+
+/* Moves past the next record, or gives up once that is known to run past the offset `limit`. */
+static ls_status next_record(window *from, int64_t limit, record *next, ls_error *error) {
+    *next = (record){0};
     for (size_t searched = 0;;) {
         const size_t held = from->size - from->at;
-        const char *start = held ? (const char *)from->buffer->data + from->at : "";
-        const char *newline =
-            held > searched ? memchr(start + searched, '\n', held - searched) : NULL;
         const int64_t unread = from->source.size - from->offset - (int64_t)held;
-        if (newline || unread == 0) {
-            *line = (ls_slice){start, newline ? (size_t)(newline - start) : held};
-            from->at += line->length + (newline != NULL);
-            from->offset += (int64_t)line->length + 1;
+        next->text = (ls_slice){held ? (const char *)from->buffer->data + from->at : "", held};
+        if (find_cut(next, &searched) || unread == 0 ||
+            from->offset + (int64_t)trimmed(next->text, held) > limit) {
+            from->at += next->text.length;
+            from->offset += (int64_t)next->text.length;
             return LAKESCAN_OK;
         }
-        if (held > LONGEST_LINE) {
-            return LS_FAIL(error, LAKESCAN_LIMIT_EXCEEDED, "a line is over the limit of 256 MiB");
-        }
-        if (held > 0) {
-            memmove(from->buffer->data, start, held);
-        }
-        const int64_t more = LS_MIN(unread, (int64_t)LS_MAX(WINDOW_BYTES, held));
-        LS_TRY(ls_source_read(&from->source, from->offset + (int64_t)held, more, &from->buffer,
-                              held, error));
-        from->at = 0;
-        from->size = held + (size_t)more;
-        searched = held;
+        LS_TRY(refill(from, next->text, unread, error));
     }
 }
 
-static bool is_blank(ls_slice line) {
-    size_t i = 0;
-    while (i < line.length &&
-           (line.data[i] == ' ' || line.data[i] == '\t' || line.data[i] == '\r')) {
-        i++;
+/* Whether a { follows a } anywhere, if only inside a string. */
+static bool may_hold_several(ls_slice text) {
+    const char *end = text.data + text.length;
+    for (const char *at = text.data; (at = memchr(at, '{', (size_t)(end - at))); at++) {
+        const size_t before = trimmed(text, (size_t)(at - text.data));
+        if (before > 0 && text.data[before - 1] == '}') {
+            return true;
+        }
     }
-    return i == line.length;
+    return false;
 }
 
-/* Writers put one action on a line, and nearly all of them spell its start so. */
-static bool is_file_action(ls_slice line) {
-    return ls_slice_starts_with(line, "{\"add\":{") ||
-           ls_slice_starts_with(line, "{\"remove\":{") || ls_slice_starts_with(line, "{\"cdc\":{");
+/* The length of the object that the text starts with; 0 if that never closes. */
+static size_t object_length(ls_slice text) {
+    bool quoted = false;
+    size_t depth = 0;
+    for (size_t at = 0; at < text.length; at++) {
+        const char letter = text.data[at];
+        quoted ^= letter == '"';
+        at += quoted && letter == '\\';
+        depth += !quoted && letter == '{';
+        if (!quoted && letter == '}' && depth-- <= 1) {
+            return at + 1;
+        }
+    }
+    return 0;
+}
+
+/* Nearly all writers spell its start so. */
+static bool is_file_action(ls_slice text) {
+    return ls_slice_starts_with(text, "{\"add\":{") ||
+           ls_slice_starts_with(text, "{\"remove\":{") || ls_slice_starts_with(text, "{\"cdc\":{");
+}
+
+/* `offset` is the record's in the file. */
+static ls_status visit_record(ls_delta_lines *lines, record next, int64_t offset,
+                              ls_json_parser *parser, bool *done, ls_error *error) {
+    const bool single = !next.spans_lines && !may_hold_several(next.text);
+    size_t at = offset == 0 && ls_slice_starts_with(next.text, "\xEF\xBB\xBF") ? 3 : 0;
+    for (ls_slice text; !*done && (at = skip_blanks(next.text, at)) < next.text.length;
+         at += text.length) {
+        text = (ls_slice){next.text.data + at, next.text.length - at};
+        const size_t length = single ? text.length : object_length(text);
+        text.length = length ? length : text.length;
+        if (length && lines->without_files && is_file_action(text)) {
+            continue;
+        }
+        const ls_json *action = NULL;
+        const ls_status status = ls_json_parse(parser, text, &action, error);
+        if (status != LAKESCAN_OK) {
+            ls_error_prefix(error, "the log of version %" PRId64 " is damaged at byte %" PRId64,
+                            lines->file->version, offset + (int64_t)at);
+            return status;
+        }
+        LS_TRY(lines->visit(lines->state, action, done, error));
+    }
+    return LAKESCAN_OK;
 }
 
 static ls_status read_lines(ls_delta_lines *lines, window *from, ls_json_parser *parser,
                             ls_error *error) {
-    const int64_t end = lines->end ? LS_MIN(lines->end, from->source.size) : from->source.size;
-    ls_slice line;
-    bool done = false;
-    if (lines->start > 0 && lines->start < end) {
-        from->offset = lines->start - 1;
-        /* This line belongs to the range before, and may run far past this one too. */
-        const int64_t size = from->source.size;
-        from->source.size = end;
-        LS_TRY(next_line(from, &line, error));
-        from->source.size = size;
+    const int64_t size = from->source.size;
+    const int64_t end = lines->end ? lines->end : size;
+    record next;
+    from->offset = LS_MIN(lines->start, size);
+    if (lines->start > 0) {
+        /* This record belongs to a range before, and may run far past this one too. */
+        LS_TRY(next_record(from, end, &next, error));
     }
-    while (!done && lines->start < end && from->offset < end) {
+    for (bool done = false; !done && from->offset <= end && from->offset < size;) {
         const int64_t offset = from->offset;
-        const ls_json *action = NULL;
-        LS_TRY(next_line(from, &line, error));
-        if (offset == 0 && ls_slice_starts_with(line, "\xEF\xBB\xBF")) {
-            line = (ls_slice){line.data + 3, line.length - 3};
-        }
-        if (is_blank(line) || (lines->without_files && is_file_action(line))) {
-            continue;
-        }
-        const ls_status status = ls_json_parse(parser, line, &action, error);
-        if (status != LAKESCAN_OK) {
-            ls_error_prefix(error, "the log of version %" PRId64 " is damaged at byte %" PRId64,
-                            lines->file->version, offset);
-            return status;
-        }
-        LS_TRY(lines->visit(lines->state, action, &done, error));
+        LS_TRY(next_record(from, size, &next, error));
+        LS_TRY(visit_record(lines, next, offset, parser, &done, error));
     }
     return LAKESCAN_OK;
 }

@@ -9,10 +9,10 @@ typedef struct ls_delta_lines {
     const ls_runtime *runtime;
     const char *folder;
     const ls_delta_log_file *file;
-    int64_t start;      /* the lines that start in [start, end) are read */
+    int64_t start;      /* ranges [start, end) that cover a file give each action once */
     int64_t end;        /* 0 for the file's end */
     bool without_files; /* add, remove and cdc actions may be left out, unparsed */
-    /* Gets each line's object, and sets `*done` to stop early. */
+    /* Gets each action's object, and sets `*done` to stop early. */
     ls_status (*visit)(void *state, const ls_json *action, bool *done, ls_error *error);
     void *state;  /* its first argument */
     int64_t size; /* set to the file's */

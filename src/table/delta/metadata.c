@@ -111,11 +111,57 @@ static bool is_readable(const char *feature) {
     return false;
 }
 
+/* Whether `name` is `stem`, perhaps with an ending such as "-preview". */
+static bool is_spelling_of(const char *name, const char *stem) {
+    const ls_slice text = ls_slice_of(name);
+    const size_t length = strlen(stem);
+    return text.length >= length && (name[length] == '\0' || name[length] == '-') &&
+           ls_slice_starts_ignoring_case(text, ls_slice_of(stem));
+}
+
+/* The index of the first name that spells one of the NULL-terminated `stems`, or the count. */
+static size_t find_spelling(ls_delta_names names, const char *const *stems) {
+    for (size_t i = 0; i < names.count; i++) {
+        for (const char *const *stem = stems; *stem; stem++) {
+            if (is_spelling_of(names.items[i], *stem)) {
+                return i;
+            }
+        }
+    }
+    return names.count;
+}
+
+static bool has_feature(const ls_delta_metadata *metadata, const char *const *stems) {
+    return find_spelling(metadata->reader_features, stems) < metadata->reader_features.count ||
+           find_spelling(metadata->writer_features, stems) < metadata->writer_features.count;
+}
+
+ls_status ls_delta_check_coordinator(const ls_delta_metadata *metadata, ls_error *error) {
+    static const char *const FEATURES[] = {"coordinatedCommits", "managedCommit",
+                                           "managedCommits",     "managed-commit",
+                                           "managed-commits",    NULL};
+    static const char *const KEYS[] = {"delta.coordinatedCommits.commitCoordinator",
+                                       "delta.managedCommit.commitOwner",
+                                       "delta.managedCommits.commitOwner", NULL};
+    const size_t key = find_spelling(metadata->property_keys, KEYS);
+    /* The feature stays when the coordinator is removed. */
+    if (key < metadata->property_keys.count && *metadata->property_values.items[key] &&
+        has_feature(metadata, FEATURES)) {
+        return LS_UNSUPPORTED(error,
+                              "the table has the commit coordinator '%.100s' (%s), which alone "
+                              "knows the newest commits. To read a version that is in the folder, "
+                              "name it with --at",
+                              metadata->property_values.items[key],
+                              metadata->property_keys.items[key]);
+    }
+    return LAKESCAN_OK;
+}
+
 ls_status ls_delta_check_protocol(const ls_delta_metadata *metadata, ls_error *error) {
     enum { NEWEST_READER_VERSION = 3 };
+    static const char *const CATALOG_FEATURES[] = {"catalogManaged", "catalogOwned", NULL};
     const ls_delta_names features = metadata->reader_features;
-    if (ls_delta_has_name(features, "catalogManaged") ||
-        ls_delta_has_name(features, "catalogOwned-preview")) {
+    if (has_feature(metadata, CATALOG_FEATURES)) {
         return LS_UNSUPPORTED(error,
                               "the table is catalog-managed (catalogManaged): only its catalog "
                               "knows the newest commits, so it cannot be read by its path");

@@ -45,6 +45,9 @@ bool ls_delta_property_is(const ls_delta_metadata *metadata, const char *key, co
 bool ls_delta_has_name(ls_delta_names names, const char *name);
 bool ls_delta_stores_parquet(const ls_delta_metadata *metadata);
 
+/* Fails if a commit coordinator may hold later commits, which the log's folder does not show. */
+ls_status ls_delta_check_coordinator(const ls_delta_metadata *metadata, ls_error *error);
+
 /* Fails, naming the cause, unless this reader can give the table's rows. */
 ls_status ls_delta_check_protocol(const ls_delta_metadata *metadata, ls_error *error);
 

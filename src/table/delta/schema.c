@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "expr/spark_sql.h"
 #include "table/json_schema.h"
 
 typedef struct builder {
@@ -110,14 +111,59 @@ static bool parse_leaf(ls_slice name, ls_field *field) {
     return parse_primitive(name, &field->type);
 }
 
+/* An identifier is [provider.]name[.version], and only UTF8_BINARY compares by bytes. */
+static ls_status take_collation(builder *build, ls_slice identifier, ls_field *field) {
+    const char *text = ls_arena_copy(build->arena, identifier);
+    LS_TRY_ALLOCATE(text, build->error);
+    const char *name = strchr(text, '.') ? strchr(text, '.') + 1 : text;
+    if (!ls_slice_equal_ignoring_case((ls_slice){name, strcspn(name, ".")},
+                                      ls_slice_of("UTF8_BINARY"))) {
+        field->collation = text;
+    }
+    return LAKESCAN_OK;
+}
+
+/* The key is the field's name when it was written, which may since have changed, and then the way
+ * through lists and maps: `suffix`, such as ".value.element". */
+static ls_status take_collations(builder *build, const ls_json *collations, const char *suffix,
+                                 ls_field *field) {
+    const ls_kind kind = field->type.kind;
+    for (const ls_json *member = collations; member && kind == LS_STRING; member = member->next) {
+        if (ls_slice_ends_with(member->key, suffix)) {
+            return take_collation(build, ls_json_string(member), field);
+        }
+    }
+    const ls_field *parent = kind == LS_MAP ? field->children : field;
+    for (size_t i = 0; collations && kind != LS_STRUCT && i < parent->child_count; i++) {
+        const char *longer =
+            ls_arena_format(build->arena, "%s.%s", suffix, parent->children[i].name);
+        LS_TRY_ALLOCATE(longer, build->error);
+        LS_TRY(take_collations(build, collations, longer, &parent->children[i]));
+    }
+    return LAKESCAN_OK;
+}
+
+/* `declared` is the field's type in Spark's SQL, which alone tells a CHAR from a string. */
+static ls_status take_char_type(builder *build, ls_slice declared, ls_field *field) {
+    const char *text = ls_arena_copy(build->arena, declared);
+    LS_TRY_ALLOCATE(text, build->error);
+    if (!ls_spark_apply_char_type(text, field) && !field->refusal) {
+        field->refusal = ls_arena_format(build->arena, "its declared type '%.*s' is not supported",
+                                         LS_SLICE_SHOWN(declared));
+        LS_TRY_ALLOCATE(field->refusal, build->error);
+    }
+    return LAKESCAN_OK;
+}
+
 static ls_status parse_named_type(builder *build, ls_slice name, ls_field *field) {
     const size_t collated = strlen("string collate ");
     if (ls_slice_starts_with(name, "string collate ")) {
         field->type.kind = LS_STRING;
-        return copy_name(build, (ls_slice){name.data + collated, name.length - collated},
-                         &field->collation);
+        return take_collation(build, (ls_slice){name.data + collated, name.length - collated},
+                              field);
     }
-    return ls_json_schema_named_type(name, parse_leaf, build->arena, field, build->error);
+    LS_TRY(ls_json_schema_named_type(name, parse_leaf, build->arena, field, build->error));
+    return ls_slice_starts_with(name, "char(") ? take_char_type(build, name, field) : LAKESCAN_OK;
 }
 
 static ls_status parse_struct(builder *build, const ls_json *json, int depth, ls_field *parent);
@@ -173,11 +219,17 @@ static ls_status parse_field(builder *build, const ls_json *json, int depth, ls_
     if (build->schema->mapping != LS_DELTA_UNMAPPED) {
         LS_TRY(take_mapping(build, metadata, field));
     }
-    /* The key is the field's name when it was written, which may since have changed. */
-    const ls_json *collation =
-        ls_json_members(ls_json_get(metadata, "__COLLATIONS"), LS_JSON_OBJECT);
-    if (collation && field->type.kind == LS_STRING) {
-        LS_TRY(copy_name(build, ls_json_string(collation), &field->collation));
+    LS_TRY(take_collations(
+        build, ls_json_members(ls_json_get(metadata, "__COLLATIONS"), LS_JSON_OBJECT), "", field));
+    const ls_slice declared = ls_json_get_string(metadata, "__CHAR_VARCHAR_TYPE_STRING");
+    if (declared.data) {
+        LS_TRY(take_char_type(build, declared, field));
+    }
+    /* As in Spark, only columns have defaults; fields of structs don't. */
+    const ls_json *existing = depth == 1 ? ls_json_get(metadata, "EXISTS_DEFAULT") : NULL;
+    if (existing) {
+        field->default_sql = ls_arena_copy(build->arena, existing->text);
+        LS_TRY_ALLOCATE(field->default_sql, build->error);
     }
     return check_type_changes(build, ls_json_get(metadata, "delta.typeChanges"), field);
 }

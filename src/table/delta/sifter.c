@@ -4,6 +4,7 @@
 
 #include "base/hash_table.h"
 #include "base/location.h"
+#include "column/padding.h"
 #include "column/value_text.h"
 #include "store/address.h"
 #include "table/added_columns.h"
@@ -59,7 +60,7 @@ static bool prepare(ls_delta_sifter *sifter) {
                 sifter->slots[i] = slot;
             }
         }
-        if (partition->generated_by) {
+        if (partition->generated_by && !partition->column->char_length) {
             sifter->generations[i] = ls_delta_generation_parse(partition->generated_by, filter);
             sifter->has_generations |= sifter->generations[i].function != LS_DELTA_OTHER;
         }
@@ -134,6 +135,7 @@ static ls_status parse_partition(ls_delta_sifter *sifter, const ls_delta_action 
         ls_value_parse(column->type, text, sifter->query->zone, &constant->value);
     if (parsed == LS_PARSED_EXACT ||
         (parsed == LS_PARSED_ROUNDED && ls_type_is_timestamp(column->type))) {
+        LS_TRY_ALLOCATE(ls_value_pad(column, &sifter->scratch, &constant->value), error);
         return LAKESCAN_OK;
     }
     return LS_CORRUPT(error, "%.*s: the value '%.*s' of the partition column %s is not a %s",

@@ -170,6 +170,7 @@ static ls_status load(opening *open) {
         table->reading = ls_settings_number(settings, LS_SETTING_CHANGES, 0) ? LS_DELTA_CHANGES
                                                                              : LS_DELTA_APPENDS;
     }
+    table->skips_changes = ls_settings_number(settings, LS_SETTING_SKIP_CHANGES, 0);
     const bool needs_times =
         table->reading != LS_DELTA_SNAPSHOT || settings->values[LS_SETTING_AS_OF];
     LS_TRY(needs_times ? load_by_time(open, version) : load_snapshot(open, version));
@@ -182,6 +183,9 @@ static ls_status load(opening *open) {
         ls_delta_check_protocol(&table->metadata, refusal) == LAKESCAN_OUT_OF_MEMORY) {
         return LS_OUT_OF_MEMORY(open->error);
     }
+    table->may_be_stale = !settings->values[LS_SETTING_AT] &&
+                          table->segment.version == ls_delta_log_latest(&table->log) &&
+                          ls_delta_check_coordinator(&table->metadata, refusal) != LAKESCAN_OK;
     if (refusal->code != LAKESCAN_OK) {
         ls_error_prefix(refusal, "%s, version %" PRId64, table->base.location,
                         table->segment.version);

@@ -21,6 +21,8 @@ typedef struct ls_delta_table {
     const ls_field *row_id; /* the row tracking columns; NULL where they cannot be read */
     const ls_field *row_commit_version;
     ls_delta_reading reading;
+    bool skips_changes;               /* of appends: commits that change rows are passed over */
+    bool may_be_stale;                /* it is refused, as later commits may lie elsewhere */
     int64_t first_version;            /* of a window, which is empty if that is past its last */
     ls_delta_metadata first_metadata; /* in force there */
 } ls_delta_table;

@@ -9,11 +9,6 @@ enum { MOST_COLUMNS_SEARCHED_FOR = 16 };
 
 static const char *const PART_NAMES[PARTS] = {"numRecords", "minValues", "maxValues", "nullCount"};
 
-/* Binary bounds have no agreed spelling, and those of collated strings may be in another order. */
-static bool has_order(const ls_field *field) {
-    return field->type.kind != LS_BINARY && !field->collation;
-}
-
 static bool add_chain(const ls_filter_column *column, bool counts, ls_arena *arena,
                       ls_field *link) {
     if (!ls_delta_has_statistics(column)) {
@@ -155,12 +150,35 @@ typedef struct source {
     ls_json_index *indexes; /* beside `json`; NULL where the filter has few columns */
 } source;
 
-static const ls_json *json_for(const source *from, size_t part, const ls_filter_column *column) {
+static bool has_physical_name(const ls_field *parent, ls_slice name) {
+    for (size_t i = 0; i < parent->child_count; i++) {
+        if (ls_slice_is(name, ls_field_physical_name(&parent->children[i]))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The member under the name, else under it in another case, unless that is a sibling's name. */
+static const ls_json *find_member(const ls_json *object, const ls_field *parent, const char *name) {
+    const ls_json *exact = ls_json_get(object, name);
+    for (const ls_json *member = ls_json_members(object, LS_JSON_OBJECT); member && !exact;
+         member = member->next) {
+        if (ls_slice_equal_ignoring_case(member->key, ls_slice_of(name))) {
+            return has_physical_name(parent, member->key) ? NULL : member;
+        }
+    }
+    return exact;
+}
+
+static const ls_json *json_for(const ls_delta_statistics *statistics, const source *from,
+                               size_t part, const ls_filter_column *column) {
     const ls_json *json = from->json[part];
     for (size_t i = 0; i < column->depth; i++) {
+        const ls_field *parent = i ? column->path[i - 1] : &statistics->schema->root;
         const char *name = ls_field_physical_name(column->path[i]);
         json = i == 0 && from->indexes ? ls_json_index_find(&from->indexes[part], ls_slice_of(name))
-                                       : ls_json_get(json, name);
+                                       : find_member(json, parent, name);
     }
     return json && json->kind != LS_JSON_NULL ? json : NULL;
 }
@@ -169,9 +187,10 @@ static bool take_bound(const ls_delta_statistics *statistics, const source *from
                        size_t slot, ls_value *value) {
     const ls_filter_column *column = &statistics->filter->columns[slot];
     bound edge = {column->field, .upper = part == MAX_VALUES};
-    const bool found = from->parsed ? value_from_row(from->parsed->children[part]->children[slot],
-                                                     from->row, &edge.value)
-                                    : bound_from_json(json_for(from, part, column), &edge);
+    const bool found =
+        from->parsed
+            ? value_from_row(from->parsed->children[part]->children[slot], from->row, &edge.value)
+            : bound_from_json(json_for(statistics, from, part, column), &edge);
     if (!found || !widen(statistics, &edge)) {
         return false;
     }
@@ -195,13 +214,17 @@ static void take_bounds(const ls_delta_statistics *statistics, const source *fro
         /* Only "none" and "all" are drawn from it, and those hold for wide bounds too. */
         const int64_t nulls =
             from->parsed ? count_in(from->parsed->children[NULL_COUNT]->children[slot], from->row)
-                         : ls_json_integer(json_for(from, NULL_COUNT, column), -1);
+                         : ls_json_integer(json_for(statistics, from, NULL_COUNT, column), -1);
         ls_bounds *own = &bounds[slot];
         *own = ls_bounds_unknown();
-        ls_bounds_count_nulls(own, LS_MAX(rows, -1), LS_MAX(nulls, -1));
-        if (has_order(column->field)) {
+        /* A writer may count a column that the file lacks as null, though it has a default. */
+        ls_bounds_count_nulls(own, column->path[0]->default_sql ? -1 : LS_MAX(rows, -1),
+                              LS_MAX(nulls, -1));
+        /* Binary bounds have no agreed spelling. */
+        if (column->field->type.kind != LS_BINARY) {
             own->has_min = take_bound(statistics, from, MIN_VALUES, slot, &own->min);
             own->has_max = take_bound(statistics, from, MAX_VALUES, slot, &own->max);
+            ls_bounds_allow_padding(own, column->field, statistics->scratch);
         }
     }
 }

@@ -88,6 +88,16 @@ static ls_status need_sequence(const ls_iceberg_entry *entry, ls_error *error) {
                : LAKESCAN_OK;
 }
 
+/* An identity value also proves that the structs around its field are not null. */
+static ls_status add_inner_identity(const ls_filter_column *inner, ls_constant value,
+                                    ls_split *split, ls_error *error) {
+    for (size_t i = 0; !value.is_null && i + 1 < inner->depth; i++) {
+        const ls_field_value around = {inner->path[i]->id, {.type = {.kind = LS_STRUCT}}};
+        LS_TRY(ls_split_add_field_value(split, around, error));
+    }
+    return ls_split_add_field_value(split, (ls_field_value){inner->field->id, value}, error);
+}
+
 static ls_status fill_split(sifting *sift, const ls_iceberg_entry *entry, ls_split *split,
                             ls_error *error) {
     const planner *plan = sift->plan;
@@ -97,8 +107,12 @@ static ls_status fill_split(sifting *sift, const ls_iceberg_entry *entry, ls_spl
     split->file_format = entry->format;
     split->size = LS_MAX(entry->size, -1);
     for (size_t i = 0; i < spec->field_count; i++) {
-        LS_TRY(spec->fields[i].column ? ls_split_add_constant(split, entry->partition[i], error)
-                                      : LAKESCAN_OK);
+        const ls_iceberg_partition_field *field = &spec->fields[i];
+        if (field->column) {
+            LS_TRY(ls_split_add_constant(split, entry->partition[i], error));
+        } else if (field->inner.depth > 0) {
+            LS_TRY(add_inner_identity(&field->inner, entry->partition[i], split, error));
+        }
     }
     LS_TRY(ls_add_lineage(plan->table->row_id, entry->first_row_id, true, split, error));
     LS_TRY(ls_add_lineage(plan->table->row_commit_version,

@@ -19,6 +19,8 @@ static ls_status bind_field(ls_iceberg_finder *finder, const ls_query *query, co
     if (field->transform.function == LS_ICEBERG_IDENTITY &&
         ls_field_child(&finder->table->base.shape.schema, found.field->name) == found.field) {
         field->column = found.field;
+    } else if (field->transform.function == LS_ICEBERG_IDENTITY && found.depth > 1) {
+        field->inner = found;
     }
     return LAKESCAN_OK;
 }

@@ -10,6 +10,7 @@ typedef struct ls_iceberg_partition_field {
     ls_iceberg_transform transform;
     size_t slot;            /* its source's in the query's filter, or SIZE_MAX */
     const ls_field *column; /* the top-level column that it holds the value of, or NULL */
+    ls_filter_column inner; /* or the field inside structs; without depth if there is none */
 } ls_iceberg_partition_field;
 
 typedef struct ls_iceberg_spec {

@@ -112,7 +112,7 @@ static void times_compare_by_value(void **state) {
 
 static void strings_compare_by_bytes(void **state) {
     fixture *table = *state;
-    add_column(table, "s", "string", "|B|a|it's|é|😀|a_%\\|NULL")->collation = "en";
+    add_column(table, "s", "string", "|B|a|it's|é|😀|a_%\\|NULL");
     add_column(table, "b", "binary", "|B|a|it's|é|😀|a_%\\|NULL");
     expect_rows(table, "s < 'a'", "11000000");
     expect_rows(table, "s > '￮'", "00000100");

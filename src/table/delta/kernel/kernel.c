@@ -19,6 +19,9 @@ static ls_status check_request(const ls_delta_table *table, ls_error *error) {
     if (!ls_delta_stores_parquet(&table->metadata)) {
         return LS_UNSUPPORTED(error, "it reads only Parquet files");
     }
+    if (table->may_be_stale) {
+        return ls_delta_check_coordinator(&table->metadata, error);
+    }
     if (table->reading == LS_DELTA_APPENDS) {
         return LS_UNSUPPORTED(error, "it has no incremental reads, only versions and change feeds");
     }
@@ -37,6 +40,18 @@ static ls_status check_zone(const ls_delta_schema *schema, const ls_settings *se
         }
     }
     return LAKESCAN_OK;
+}
+
+/* The kernel ignores the column metadata that changes values. */
+static void refuse_unapplied(ls_field *field) {
+    if (field->char_length) {
+        field->refusal = "the kernel does not pad a CHAR";
+    } else if (field->default_sql && !field->partition) {
+        field->refusal = "the kernel does not fill in its default value (EXISTS_DEFAULT)";
+    }
+    for (size_t i = 0; i < field->child_count; i++) {
+        refuse_unapplied(&field->children[i]);
+    }
 }
 
 /* The sifter cannot parse the partition values of a type that only the kernel knows. */
@@ -65,6 +80,7 @@ static ls_status load(ls_kernel_engine *self, const ls_runtime *runtime, const l
                               error));
     table->metadata.schema = self->plugin->schema(self->opened);
     LS_TRY(ls_delta_build_schema(table, error));
+    refuse_unapplied(&table->schema.root);
     spare_unknown_partitions(&table->schema, native);
     self->base.shape = table->base.shape;
     return check_zone(&table->schema, settings, error);
