@@ -150,7 +150,7 @@ LAKESCAN_API void lakescan_free(void *memory);
  * Table, for Hudi:
  *   read_optimized    true for base files alone
  *   skip_merge        true for the rows of base files and logs as they are, unmerged
- *   strict            true to fail on a corrupt log block, not skip it with a warning
+ *   strict            true to fail on a corrupt log block even if a failed write left it
  *   metadata_listing  false to list folders even where the metadata table is current
  * Stores and catalogs, at any level and in any case:
  *   aws_region, s3.endpoint, azure_storage_sas_token, anonymous, timeout, credential and the

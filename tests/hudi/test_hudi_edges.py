@@ -3,7 +3,6 @@
 import json
 
 import pyarrow as pa
-import pyarrow.parquet
 import pytest
 from support import cli
 from support import hudi_blocks as blocks
@@ -71,33 +70,12 @@ class TestBaseFilesWithoutChangeLogs:
             changes(self.OLD[:1], [], **{count: 1})
 
 
-def archive(table, writes):
-    """Moves the writes into one file of the history."""
-    folder = table.timeline / "history"
-    folder.mkdir()
-    rows = [
-        {
-            "instantTime": write.instant,
-            "completionTime": write.bound,
-            "action": write.action,
-            "metadata": next(table.timeline.glob(f"{write.instant}_*")).read_bytes(),
-        }
-        for write in writes
-    ]
-    pyarrow.parquet.write_table(pa.Table.from_pylist(rows), folder / "all.parquet")
-    (folder / "manifest_1").write_text(json.dumps({"files": [{"fileName": "all.parquet"}]}))
-    (folder / "_version_").write_text("1")
-    for write in writes:
-        write.forget()
-    return folder / "all.parquet"
-
-
 def test_the_archive_is_not_read_again_for_each_commit(table, expect, refuse):
     first = table.insert([(1, 1, "first")])
     later = [table.upsert([(1, time, "later")]) for time in range(2, 52)]
     later.append(table.begin("replacecommit").base([(2, 1, "other")], "f1-0").end(["f0-0"]))
     table.upsert([(2, 2, "active")], "f1-0")
-    history = archive(table, [first, *later])
+    history = table.archive([first, *later])
     scan = expect([(1, 1, "first")], at=first.instant)
     assert scan.metrics["bytes_read"] < 10 * history.stat().st_size
 
@@ -112,7 +90,7 @@ def test_an_archived_completion_time_must_be_an_instant(table, refuse, end):
     first = table.insert([(1, 1, "first")])
     table.upsert([(1, 2, "active")])
     first.bound = end
-    archive(table, [first])
+    table.archive([first])
     refuse("is not an instant", "all.parquet", command="changes", from_=first.instant)
 
 
@@ -162,3 +140,29 @@ def test_properties_as_java_spells_them(table, expect, name, line):
     with (table.root / ".hoodie/hoodie.properties").open("a", newline="") as file:
         file.write(line)
     expect([(1, 1), (2, 1)], columns="id,ts")
+
+
+def test_a_savepoint_does_not_bring_back_a_replaced_group(table, expect):
+    saved = table.insert([(1, 1, "saved")])
+    (table.timeline / f"{saved.instant}_{table.tick()}.savepoint").touch()
+    replace = table.begin("replacecommit").base([(1, 2, "new")], "f1-0").end(["f0-0"])
+    table.insert([(2, 1, "active")], "f2-0")
+    table.archive([replace])
+    expect([(1, 2, "new"), (2, 1, "active")])
+
+
+@pytest.mark.parametrize("version", [6])
+def test_a_damaged_archive_is_an_error(table, refuse):
+    table.configure({"table.cdc.enabled": "true"})
+    first = table.insert([(1, 1, "first")])
+    table.upsert([(1, 2, "active")])
+    path = table.archive([first])
+    path.write_bytes(path.read_bytes()[:-20])
+    refuse(path.name, command="changes", from_=first.instant)
+
+
+def test_a_damaged_change_log_is_an_error(refuse, spark_table):
+    location = spark_table("cdc_cow_both_v9")
+    path = min(location.glob("p0/.*.cdc"))
+    path.write_bytes(path.read_bytes()[:-20])
+    refuse(path.name, command="changes", location=location, after="0")

@@ -1,10 +1,14 @@
 """Which version of a record wins."""
 
+import json
+from contextlib import closing
+
 import pyarrow as pa
 import pytest
 from support import cli
 from support import hudi_blocks as blocks
 from support.hudi_table import PAYLOADS
+from support.library import Library
 
 EVENT, COMMIT = "EVENT_TIME_ORDERING", "COMMIT_TIME_ORDERING"
 EVENT_ID, COMMIT_ID = "eeb8d96f-b1e4-49fd-bbf8-28ac514178e5", "ce9acb64-bde0-424c-9b91-f6ebba25356d"
@@ -209,3 +213,37 @@ class TestOverwritePayloadOfHudi0:
         table.upsert([(1, 5, "first")])
         table.upsert([(1, 4, "second")])
         expect([(1, 4, "second")])
+
+
+@pytest.mark.parametrize("version", [6])
+def test_deletes_under_the_event_time_payload_of_hudi_0(table, expect):
+    """In 0.15.0, an empty payload removes any stored row, and loses preCombine to any record."""
+    table.insert([(key, 5, "base") for key in range(4)])
+    table.upsert([(1, 6, "log")])
+    table.delete({0: 4, 1: 4, 2: 9, 3: 9})
+    table.upsert([(2, 6, "again"), (3, 4, "again")])
+    table.configure({STRATEGY_6: EVENT_ID})
+    expect([(1, 6, "log"), (2, 6, "again"), (3, 5, "base")])
+    table.configure({STRATEGY_6: None, STRATEGY_8: EVENT_ID})
+    expect([(0, 5, "base"), (1, 6, "log")])
+
+
+@pytest.mark.parametrize("version", [6])
+def test_a_split_says_whether_it_merges_as_hudi_0(build, table):
+    table.configure({PAYLOAD: OVERWRITE})
+    table.upsert([(1, 5, "first")])
+    table.upsert([(1, 4, "second")])
+    with closing(Library(build)) as library:
+        (text,) = library.scan(table.root).splits()
+        assert library.scan_split(text).read()["name"].to_pylist() == ["first"]
+        split = json.loads(text)
+        del split["payload"]["hudi_0"]
+        assert library.scan_split(json.dumps(split)).read()["name"].to_pylist() == ["second"]
+
+
+def test_a_row_from_several_places_has_no_position(table, expect, refuse):
+    (base,) = table.insert([(1, 5, "a"), (2, 5, "a")]).paths
+    table.upsert([(1, 6, None)], columns=["ts"])
+    expect([(1, str(base)), (2, str(base))], columns="id,_file")
+    expect([(2, 1)], columns="id,_pos", where="id = 2")
+    refuse("_pos", columns="id,_pos")

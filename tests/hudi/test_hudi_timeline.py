@@ -167,3 +167,42 @@ def test_strays_are_not_data(table, expect):
         (table.root / name).parent.mkdir(exist_ok=True)
         (table.root / name).write_bytes(content)
     expect([OLD])
+
+
+def test_a_missing_base_file_of_any_active_commit_is_an_error(table, refuse):
+    table.configure({"table.type": "COPY_ON_WRITE"})
+    table.begin("commit").base([OLD]).end()
+    (path,) = table.begin("commit").base([NEW]).end().paths
+    table.begin("commit").base([OTHER], "f1-0").end()
+    path.unlink()
+    refuse(path.name)
+
+
+def test_an_empty_replace_commit_is_an_error(table, refuse):
+    table.insert([OLD])
+    replace = table.begin("replacecommit").base([NEW], "f1-0").end([GROUP])
+    (path,) = table.timeline.glob(f"{replace.instant}*.replacecommit")
+    path.write_bytes(b"")
+    refuse(path.name)
+
+
+def test_history_has_the_archived_commits(tool, table):
+    writes = [table.insert([OLD]), table.upsert([NEW]), table.upsert([OTHER])]
+    table.archive(writes[:2])
+    versions = [row["version"] for row in cli.listing(tool, "history", table.root)]
+    assert versions == [int(write.instant) for write in reversed(writes)]
+
+
+def test_a_window_that_needs_a_lost_archive_is_an_error(table, expect, refuse):
+    table.configure({"table.type": "COPY_ON_WRITE", "table.cdc.enabled": "true"})
+    first = table.begin("commit").base([OLD]).end()
+    second = table.begin("commit").base([OLD, OTHER]).end()
+    third = table.begin("commit").base([NEW, OTHER])
+    third.stats[""][0]["prevCommit"] = second.instant
+    third.end()
+    first.paths[0].unlink()
+    first.forget()
+    second.forget()
+    refuse(second.instant, "archive", to=first.bound)
+    refuse(second.instant, "archive", command="changes", from_=first.instant)
+    expect([NEW, OTHER], from_=first.instant)

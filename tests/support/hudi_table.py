@@ -50,8 +50,16 @@ def _avro_type(kind: pa.DataType) -> Any:
             "size": 16,
             "logicalType": "decimal",
         } | digits
+    if pa.types.is_timestamp(kind):
+        unit = {"ms": "millis", "us": "micros"}[kind.unit]
+        return {"type": "long", "logicalType": f"{'' if kind.tz else 'local-'}timestamp-{unit}"}
+    if pa.types.is_map(kind):
+        return {"type": "map", "values": _avro_type(kind.item_type)}
     if pa.types.is_list(kind):
         return {"type": "array", "items": _avro_type(kind.value_type)}
+    if pa.types.is_struct(kind):
+        fields = {field.name: _avro_type(field.type) for field in kind}
+        return _record("_".join(["struct", *fields]), fields)
     return _AVRO_TYPES.get(str(kind), str(kind))
 
 
@@ -63,8 +71,9 @@ def _metadata_schema(action: str) -> dict[str, Any]:
     def map_of_lists(items: Any) -> dict[str, Any]:
         return {"type": "map", "values": {"type": "array", "items": items}}
 
-    texts = dict.fromkeys(("fileId", "path", "partitionPath"), "string")
-    stat = _record("HoodieWriteStat", texts | {"fileSizeInBytes": "long"})
+    texts = dict.fromkeys(("fileId", "path", "partitionPath", "prevCommit"), "string")
+    sizes = dict.fromkeys(("fileSizeInBytes", "totalWriteBytes"), "long")
+    stat = _record("HoodieWriteStat", texts | sizes)
     fields = {
         "partitionToWriteStats": map_of_lists(stat),
         "extraMetadata": {"type": "map", "values": "string"},
@@ -104,13 +113,16 @@ class Table:
             "populate.meta.fields": "true",
             "datasource.write.drop.partition.columns": "false",
         }
+        # The lines atop hoodie.properties.
+        self.comments: list[str] = []
         self.order_by_event_time(True)
 
     def configure(self, properties: Mapping[str, object]) -> None:
         """Names lack the prefix `hoodie.`, and None removes a property."""
         self.properties |= properties
         lines = [f"hoodie.{k}={v}\n" for k, v in self.properties.items() if v is not None]
-        (self.root / ".hoodie" / "hoodie.properties").write_text("".join(lines))
+        comments = [f"#{comment}\n" for comment in self.comments]
+        (self.root / ".hoodie" / "hoodie.properties").write_text("".join(comments + lines))
 
     def order_by_event_time(self, events: bool) -> None:
         if self.version >= 8:
@@ -137,6 +149,43 @@ class Table:
 
     def insert(self, rows: Rows, group: str = GROUP) -> "Write":
         return self.begin().base(rows, group).end()
+
+    def archive(self, writes: Sequence["Write"]) -> Path:
+        """Moves complete writes into one file of the archive, and gives that file."""
+        if self.version >= 8:
+            path = self._write_history(writes)
+        else:
+            path = self.timeline / "archived" / ".commits_.archive.1_1-0-1"
+            path.parent.mkdir()
+            names = ("commitTime", "actionType", "actionState")
+            schema = _record("HoodieArchivedMetaEntry", dict.fromkeys(names, "string"))
+            entries = [
+                dict(zip(names, (write.instant, write.action, "COMPLETED"), strict=True))
+                for write in writes
+            ]
+            header = {blocks.SCHEMA: json.dumps(schema)}
+            content = blocks.avro_content(schema, entries)
+            path.write_bytes(blocks.block(blocks.AVRO, header, content))
+        for write in writes:
+            write.forget()
+        return path
+
+    def _write_history(self, writes: Sequence["Write"]) -> Path:
+        folder = self.timeline / "history"
+        folder.mkdir()
+        rows = [
+            {
+                "instantTime": write.instant,
+                "completionTime": write.bound,
+                "action": write.action,
+                "metadata": next(self.timeline.glob(f"{write.instant}_*")).read_bytes(),
+            }
+            for write in writes
+        ]
+        pyarrow.parquet.write_table(pa.Table.from_pylist(rows), folder / "all.parquet")
+        (folder / "manifest_1").write_text(json.dumps({"files": [{"fileName": "all.parquet"}]}))
+        (folder / "_version_").write_text("1")
+        return folder / "all.parquet"
 
     def upsert(self, rows: Rows, group: str = GROUP, **block: Any) -> "Write":
         write = self.begin()
@@ -218,13 +267,15 @@ class Write:
         self.paths.append(folder / name.replace("FILEID", Path(group).name))
         return self.paths[-1]
 
-    def _add_stat(self, group: str) -> "Write":
+    def _add_stat(self, group: str, written: int | None = None) -> "Write":
         partition, _, file_id = group.rpartition("/")
+        size = self.paths[-1].stat().st_size
         stat = {
             "fileId": file_id,
             "path": self.paths[-1].relative_to(self.table.root).as_posix(),
             "partitionPath": partition,
-            "fileSizeInBytes": self.paths[-1].stat().st_size,
+            "fileSizeInBytes": size,
+            "totalWriteBytes": size if written is None else written,
         }
         self.stats.setdefault(partition, []).append(stat)
         return self
@@ -235,13 +286,16 @@ class Write:
         self.table.slices[group] = self.instant
         return self._add_stat(group)
 
-    def log(self, content: bytes, group: str = GROUP, token: str = "0-1-1") -> "Write":
+    def log(
+        self, content: bytes, group: str = GROUP, token: str = "0-1-1", written: int | None = None
+    ) -> "Write":
+        """`written` is how many of the bytes the commit says are its own, if not all."""
         first = self.table.slices.setdefault(group, self.instant)
         instant = self.instant if self.table.version >= 8 else first
         self.table.log_numbers[group, instant] += 1
         number = self.table.log_numbers[group, instant]
         self._path(group, f".FILEID_{instant}.log.{number}_{token}").write_bytes(content)
-        return self._add_stat(group)
+        return self._add_stat(group, written)
 
     def end(self, replaced: Sequence[str] = (), **extra: str) -> "Write":
         """`replaced` are groups, and `extra` goes into the commit's `extraMetadata`."""

@@ -140,7 +140,7 @@ ls_status ls_hudi_archive_load(const ls_runtime *runtime, const char *folder, ls
                                ls_hudi_timeline *timeline, ls_error *error) {
     loading load = {runtime, arena, timeline, .file = NULL};
     ls_arena scratch = {0};
-    ls_hudi_log log = {runtime, &scratch, .strict = false};
+    ls_hudi_log log = {runtime, &scratch, .strict = true};
     ls_hudi_document manifest = {0};
     ls_buffer *buffer = NULL;
     const ls_status status = timeline->by_completion

@@ -3,6 +3,7 @@
  * out of the merge. */
 #include "table/hudi/changes.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "table/added_columns.h"
@@ -73,7 +74,7 @@ static ls_status add(change_planner *self, const ls_hudi_view *view, const ls_hu
     LS_TRY(ls_hudi_split_create(table, view, self->path, choice, members, &split, self->error));
     const ls_status status =
         ls_label_change(split, change, ls_hudi_instant_number(time),
-                        ls_hudi_instant_milliseconds(time, table->zone), self->error);
+                        ls_hudi_instant_milliseconds(time, table->clock.zone), self->error);
     if (status != LAKESCAN_OK) {
         ls_split_free(split);
         return status;
@@ -112,6 +113,11 @@ static ls_status add_logged(change_planner *self, const ls_json *stat, const ls_
     ls_text members = {0};
     if (ls_slice_equal_ignoring_case(mode, ls_slice_of("OP_KEY_ONLY"))) {
         LS_TRY(find_previous(self, stat, file, &previous));
+    }
+    ls_text_add(&members, "\"log_writes\":[");
+    for (const ls_json *log = cdc; log; log = log->next) {
+        ls_text_format(&members, "{\"%s\":%" PRId64 "}%s", self->instant->time,
+                       ls_json_integer(log, 1), log->next ? "," : "],");
     }
     ls_text_format(&members, "\"change\":{\"instant\":\"%s\",\"cdc\":[", self->instant->time);
     for (; cdc; cdc = cdc->next) {

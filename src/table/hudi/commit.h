@@ -31,6 +31,14 @@ static inline ls_slice ls_hudi_previous(const ls_json *stat) {
     return instant.length > 0 && *instant.data <= '9' ? instant : ls_slice_of("");
 }
 
+/* The bytes of blocks that it added to a log, or 1 if it does not say. It is 0 for a log that a
+ * failed task left, which some writers list so that it is cleaned. */
+static inline int64_t ls_hudi_appended_bytes(const ls_json *stat) {
+    const bool no_records = ls_json_integer(ls_json_get(stat, "numWrites"), 1) == 0 &&
+                            ls_json_integer(ls_json_get(stat, "numDeletes"), 1) == 0;
+    return no_records ? 0 : ls_json_integer(ls_json_get(stat, "totalWriteBytes"), 1);
+}
+
 /* The first of the partitions in which it replaces groups, each an array of their ids. */
 static inline const ls_json *ls_hudi_replaced(const ls_json *commit) {
     return ls_json_members(ls_json_get(commit, "partitionToReplaceFileIds"), LS_JSON_OBJECT);

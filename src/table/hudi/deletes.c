@@ -8,6 +8,7 @@
 #include "file/avro/encoding.h"
 #include "store/read_ahead.h"
 #include "table/hudi/refusals.h"
+#include "table/hudi/timestamps.h"
 
 typedef enum branch {
     NONE,
@@ -218,12 +219,13 @@ static ls_status describe_column(const ls_hudi_slice *slice, const ls_hudi_block
                                  const char *name, ls_arena *arena, ls_hudi_ordering_column *column,
                                  ls_error *error) {
     column->type = ls_hudi_column_type(&slice->query->shape.schema, name);
-    column->primitives_only = slice->rules.precombine;
+    column->primitives_only = slice->rules.hudi_0;
     if (ls_type_is_timestamp(column->type) && block->header[LS_HUDI_SCHEMA].length > 0) {
         ls_avro_schema schema;
         LS_TRY(ls_file_blame(
             ls_avro_schema_parse(block->header[LS_HUDI_SCHEMA], arena, &schema, error), block->path,
             error));
+        ls_hudi_repair_timestamps(&slice->declared.fields, &schema.fields, NULL);
         const ls_type stored = ls_hudi_column_type(&schema.fields, name);
         column->unit_digits = ls_type_is_timestamp(stored) ? column->type.scale - stored.scale : 0;
     }

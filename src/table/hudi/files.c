@@ -53,26 +53,37 @@ bool ls_hudi_file_parse(const char *name, ls_hudi_file *file) {
     return name[0] == '.' ? parse_log(name, file) : parse_base(name, file);
 }
 
+/* An append sorts with its log. */
+static int rank_of(const ls_hudi_file *file) {
+    return (int)(file->kind == LS_HUDI_APPEND ? LS_HUDI_LOG : file->kind);
+}
+
 static int compare_files(const void *a, const void *b) {
     const ls_hudi_file *left = a;
     const ls_hudi_file *right = b;
     int order = ls_slice_compare(left->id, right->id);
     order = order ? order : strcmp(left->instant, right->instant);
-    order = order ? order : (int)left->kind - (int)right->kind;
+    order = order ? order : rank_of(left) - rank_of(right);
     order = order ? order : (left->version > right->version) - (left->version < right->version);
     order = order ? order : ls_slice_compare(left->token, right->token);
+    order = order ? order : (int)left->kind - (int)right->kind;
     return order ? order : (int)right->listed - (int)left->listed;
 }
 
 size_t ls_hudi_files_sort(ls_hudi_file *files, size_t count) {
+    ls_hudi_file *last = NULL; /* that was kept, and is no append */
     size_t kept = 0;
     if (count > 1) {
         qsort(files, count, sizeof *files, compare_files);
     }
     for (size_t i = 0; i < count; i++) {
-        ls_hudi_file *last = kept ? &files[kept - 1] : NULL;
-        if (!last || !last->name || !files[i].name || strcmp(last->name, files[i].name) != 0) {
+        if (last && files[i].kind == LS_HUDI_APPEND) {
+            last->append_count++;
             files[kept++] = files[i];
+        } else if (!last || !last->name || !files[i].name ||
+                   strcmp(last->name, files[i].name) != 0) {
+            last = &files[kept++];
+            *last = files[i];
         } else if (files[i].writer && (!last->writer || files[i].writer < last->writer)) {
             last->writer = files[i].writer; /* in version 6, several commits append to one log */
         }

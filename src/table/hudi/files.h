@@ -4,10 +4,11 @@
 
 #include "table/hudi/timeline.h"
 
-/* The last two are no files, but what commits say of a group. */
+/* The last three are no files, but what commits say of a group. */
 typedef enum ls_hudi_file_kind {
     LS_HUDI_BASE,
     LS_HUDI_LOG,
+    LS_HUDI_APPEND,      /* `writer` added `size` bytes of blocks to the log of this name */
     LS_HUDI_REPLACEMENT, /* the group ends at `instant` */
     LS_HUDI_PREDECESSOR  /* `writer` rewrote the slice that starts at `instant` */
 } ls_hudi_file_kind;
@@ -19,6 +20,7 @@ typedef struct ls_hudi_file {
     char instant[24];
     ls_slice token;
     int64_t version;               /* of a log */
+    size_t append_count;           /* of a sorted log: its appends, which follow it */
     const char *extension;         /* of a base file, without the dot */
     int64_t size;                  /* -1 if it is not known */
     bool listed;                   /* it is known to exist */

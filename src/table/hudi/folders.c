@@ -113,8 +113,10 @@ ls_status ls_hudi_folders_next(ls_hudi_folders *folders, ls_arena *arena,
         return ls_hudi_partition_join(notes, folder->path, folder->listing, arena, partition,
                                       error);
     }
-    /* A partition that commits wrote to has lost its marker, or is gone. */
-    while (folders->next_note < notes->count && notes->used[folders->next_note]) {
+    /* A partition that commits wrote to has lost its marker, or is gone. Only the metadata table
+     * drops one without a commit. */
+    const bool metadata = folders->table->rules.mode == LS_HUDI_BY_METADATA_PAYLOAD;
+    while (folders->next_note < notes->count && (metadata || notes->used[folders->next_note])) {
         folders->next_note++;
     }
     *partition = (ls_hudi_partition){0};

@@ -61,28 +61,57 @@ static void report_commit(const ls_hudi_table *table, const ls_hudi_instant *ins
     }
     ls_text_add(&details, instant->archived ? ",\"archived\":true}" : "}");
     ls_report_integer(report, ls_hudi_instant_number(instant->time));
-    ls_report_integer(report, ls_hudi_instant_milliseconds(instant->time, table->zone));
+    if (table->clock.doubt) {
+        ls_report_null(report);
+    } else {
+        ls_report_integer(report, ls_hudi_instant_milliseconds(instant->time, table->clock.zone));
+    }
     ls_report_text(report, operation.length ? operation : ls_slice_of(instant->action));
     ls_report_adopt(report, &details);
 }
 
 /* Fetching each archived commit's metadata would read the whole archive once for every commit. */
-static ls_status history(const ls_runtime *runtime, const ls_table *table, ls_report *report,
-                         ls_error *error) {
-    const ls_hudi_table *hudi = (const ls_hudi_table *)table;
-    for (size_t i = hudi->timeline.write_count; i-- > 0;) {
-        const ls_hudi_instant *instant = hudi->timeline.writes[i];
+static ls_status report_commits(const ls_runtime *runtime, const ls_hudi_table *table,
+                                const ls_hudi_timeline *timeline, ls_report *report,
+                                ls_error *error) {
+    for (size_t i = timeline->write_count; i-- > 0;) {
+        const ls_hudi_instant *instant = timeline->writes[i];
         ls_hudi_document commit = {.root = instant->stored};
-        if (!ls_hudi_view_has(&hudi->view, instant->time)) {
+        if (!ls_hudi_view_has(&table->view, instant->time)) {
             continue;
         }
         const ls_status status =
             instant->archived ? LAKESCAN_OK : ls_hudi_commit_read(runtime, instant, &commit, error);
-        report_commit(hudi, instant, commit.root, report);
+        report_commit(table, instant, commit.root, report);
         ls_hudi_document_free(&commit);
         LS_TRY(status);
     }
     return LAKESCAN_OK;
+}
+
+static ls_status history(const ls_runtime *runtime, const ls_table *table, ls_report *report,
+                         ls_error *error) {
+    const ls_hudi_table *hudi = (const ls_hudi_table *)table;
+    if (hudi->clock.doubt) {
+        ls_runtime_warn(runtime, "the commits have no timestamps: %s", hudi->clock.doubt);
+    }
+    if (hudi->timeline.has_archive) {
+        return report_commits(runtime, hudi, &hudi->timeline, report, error);
+    }
+    ls_arena arena = {0};
+    ls_hudi_timeline whole = {.folder = hudi->timeline.folder};
+    ls_status status = LAKESCAN_OK;
+    for (size_t i = 0; status == LAKESCAN_OK && i < hudi->timeline.count; i++) {
+        status = ls_hudi_timeline_add(&whole, hudi->timeline.instants[i], &arena, error);
+    }
+    if (status == LAKESCAN_OK) {
+        status = ls_hudi_add_archive(runtime, hudi, &arena, &whole, error);
+    }
+    if (status == LAKESCAN_OK) {
+        status = report_commits(runtime, hudi, &whole, report, error);
+    }
+    ls_arena_free(&arena);
+    return status;
 }
 
 const ls_table_format ls_hudi_format = {

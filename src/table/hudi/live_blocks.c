@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/location.h"
+#include "table/hudi/files.h"
 #include "table/hudi/properties.h"
 
 static int compare_times(const void *a, const void *b) {
@@ -31,6 +33,7 @@ bool ls_hudi_times_have(const ls_hudi_times *times, ls_slice time) {
 typedef struct writing {
     ls_slice instant;
     size_t rolled_back_before; /* its blocks before this index are cancelled */
+    size_t whole_end;          /* the index after its last whole block */
     ls_slice attempt;          /* the one of its attempts that counts, where blocks name theirs */
     size_t attempt_blocks;     /* how many that wrote */
     ls_slice running_attempt;  /* the same two, of the attempt met last */
@@ -44,7 +47,17 @@ typedef struct sorting {
     ls_hudi_log *log;
     writing *writings; /* by instant */
     size_t count;
+    size_t last_command; /* the index of that block; 0 if there is none */
 } sorting;
+
+/* The instants that a split's payload gives as complete. */
+typedef struct commits {
+    bool listed; /* else all are */
+    ls_hudi_times active;
+    ls_hudi_times excluded;
+    ls_slice latest;
+    ls_slice archived_before;
+} commits;
 
 typedef struct placed_block {
     size_t place;
@@ -80,13 +93,17 @@ static ls_slice attempt_of(const ls_hudi_block *block) {
     return attempt;
 }
 
-static void note_rollbacks_and_retries(const sorting *sort) {
+static void note_rollbacks_and_retries(sorting *sort) {
     for (size_t i = 0; i < sort->log->count; i++) {
         const ls_hudi_block *block = &sort->log->blocks[i];
         const ls_slice attempt = attempt_of(block);
         writing *target = writing_of(sort, block->header[LS_HUDI_TARGET_INSTANT]);
         writing *own = writer_of(sort, i);
+        if (own && block->type != LS_HUDI_CORRUPT_BLOCK) {
+            own->whole_end = i + 1;
+        }
         if (block->type == LS_HUDI_COMMAND_BLOCK) {
+            sort->last_command = i;
             if (target && ls_slice_is(block->header[LS_HUDI_COMMAND], "0")) {
                 *target = (writing){target->instant, .rolled_back_before = i};
             }
@@ -102,20 +119,57 @@ static void note_rollbacks_and_retries(const sorting *sort) {
     }
 }
 
+static bool is_archived(const commits *complete, ls_slice time) {
+    return ls_slice_compare(time, complete->archived_before) < 0;
+}
+
+static bool is_complete(const commits *complete, ls_slice time) {
+    return (!complete->latest.data || ls_slice_compare(time, complete->latest) <= 0) &&
+           !ls_hudi_times_have(&complete->excluded, time) &&
+           (!complete->listed || ls_hudi_times_have(&complete->active, time) ||
+            is_archived(complete, time));
+}
+
+/* What an active commit wrote has been checked against its metadata. A corrupt block that may be an
+ * archived commit's passes for a failed write only if a rollback or a retry follows it. */
+static ls_status check_corrupt(const sorting *sort, const commits *complete, size_t index,
+                               ls_error *error) {
+    const ls_hudi_block *block = &sort->log->blocks[index];
+    ls_slice time = block->header[LS_HUDI_INSTANT];
+    ls_hudi_file file;
+    bool rolled_back = false;
+    if (time.length == 0 && ls_hudi_file_parse(ls_location_name(block->path), &file)) {
+        time = ls_slice_of(file.instant); /* no later than any of the log's writers */
+        rolled_back = index < sort->last_command;
+    }
+    const writing *own = writing_of(sort, time);
+    const bool failed =
+        rolled_back || (own && index < LS_MAX(own->rolled_back_before, own->whole_end));
+    if (!failed && is_archived(complete, time) && is_complete(complete, time)) {
+        return LS_CORRUPT(error,
+                          "%s: the log is damaged: it has a corrupt block of an archived commit, "
+                          "which was neither rolled back nor written again",
+                          block->path);
+    }
+    return LAKESCAN_OK;
+}
+
 static ls_status mark_live(const sorting *sort, const ls_json *payload, bool *live,
                            ls_error *error) {
     const ls_json *instants = ls_json_get(payload, "instants");
-    const ls_slice latest = ls_json_get_string(payload, "latest");
-    const ls_slice archived_before = ls_json_get_string(payload, "archived_before");
-    ls_hudi_times complete;
-    ls_hudi_times excluded;
-    LS_TRY(ls_hudi_times_parse(instants, sort->log->arena, &complete, error));
-    LS_TRY(
-        ls_hudi_times_parse(ls_json_get(payload, "excluded"), sort->log->arena, &excluded, error));
+    commits complete = {instants != NULL, .latest = ls_json_get_string(payload, "latest"),
+                        .archived_before = ls_json_get_string(payload, "archived_before")};
+    LS_TRY(ls_hudi_times_parse(instants, sort->log->arena, &complete.active, error));
+    LS_TRY(ls_hudi_times_parse(ls_json_get(payload, "excluded"), sort->log->arena,
+                               &complete.excluded, error));
     for (size_t i = 0; i < sort->log->count; i++) {
         const ls_hudi_block *block = &sort->log->blocks[i];
         const writing *own = writer_of(sort, i);
         const ls_slice time = block->header[LS_HUDI_INSTANT];
+        if (block->type == LS_HUDI_CORRUPT_BLOCK) {
+            LS_TRY(check_corrupt(sort, &complete, i, error));
+            continue;
+        }
         if (block->type == LS_HUDI_COMMAND_BLOCK) {
             continue;
         }
@@ -125,10 +179,7 @@ static ls_status mark_live(const sorting *sort, const ls_json *payload, bool *li
         live[i] =
             own && i >= own->rolled_back_before &&
             (attempt_of(block).length == 0 || ls_slice_equal(attempt_of(block), own->attempt)) &&
-            (!latest.data || ls_slice_compare(time, latest) <= 0) &&
-            !ls_hudi_times_have(&excluded, time) &&
-            (!instants || ls_hudi_times_have(&complete, time) ||
-             ls_slice_compare(time, archived_before) < 0);
+            is_complete(&complete, time);
     }
     return LAKESCAN_OK;
 }
@@ -181,7 +232,7 @@ static int by_place(const void *a, const void *b) {
 }
 
 ls_status ls_hudi_keep_live_blocks(ls_hudi_log *log, const ls_json *payload, ls_error *error) {
-    sorting sort = {log, LS_ARENA_NEW(log->arena, writing, log->count), 0};
+    sorting sort = {log, LS_ARENA_NEW(log->arena, writing, log->count), .count = 0};
     bool *live = LS_ARENA_NEW(log->arena, bool, log->count);
     placed_block *order = LS_ARENA_NEW(log->arena, placed_block, log->count);
     ls_hudi_block *kept = LS_ARENA_NEW(log->arena, ls_hudi_block, log->count);

@@ -6,7 +6,8 @@
 #include "table/hudi/log.h"
 
 /* Leaves the data and delete blocks to merge, in order: without those of instants that the split's
- * payload does not give as complete, those rolled back, retried or compacted. */
+ * payload does not give as complete, those rolled back, retried, compacted or corrupt. Fails on a
+ * corrupt block that may be an archived commit's. */
 ls_status ls_hudi_keep_live_blocks(ls_hudi_log *log, const ls_json *payload, ls_error *error);
 
 /* Sorted instants. */

@@ -75,26 +75,13 @@ static ls_status find_magic(sweeper *sweep, int64_t *offset) {
     return LAKESCAN_OK;
 }
 
-static ls_status skip_corrupt(sweeper *sweep, int64_t *offset) {
-    const ls_runtime *runtime = sweep->log->runtime;
-    const int64_t start = *offset;
-    if (sweep->log->strict) {
-        return LS_CORRUPT(sweep->error, "the log block at offset %" PRId64 " is corrupt", start);
-    }
-    *offset += MAGIC_BYTES;
-    LS_TRY(find_magic(sweep, offset));
-    ls_metrics_add(runtime->metrics, LS_CORRUPT_BLOCKS, 1);
-    ls_runtime_warn(runtime,
-                    "%s: skipped a corrupt log block of %" PRId64 " bytes at offset %" PRId64,
-                    sweep->source.location, *offset - start, start);
-    return LAKESCAN_OK;
-}
-
 /* Leaves the cursor at the content. The header points into its bytes. */
 static void read_header(ls_cursor *input, uint32_t *format, ls_hudi_block *block) {
     *format = ls_cursor_uint32_big_endian(input);
     const uint32_t type = ls_cursor_uint32_big_endian(input);
-    block->type = type < LS_HUDI_UNKNOWN_BLOCK ? (ls_hudi_block_type)type : LS_HUDI_UNKNOWN_BLOCK;
+    block->type = type < LS_HUDI_UNKNOWN_BLOCK && type != LS_HUDI_CORRUPT_BLOCK
+                      ? (ls_hudi_block_type)type
+                      : LS_HUDI_UNKNOWN_BLOCK;
     for (uint32_t left = ls_cursor_uint32_big_endian(input); left > 0 && !input->failed; left--) {
         const uint32_t key = ls_cursor_uint32_big_endian(input);
         const ls_slice text = ls_cursor_slice(input, ls_cursor_uint32_big_endian(input));
@@ -119,7 +106,7 @@ static ls_status keep_block(sweeper *sweep, ls_hudi_block block) {
         }
     }
     block.file_format = block.type == LS_HUDI_PARQUET_BLOCK ? "parquet" : NULL;
-    if (sweep->whole) {
+    if (sweep->whole && block.type != LS_HUDI_CORRUPT_BLOCK) {
         const ls_status status =
             ls_source_read(&sweep->source, block.content.offset, block.content.length,
                            &block.content.content, 0, sweep->error);
@@ -136,7 +123,7 @@ static ls_status read_block(sweeper *sweep, int64_t offset, int64_t end) {
     const int64_t start = offset + START_BYTES;
     const int64_t room = end - TRAILER_BYTES - start;
     for (int64_t length = FIRST_HEADER_BYTES; length <= MOST_HEADER_BYTES; length *= 4) {
-        ls_hudi_block block = {.path = sweep->source.location};
+        ls_hudi_block block = {.path = sweep->source.location, .size = end - offset};
         ls_cursor input;
         uint32_t format = 0;
         LS_TRY(
@@ -161,6 +148,42 @@ static ls_status read_block(sweeper *sweep, int64_t offset, int64_t end) {
     return LS_FAIL(sweep->error, LAKESCAN_LIMIT_EXCEEDED,
                    "the header of the log block at offset %" PRId64 " is over the limit of 128 MiB",
                    offset);
+}
+
+/* Notes whose block it was, as far as that can be told. */
+static ls_status keep_corrupt(sweeper *sweep, int64_t offset, int64_t end) {
+    const ls_hudi_log *log = sweep->log;
+    const ls_hudi_block *last = log->count ? &log->blocks[log->count - 1] : NULL;
+    ls_hudi_block torn = {0};
+    ls_cursor input;
+    uint32_t format = 0;
+    int64_t digits = 0;
+    LS_TRY(ls_read_ahead_look(&sweep->reader, offset, LS_MIN(end - offset, FIRST_HEADER_BYTES),
+                              &input, sweep->error));
+    ls_cursor_take(&input, START_BYTES);
+    read_header(&input, &format, &torn);
+    ls_hudi_block block = {sweep->source.location, LS_HUDI_CORRUPT_BLOCK, .size = end - offset};
+    if (ls_slice_to_int64(torn.header[LS_HUDI_INSTANT], &digits)) {
+        block.header[LS_HUDI_INSTANT] = torn.header[LS_HUDI_INSTANT];
+    } else if (last && last->type == LS_HUDI_CORRUPT_BLOCK && last->path == block.path) {
+        return LAKESCAN_OK; /* it counts as part of that one */
+    }
+    return keep_block(sweep, block);
+}
+
+static ls_status skip_corrupt(sweeper *sweep, int64_t *offset) {
+    const ls_runtime *runtime = sweep->log->runtime;
+    const int64_t start = *offset;
+    if (sweep->log->strict) {
+        return LS_CORRUPT(sweep->error, "the log block at offset %" PRId64 " is corrupt", start);
+    }
+    *offset += MAGIC_BYTES;
+    LS_TRY(find_magic(sweep, offset));
+    ls_metrics_add(runtime->metrics, LS_CORRUPT_BLOCKS, 1);
+    ls_runtime_warn(runtime,
+                    "%s: skipped a corrupt log block of %" PRId64 " bytes at offset %" PRId64,
+                    sweep->source.location, *offset - start, start);
+    return keep_corrupt(sweep, start, *offset);
 }
 
 static ls_status sweep_file(sweeper *sweep) {
@@ -201,6 +224,25 @@ ls_status ls_hudi_log_sweep(ls_hudi_log *log, const char *path, int64_t least_si
     ls_buffer_release(sweep.reader.buffer);
     ls_source_close(&sweep.source);
     return ls_file_blame(status, path, error);
+}
+
+ls_status ls_hudi_log_check_write(const ls_hudi_log *log, size_t first, const char *path,
+                                  ls_slice instant, int64_t bytes, ls_error *error) {
+    int64_t whole = 0;
+    for (size_t i = first; i < log->count; i++) {
+        const ls_hudi_block *block = &log->blocks[i];
+        if (block->type != LS_HUDI_CORRUPT_BLOCK &&
+            ls_slice_equal(block->header[LS_HUDI_INSTANT], instant)) {
+            whole += block->size;
+        }
+    }
+    if (whole >= bytes) {
+        return LAKESCAN_OK;
+    }
+    return LS_CORRUPT(
+        error,
+        "%s: the log is damaged: it lacks %s blocks that the completed commit %.*s wrote to it",
+        path, whole > 0 ? "some of the" : "the", LS_SLICE_SHOWN(instant));
 }
 
 ls_status ls_hudi_log_add(ls_hudi_log *log, ls_hudi_block block, ls_error *error) {

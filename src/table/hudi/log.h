@@ -8,6 +8,8 @@
 typedef enum ls_hudi_block_type {
     LS_HUDI_COMMAND_BLOCK = 0,
     LS_HUDI_DELETE_BLOCK = 1,
+    LS_HUDI_CORRUPT_BLOCK =
+        2, /* never stored; it has no header but its instant, if that is legible */
     LS_HUDI_AVRO_BLOCK = 3,
     LS_HUDI_HFILE_BLOCK = 4,
     LS_HUDI_PARQUET_BLOCK = 5,
@@ -34,6 +36,7 @@ typedef struct ls_hudi_block {
     const char *path;
     ls_hudi_block_type type;
     ls_slice header[LS_HUDI_HEADER_COUNT]; /* without data where absent */
+    int64_t size;                          /* in its log, with its frame */
     ls_stretch content;                    /* unused for a base file */
     const char *file_format;               /* of a base file or a Parquet block */
     ls_avro_run *runs;                     /* of an Avro or CDC block, once it is indexed */
@@ -58,6 +61,11 @@ ls_status ls_hudi_log_add(ls_hudi_log *log, ls_hudi_block block, ls_error *error
  * under `least_size` bytes is an error: its lost blocks would pass for a write that failed. */
 ls_status ls_hudi_log_sweep(ls_hudi_log *log, const char *path, int64_t least_size,
                             ls_error *error);
+
+/* Fails unless the blocks from `first` on, which are those of `path`, hold `bytes` bytes of whole
+ * blocks of a completed instant. */
+ls_status ls_hudi_log_check_write(const ls_hudi_log *log, size_t first, const char *path,
+                                  ls_slice instant, int64_t bytes, ls_error *error);
 void ls_hudi_log_free(ls_hudi_log *log);
 
 /* Goes through the records of an Avro or CDC block. `datum` is followed by LS_PADDING bytes. */

@@ -44,7 +44,10 @@ static bool is_from_delete_block(const ls_hudi_slice *slice, const ls_hudi_versi
  * delete without a value yields to any record of a data block, but not to another delete block. */
 static bool newer_wins(const ls_hudi_slice *slice, const ls_hudi_version *older,
                        const ls_hudi_version *newer) {
-    if (slice->rules.precombine && is_from_delete_block(slice, older)) {
+    /* In Hudi 0.x, such a delete yields to whatever follows it, and removes any base row. */
+    if (slice->rules.hudi_0 && (is_from_delete_block(slice, older) ||
+                                (is_from_delete_block(slice, newer) &&
+                                 ls_hudi_origin_source(older->origin) == slice->block_count))) {
         return true;
     }
     if (older->deleted && newer->deleted && older->domain == LS_DOMAIN_NONE) {

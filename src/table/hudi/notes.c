@@ -50,18 +50,57 @@ static ls_hudi_file event_of(ls_hudi_file_kind kind, ls_slice id, ls_slice insta
     return event;
 }
 
-static ls_status note_commit(ls_hudi_notes *notes, const ls_hudi_instant *instant,
+/* An archive can be trimmed, or left out of a copy. Only later commits then tell of what it held.
+ */
+static ls_status check_known(const ls_hudi_table *table, ls_slice previous, ls_error *error) {
+    const ls_hudi_timeline *timeline = &table->timeline;
+    const ls_hudi_file event = event_of(LS_HUDI_PREDECESSOR, (ls_slice){0}, previous);
+    const bool needed = table->changes ? !ls_hudi_is_before_window(table, event.instant)
+                                       : !ls_hudi_view_has(&table->view, event.instant);
+    if (previous.length > 0 && needed && strcmp(event.instant, timeline->first_active) < 0 &&
+        strcmp(event.instant, timeline->writes[0]->time) < 0 &&
+        !ls_hudi_timeline_find(timeline, event.instant)) {
+        return LS_FAIL(error, LAKESCAN_NO_SUCH_VERSION,
+                       "the window needs instant %s, which the archive of %s lacks; the earliest "
+                       "known commit is %s",
+                       event.instant, table->base.location, timeline->writes[0]->time);
+    }
+    return LAKESCAN_OK;
+}
+
+static ls_status note_stat(ls_hudi_notes *notes, const ls_hudi_instant *instant, ls_slice partition,
+                           const ls_json *stat, ls_error *error) {
+    const ls_slice previous = ls_hudi_previous(stat);
+    const int64_t appended = ls_hudi_appended_bytes(stat);
+    ls_hudi_file file;
+    bool named = false;
+    LS_TRY(ls_hudi_stat_file(stat, &notes->arena, &file, &named, error));
+    if (!named || (file.kind == LS_HUDI_LOG && appended <= 0)) {
+        return LAKESCAN_OK;
+    }
+    LS_TRY(add(notes, file, partition, instant, error));
+    if (file.kind == LS_HUDI_LOG) {
+        file.kind = LS_HUDI_APPEND;
+        file.size = appended;
+        return add(notes, file, partition, instant, error);
+    }
+    if (previous.length > 0) {
+        LS_TRY(add(notes, event_of(LS_HUDI_PREDECESSOR, file.id, previous), partition, instant,
+                   error));
+    }
+    return LAKESCAN_OK;
+}
+
+static ls_status note_commit(const loading *load, const ls_hudi_instant *instant,
                              const ls_json *commit, ls_error *error) {
+    ls_hudi_notes *notes = load->notes;
+    if (!commit && !instant->archived && strcmp(instant->action, "replacecommit") == 0) {
+        return LS_CORRUPT(error, "%s is empty, so the file groups that it replaced are not known",
+                          instant->file);
+    }
     for (ls_hudi_stats stats = ls_hudi_stats_of(commit); ls_hudi_stats_next(&stats);) {
-        const ls_slice previous = ls_hudi_previous(stats.stat);
-        ls_hudi_file file;
-        bool named = false;
-        LS_TRY(ls_hudi_stat_file(stats.stat, &notes->arena, &file, &named, error));
-        LS_TRY(named ? add(notes, file, stats.partition->key, instant, error) : LAKESCAN_OK);
-        if (named && file.kind == LS_HUDI_BASE && previous.length > 0) {
-            LS_TRY(add(notes, event_of(LS_HUDI_PREDECESSOR, file.id, previous),
-                       stats.partition->key, instant, error));
-        }
+        LS_TRY(check_known(load->table, ls_hudi_previous(stats.stat), error));
+        LS_TRY(note_stat(notes, instant, stats.partition->key, stats.stat, error));
     }
     for (const ls_json *partition = ls_hudi_replaced(commit); partition;
          partition = partition->next) {
@@ -84,7 +123,7 @@ static ls_status flush(loading *load, ls_error *error) {
         ls_workers_loop(load->runtime->workers, load->count, read_commit, load, error);
     for (size_t i = 0; i < load->count; i++) {
         if (status == LAKESCAN_OK) {
-            status = note_commit(load->notes, load->instants[i], load->commits[i].root, error);
+            status = note_commit(load, load->instants[i], load->commits[i].root, error);
         }
         ls_hudi_document_free(&load->commits[i]);
     }
@@ -92,17 +131,15 @@ static ls_status flush(loading *load, ls_error *error) {
     return status;
 }
 
-/* Hudi archives a replace commit only once what it replaced has been cleaned. An archived commit
- * matters only to a view that ends before it, or with it. */
+/* Hudi archives a replace commit only once what it replaced has been cleaned, or is kept by a
+ * savepoint. Any other archived commit matters only to a view that ends before it, or with it. */
 static bool is_wanted(const ls_hudi_table *table, const ls_hudi_instant *instant) {
-    if (instant == table->newest) {
-        return true;
-    }
-    if (instant->archived) {
-        return !ls_hudi_view_has(&table->view, instant->time) ||
-               (table->changes && !ls_hudi_is_before_window(table, instant->end));
-    }
-    return table->view.latest || table->has_window || strcmp(instant->action, "replacecommit") == 0;
+    const char *savepointed = table->timeline.left_behind;
+    return !instant->archived || instant == table->newest ||
+           !ls_hudi_view_has(&table->view, instant->time) ||
+           (table->changes && !ls_hudi_is_before_window(table, instant->end)) ||
+           (savepointed && strcmp(instant->time, savepointed) > 0 &&
+            strcmp(instant->action, "replacecommit") == 0);
 }
 
 static ls_status note_archived(void *state, const ls_hudi_instant *instant, ls_slice metadata,
@@ -116,7 +153,7 @@ static ls_status note_archived(void *state, const ls_hudi_instant *instant, ls_s
     ls_status status =
         ls_hudi_document_parse(load->runtime, instant->file, metadata, &commit, error);
     if (status == LAKESCAN_OK) {
-        status = note_commit(load->notes, instant, commit.root, error);
+        status = note_commit(load, instant, commit.root, error);
     }
     ls_hudi_document_free(&commit);
     return status;
@@ -129,7 +166,7 @@ static int by_partition(const void *a, const void *b) {
 static int64_t name_commit(const void *state, size_t index, ls_text *location) {
     const ls_hudi_table *table = state;
     const ls_hudi_instant *instant = table->timeline.writes[index];
-    if (!instant->archived && instant->file && is_wanted(table, instant)) {
+    if (!instant->archived && instant->file) {
         ls_text_add(location, instant->file);
     }
     return -1;

@@ -14,7 +14,7 @@ typedef struct ls_hudi_notes {
     size_t count;
 } ls_hudi_notes;
 
-/* Reads the replace commits and the newest one, or for a read of the past, all that are active. */
+/* Reads the active commits, and the archived ones that matter to the view. */
 ls_status ls_hudi_notes_load(const ls_runtime *runtime, const ls_hudi_table *table,
                              ls_hudi_notes *notes, ls_error *error);
 

@@ -65,7 +65,7 @@ static ls_status add_value(const ls_hudi_table *table, const char *name, ls_slic
     ls_constant constant = {name, column->type,
                             .is_null = ls_slice_is(value, "__HIVE_DEFAULT_PARTITION__")};
     const bool parsed = constant.is_null || (ls_slice_is_utf8(value) &&
-                                             ls_value_parse(column->type, value, table->zone,
+                                             ls_value_parse(column->type, value, table->clock.zone,
                                                             &constant.value) == LS_PARSED_EXACT);
     if (table->drops_partition_columns && !parsed) {
         return LS_CORRUPT(error, "the folder '%.*s' is no value of column %s, which is %s",

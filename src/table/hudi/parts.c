@@ -107,8 +107,8 @@ static ls_status open_part(ls_opener *opener, const ls_runtime *runtime,
     *mask = (ls_row_mask){stored ? select_rows : NULL,
                           slice->window_start.data ? &WINDOW_KEYS : NULL, keep_window, NULL, self};
     if (stored) {
-        return ls_hudi_block_open(runtime, &slice->sources.blocks[self->recipe.source], options,
-                                  file, error);
+        return ls_hudi_slice_open_source(
+            slice, runtime, &slice->sources.blocks[self->recipe.source], options, file, error);
     }
     ls_field schema;
     ls_array *rows = NULL;
@@ -137,6 +137,12 @@ static ls_status fill_split(const part_planner *self, recipe how, ls_split *spli
         split->start = self->split->start;
         split->length = self->split->length;
     }
+    /* Rows that are made in memory have no position in a file. */
+    const ls_field *position = ls_field_child(&self->slice->query->shape.schema, "_pos");
+    if (how.kind > ALL_BUT && position && position->hidden) {
+        const ls_constant none = {position->name, position->type, .is_null = true};
+        LS_TRY(ls_split_add_constant(split, none, error));
+    }
     if (self->slice->change.data) {
         const ls_constant type = {"_change_type",
                                   {.kind = LS_STRING},
@@ -161,7 +167,7 @@ static ls_status next_part(ls_planner *planner, ls_split **split, ls_error *erro
                            ? self->split->path
                            : self->slice->sources.blocks[how.source].path;
     self->count--;
-    LS_TRY(ls_split_create(ls_slice_of(path), self->split->constant_count + 1, &made, error));
+    LS_TRY(ls_split_create(ls_slice_of(path), self->split->constant_count + 2, &made, error));
     const ls_status status = fill_split(self, how, made, error);
     if (status == LAKESCAN_OK) {
         *split = made;

@@ -19,7 +19,7 @@ typedef struct reader {
     ls_arena orderings; /* of the records at hand, where there are several columns */
 } reader;
 
-static const ls_field *find_child(const ls_field *parent, ls_slice name) {
+const ls_field *ls_hudi_child(const ls_field *parent, ls_slice name) {
     const ls_field *found = NULL;
     for (size_t i = 0; parent && parent->type.kind == LS_STRUCT && i < parent->child_count; i++) {
         const ls_slice own = ls_slice_of(parent->children[i].name);
@@ -32,7 +32,7 @@ static const ls_field *find_child(const ls_field *parent, ls_slice name) {
 
 ls_type ls_hudi_column_type(const ls_field *schema, const char *path) {
     for (ls_slice rest = ls_slice_of(path), name; ls_hudi_list_next(&rest, '.', &name);) {
-        schema = find_child(schema, name);
+        schema = ls_hudi_child(schema, name);
     }
     return schema && !ls_type_is_nested(schema->type) ? schema->type : (ls_type){.kind = LS_NULL};
 }
@@ -84,7 +84,7 @@ static ls_status choose_columns(reader *self, ls_error *error) {
         LS_TRY(add_column(self, rules->keys.names[i], text, error));
     }
     self->first_ordering = self->schema.child_count;
-    if (rules->precombine && !self->is_log) {
+    if (rules->mode == LS_HUDI_BY_COMMIT_TIME && !self->is_log) {
         return LAKESCAN_OK; /* without an ordering value, a base row loses to any log record */
     }
     for (size_t i = 0; i < rules->ordering.count; i++) {
@@ -135,8 +135,8 @@ static ls_status read_ordering(reader *self, ls_hudi_record *record, size_t row,
     if (count == 1) {
         record->ordering = ordering_in(columns[0], row);
         /* Hudi cannot tell a delete's int 0 from its marker for no value. */
-        if (record->deleted && !self->reading->rules->precombine &&
-            columns[0]->type.kind == LS_INT32 && record->ordering.value.integer == 0) {
+        if (record->deleted && !self->reading->rules->hudi_0 && columns[0]->type.kind == LS_INT32 &&
+            record->ordering.value.integer == 0) {
             record->ordering.domain = LS_DOMAIN_NONE;
         }
     } else if (count > 1) {

@@ -37,6 +37,9 @@ typedef struct ls_hudi_reading {
 ls_status ls_hudi_records_read(const ls_hudi_reading *reading, const ls_hudi_block *source,
                                ls_error *error);
 
+/* The field of a struct that has this name, or else has it in another case; NULL if none does. */
+const ls_field *ls_hudi_child(const ls_field *parent, ls_slice name);
+
 /* The type of a column that may be inside structs, or null if the schema has no such leaf. */
 ls_type ls_hudi_column_type(const ls_field *schema, const char *path);
 

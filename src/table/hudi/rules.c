@@ -34,8 +34,6 @@ static const char *const NAMES[PROPERTY_COUNT] = {
 };
 
 static const char METADATA_PAYLOAD[] = "org.apache.hudi.metadata.HoodieMetadataPayload";
-static const char OVERWRITE_PAYLOAD[] =
-    "org.apache.hudi.common.model.OverwriteWithLatestAvroPayload";
 static const char STRATEGY_OF_PAYLOAD[] = "00000000-0000-0000-0000-000000000000";
 
 /* The values of any of the three properties that stand for a mode. Any other is custom. */
@@ -45,7 +43,7 @@ static const struct {
 } MEANINGS[] = {
     {"COMMIT_TIME_ORDERING", LS_HUDI_BY_COMMIT_TIME},
     {"EVENT_TIME_ORDERING", LS_HUDI_BY_EVENT_TIME},
-    {OVERWRITE_PAYLOAD, LS_HUDI_BY_COMMIT_TIME},
+    {"org.apache.hudi.common.model.OverwriteWithLatestAvroPayload", LS_HUDI_BY_COMMIT_TIME},
     {"org.apache.hudi.common.model.DefaultHoodieRecordPayload", LS_HUDI_BY_EVENT_TIME},
     {"org.apache.hudi.common.model.EventTimeAvroPayload", LS_HUDI_BY_EVENT_TIME},
     {METADATA_PAYLOAD, LS_HUDI_BY_METADATA_PAYLOAD},
@@ -95,17 +93,21 @@ static property choose(const ls_slice *values) {
     return has_payload ? PAYLOAD : PROPERTY_COUNT;
 }
 
-/* Hudi 1.x can write version 6 too, but names its own strategy. 0.x looks for the ordering field
- * among the top-level columns only. */
-static bool precombines(const ls_slice *values) {
+/* Hudi 1.x can write version 6 too, but names its strategy under another key. 0.x orders log
+ * records only by a top-level column. */
+static bool merges_as_hudi_0(const ls_slice *values, ls_hudi_mode mode) {
     const ls_slice field = values[OLD_ORDERING];
-    return is_before_version_8(values) && ls_slice_is(values[PAYLOAD], OVERWRITE_PAYLOAD) &&
-           values[STRATEGY].length == 0 &&
-           meaning_of(values[OLD_STRATEGY]) != LS_HUDI_BY_COMMIT_TIME && field.length > 0 &&
-           !memchr(field.data, '.', field.length);
+    if (!is_before_version_8(values) || values[STRATEGY].length > 0 || field.length == 0 ||
+        memchr(field.data, '.', field.length)) {
+        return false;
+    }
+    return mode == LS_HUDI_BY_COMMIT_TIME
+               ? meaning_of(values[OLD_STRATEGY]) != LS_HUDI_BY_COMMIT_TIME
+               : mode == LS_HUDI_BY_EVENT_TIME && values[OLD_STRATEGY].length > 0;
 }
 
-static void choose_mode(const ls_slice *values, ls_arena *arena, ls_hudi_rules *rules) {
+static void choose_mode(const ls_slice *values, bool hudi_0, ls_arena *arena,
+                        ls_hudi_rules *rules) {
     const property chosen = choose(values);
     if (chosen == PROPERTY_COUNT) {
         const bool ordered = rules->ordering.count > 0;
@@ -114,18 +116,18 @@ static void choose_mode(const ls_slice *values, ls_arena *arena, ls_hudi_rules *
                                 : "no property states one, and the table has no ordering field";
     } else {
         rules->mode = meaning_of(values[chosen]);
-        rules->precombine = chosen == PAYLOAD && precombines(values);
-        rules->source = ls_arena_format(
-            arena, "%s=%.*s%s", NAMES[chosen], LS_SLICE_SHOWN(values[chosen]),
-            rules->precombine ? ", whose log records meet by ordering value as in Hudi 0.x" : "");
+        rules->hudi_0 = hudi_0 && chosen == PAYLOAD && merges_as_hudi_0(values, rules->mode);
+        rules->source =
+            ls_arena_format(arena, "%s=%.*s%s", NAMES[chosen], LS_SLICE_SHOWN(values[chosen]),
+                            rules->hudi_0 ? ", as Hudi 0.x runs it" : "");
     }
-    if (rules->mode != LS_HUDI_BY_EVENT_TIME && !rules->precombine) {
+    if (rules->mode != LS_HUDI_BY_EVENT_TIME && !rules->hudi_0) {
         rules->ordering.count = 0;
     }
 }
 
-ls_status ls_hudi_rules_infer(const ls_json *properties, ls_arena *arena, ls_hudi_rules *rules,
-                              ls_error *error) {
+ls_status ls_hudi_rules_infer(const ls_json *properties, bool hudi_0, ls_arena *arena,
+                              ls_hudi_rules *rules, ls_error *error) {
     ls_slice values[PROPERTY_COUNT];
     for (size_t i = 0; i < PROPERTY_COUNT; i++) {
         values[i] = ls_json_get_string(properties, NAMES[i]);
@@ -143,7 +145,7 @@ ls_status ls_hudi_rules_infer(const ls_json *properties, ls_arena *arena, ls_hud
     if (!ls_slice_is(values[PARTIAL_MODE], "NONE")) {
         rules->partial_mode = values[PARTIAL_MODE];
     }
-    choose_mode(values, arena, rules);
+    choose_mode(values, hudi_0, arena, rules);
     LS_TRY_ALLOCATE(rules->source, error);
     return LAKESCAN_OK;
 }

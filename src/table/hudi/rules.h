@@ -19,18 +19,19 @@ typedef enum ls_hudi_mode {
 typedef struct ls_hudi_rules {
     ls_hudi_mode mode;
     const char *source;        /* the property that chose the mode, for people to read */
-    bool precombine;           /* Hudi 0.x's commit time: log records first meet by `ordering` */
+    bool hudi_0;               /* the mode is a payload's, as Hudi 0.x runs it */
     bool meta_fields;          /* records hold their key and commit time */
     ls_hudi_names keys;        /* the columns that spell a record's key */
-    ls_hudi_names ordering;    /* those that event time or `precombine` goes by; else none */
+    ls_hudi_names ordering;    /* none under commit time, but for `hudi_0` */
     const char *delete_column; /* a record is a delete if this column holds */
     ls_slice delete_marker;    /* this text; the column is NULL if there is no such rule */
     ls_slice partial_mode;     /* hoodie.table.partial.update.mode, unless there is none */
 } ls_hudi_rules;
 
-/* The rules may point into the properties. */
-ls_status ls_hudi_rules_infer(const ls_json *properties, ls_arena *arena, ls_hudi_rules *rules,
-                              ls_error *error);
+/* The rules may point into the properties. Without `hudi_0`, they are those of Hudi 1.x even for a
+ * table of 0.x. */
+ls_status ls_hudi_rules_infer(const ls_json *properties, bool hudi_0, ls_arena *arena,
+                              ls_hudi_rules *rules, ls_error *error);
 
 /* Refuses a merge that would not come out as Hudi's. */
 ls_status ls_hudi_rules_check(const ls_hudi_rules *rules, ls_error *error);

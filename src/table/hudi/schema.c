@@ -7,6 +7,7 @@
 #include "table/hudi/commit.h"
 #include "table/hudi/log.h"
 #include "table/hudi/refusals.h"
+#include "table/hudi/timestamps.h"
 
 static const char *const META_COLUMNS[] = {LS_HUDI_COMMIT_TIME, "_hoodie_commit_seqno",
                                            LS_HUDI_RECORD_KEY,  LS_HUDI_PARTITION_PATH,
@@ -106,13 +107,47 @@ static ls_status open_unions(finder *find, ls_avro_type *type) {
     return LAKESCAN_OK;
 }
 
+/* To Avro a vector is plain bytes, so this looks at the JSON that `type` was parsed from. A named
+ * type is shared by all that name it. */
+static void refuse_vectors(const ls_json *json, const ls_avro_type *type) {
+    if (!json || json->kind == LS_JSON_STRING) {
+        return;
+    }
+    const ls_json *wrapped = ls_json_get(json, "type");
+    const ls_json *members = json->kind == LS_JSON_ARRAY ? json : ls_json_get(json, "fields");
+    if (type->kind == LS_AVRO_FIXED &&
+        ls_slice_is(ls_json_get_string(json, "logicalType"), "vector")) {
+        ((ls_avro_type *)type)->refusal = "its type, vector, is not supported";
+    } else if (wrapped && wrapped->kind != LS_JSON_STRING) {
+        refuse_vectors(wrapped, type);
+    } else if (type->reads_as.kind == LS_MAP && ls_slice_is(ls_json_string(wrapped), "map")) {
+        refuse_vectors(ls_json_get(json, "values"), type->members[0].type->members[1].type);
+    } else if (type->kind == LS_AVRO_ARRAY) {
+        refuse_vectors(ls_json_get(json, "items"), type->members[0].type);
+    } else if (type->kind == LS_AVRO_RECORD || type->kind == LS_AVRO_UNION) {
+        const ls_json *member = ls_json_members(members, LS_JSON_ARRAY);
+        for (size_t i = 0; member && i < type->member_count; i++, member = member->next) {
+            refuse_vectors(members == json ? member : ls_json_get(member, "type"),
+                           type->members[i].type);
+        }
+    }
+}
+
 static ls_status parse(finder *find, ls_slice text, ls_field *fields) {
     ls_avro_schema schema;
+    ls_hudi_document json = {0};
     LS_TRY(ls_avro_schema_parse(text, find->arena, &schema, find->error));
+    const ls_status status =
+        ls_hudi_document_parse(find->runtime, find->table->base.location, text, &json, find->error);
+    if (status == LAKESCAN_OK) {
+        refuse_vectors(json.root, schema.root);
+    }
+    ls_hudi_document_free(&json);
+    LS_TRY(status);
     if (find->table->rules.mode == LS_HUDI_BY_METADATA_PAYLOAD) {
         LS_TRY(open_unions(find, (ls_avro_type *)schema.root));
-        LS_TRY(ls_avro_build_fields(&schema, find->arena, find->error));
     }
+    LS_TRY(ls_avro_build_fields(&schema, find->arena, find->error));
     *fields = schema.fields;
     return LAKESCAN_OK;
 }
@@ -219,7 +254,11 @@ static ls_status assemble(finder *find, const ls_field *own, bool has_operation,
         adapt(&root->children[i], true);
         root->children[i].partition = is_partition_column(table, root->children[i].name);
     }
-    LS_TRY(table->changes ? ls_add_change_columns(root, find->error) : LAKESCAN_OK);
+    if (table->changes) {
+        LS_TRY(ls_add_change_columns(root, find->error));
+        /* The last is _commit_timestamp. */
+        root->children[root->child_count - 1].refusal = table->clock.doubt;
+    }
     ls_schema_number(root);
     return LAKESCAN_OK;
 }
@@ -232,6 +271,7 @@ ls_status ls_hudi_schema_load(const ls_runtime *runtime, ls_hudi_table *table, l
     LS_TRY(search_commits(&find));
     find.text = find.text.data || !is_record(created) ? find.text : created;
     LS_TRY(find.text.data ? parse(&find, find.text, &own) : LAKESCAN_OK);
+    table->declared = ls_hudi_may_mislabel(&own) ? find.text.data : NULL;
     /* Only the files tell of _hoodie_operation. If that is all they are asked, they may fail. */
     if (find.file && (!find.text.data || table->rules.meta_fields)) {
         const ls_status status = read_file_schema(&find, &stored);

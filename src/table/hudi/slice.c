@@ -7,6 +7,7 @@
 #include "scan/file_scan.h"
 #include "table/hudi/metadata_index.h"
 #include "table/hudi/refusals.h"
+#include "table/hudi/timestamps.h"
 
 enum { LEAST_BUDGET = 2 << 20 };
 
@@ -17,9 +18,9 @@ int64_t ls_hudi_budget(const ls_runtime *runtime) {
 
 static ls_status take_payload(ls_hudi_slice *slice, const ls_split *split, ls_error *error) {
     static const char *const KEYS[] = {
-        "a logs",   "o properties", "s latest", "a instants", "a excluded", "s archived_before",
-        "o window", "b skip_merge", "b strict", "o change",   "b sorted",   "a log_sizes",
-        NULL};
+        "a logs",       "o properties", "s latest", "a instants", "a excluded", "s archived_before",
+        "o window",     "b skip_merge", "b strict", "o change",   "b sorted",   "a log_sizes",
+        "a log_writes", "s schema",     "b hudi_0", NULL};
     static const char *const WINDOW_KEYS[] = {"s from", "a without", NULL};
     static const char *const CHANGE_KEYS[] = {"s instant", "a cdc", "s before", NULL};
     LS_TRY(ls_hudi_document_parse(slice->runtime, split->path, ls_slice_of(split->payload),
@@ -34,23 +35,36 @@ static ls_status take_payload(ls_hudi_slice *slice, const ls_split *split, ls_er
         return LS_HUDI_REFUSE(error, LS_HUDI_SORTED_OUTPUT, "the split of %s is to be sorted",
                               split->path);
     }
+    const ls_slice declared = ls_json_get_string(root, "schema");
+    if (declared.data) {
+        LS_TRY(ls_avro_schema_parse(declared, &slice->arena, &slice->declared, error));
+    }
     slice->change = ls_json_get_string(change, "instant");
     slice->window_start = ls_json_get_string(window, "from");
     LS_TRY(
         ls_hudi_times_parse(ls_json_get(window, "without"), &slice->arena, &slice->outside, error));
-    return ls_hudi_rules_infer(ls_json_get(root, "properties"), &slice->arena, &slice->rules,
-                               error);
+    return ls_hudi_rules_infer(ls_json_get(root, "properties"),
+                               ls_json_boolean(ls_json_get(root, "hudi_0"), false), &slice->arena,
+                               &slice->rules, error);
 }
 
-static ls_status sweep(ls_hudi_slice *slice, const ls_json *paths, const ls_json *sizes,
-                       ls_error *error) {
-    const ls_json *size = ls_json_members(sizes, LS_JSON_ARRAY);
+static ls_status sweep(ls_hudi_slice *slice, const ls_json *paths, ls_error *error) {
+    const ls_json *root = slice->payload.root;
+    const ls_json *size = ls_json_members(ls_json_get(root, "log_sizes"), LS_JSON_ARRAY);
+    const ls_json *writes = ls_json_members(ls_json_get(root, "log_writes"), LS_JSON_ARRAY);
     for (const ls_json *log = ls_json_members(paths, LS_JSON_ARRAY); log; log = log->next) {
         const char *path = ls_arena_copy(&slice->arena, ls_json_string(log));
+        const size_t first = slice->sources.count;
         LS_TRY_ALLOCATE(path, error);
         LS_TRY(*path ? ls_hudi_log_sweep(&slice->sources, path, ls_json_integer(size, 0), error)
                      : LS_INVALID(error, "a log in the split's payload is not a path"));
+        for (const ls_json *write = ls_json_members(writes, LS_JSON_OBJECT); write;
+             write = write->next) {
+            LS_TRY(ls_hudi_log_check_write(&slice->sources, first, path, write->key,
+                                           ls_json_integer(write, 1), error));
+        }
         size = size ? size->next : NULL;
+        writes = writes ? writes->next : NULL;
     }
     return LAKESCAN_OK;
 }
@@ -90,7 +104,7 @@ static ls_status load(ls_hudi_slice *slice, const ls_split *split, ls_error *err
     slice->sources = (ls_hudi_log){slice->runtime, &slice->arena,
                                    ls_json_boolean(ls_json_get(root, "strict"), false),
                                    .room = ls_hudi_budget(slice->runtime) / 2};
-    LS_TRY(sweep(slice, cdc ? cdc : logs, cdc ? NULL : ls_json_get(root, "log_sizes"), error));
+    LS_TRY(sweep(slice, cdc ? cdc : logs, error));
     LS_TRY(ls_hudi_keep_live_blocks(&slice->sources, root, error));
     slice->block_count = slice->sources.count;
     LS_TRY(check_blocks(slice, cdc != NULL, error));
@@ -132,9 +146,25 @@ void ls_hudi_slice_release(ls_hudi_slice *slice) {
     free(slice);
 }
 
+ls_status ls_hudi_slice_open_source(const ls_hudi_slice *slice, const ls_runtime *runtime,
+                                    const ls_hudi_block *source, const ls_file_options *options,
+                                    ls_file **file, ls_error *error) {
+    LS_TRY(ls_hudi_block_open(runtime, source, options, file, error));
+    ls_field *stored = &(*file)->schema;
+    if (source->type != LS_HUDI_CDC_BLOCK) {
+        ls_hudi_repair_timestamps(&slice->declared.fields, stored, *file);
+        return LAKESCAN_OK;
+    }
+    for (size_t i = 0; i < stored->child_count; i++) { /* its images are rows of the table */
+        ls_hudi_repair_timestamps(&slice->declared.fields, &stored->children[i], *file);
+    }
+    return LAKESCAN_OK;
+}
+
 /* It outlives the scan that it opens a file for, so it is never freed. */
 typedef struct scan_opener {
     ls_opener base;
+    const ls_hudi_slice *slice;
     const ls_hudi_scan *scan;
 } scan_opener;
 
@@ -146,16 +176,17 @@ static void select_rows(const void *state, int64_t first_row, size_t rows, uint6
 static ls_status open_source(ls_opener *opener, const ls_runtime *runtime,
                              const ls_file_options *options, ls_file **file, ls_row_mask *mask,
                              ls_error *error) {
-    const ls_hudi_scan *scan = ((const scan_opener *)opener)->scan;
+    const scan_opener *self = (const scan_opener *)opener;
+    const ls_hudi_scan *scan = self->scan;
     *mask = (ls_row_mask){.apply = scan->rows ? select_rows : NULL, .state = opener};
-    return ls_hudi_block_open(runtime, scan->source, options, file, error);
+    return ls_hudi_slice_open_source(self->slice, runtime, scan->source, options, file, error);
 }
 
 ls_status ls_hudi_slice_scan(const ls_hudi_slice *slice, const ls_hudi_scan *scan,
                              ls_status (*visit)(void *state, const ls_array *batch,
                                                 ls_error *error),
                              void *state, ls_error *error) {
-    scan_opener opener = {{1, open_source, NULL}, scan};
+    scan_opener opener = {{1, open_source, NULL}, slice, scan};
     ls_constant position = {LS_HUDI_POSITION, {.kind = LS_INT64}, .plus_position = true};
     const ls_split split = {.path = scan->source->path,
                             .file_format = "",

@@ -44,11 +44,12 @@ typedef struct ls_hudi_slice {
     ls_arena arena;
     ls_hudi_document payload;
     ls_hudi_rules rules;
-    ls_hudi_log sources;   /* the live blocks in the order of the merge, then any base files */
-    size_t block_count;    /* of the sources */
-    ls_slice change;       /* the instant whose changes are wanted; without data for a snapshot */
-    ls_slice window_start; /* without data, unless this is an incremental read */
-    ls_hudi_times outside; /* later instants that are not in the window */
+    ls_avro_schema declared; /* the table's, where its timestamps may need repair; else zeroed */
+    ls_hudi_log sources;     /* the live blocks in the order of the merge, then any base files */
+    size_t block_count;      /* of the sources */
+    ls_slice change;         /* the instant whose changes are wanted; without data for a snapshot */
+    ls_slice window_start;   /* without data, unless this is an incremental read */
+    ls_hudi_times outside;   /* later instants that are not in the window */
     ls_hudi_selection selections[LS_HUDI_CHANGE_COUNT];
     ls_buffer *pairs; /* that origins refer to */
     size_t pair_count;
@@ -59,6 +60,11 @@ typedef struct ls_hudi_slice {
 ls_status ls_hudi_slice_open(const ls_runtime *runtime, const ls_query *query,
                              const ls_split *split, ls_hudi_slice **slice, ls_error *error);
 void ls_hudi_slice_release(ls_hudi_slice *slice);
+
+/* Opens a source as a file, with its timestamps under the right labels. */
+ls_status ls_hudi_slice_open_source(const ls_hudi_slice *slice, const ls_runtime *runtime,
+                                    const ls_hudi_block *source, const ls_file_options *options,
+                                    ls_file **file, ls_error *error);
 
 /* The bytes that one slice may hold of each kind of state: keys, kept content, pieced rows. */
 int64_t ls_hudi_budget(const ls_runtime *runtime);

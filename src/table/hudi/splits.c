@@ -6,6 +6,22 @@
 #include "table/hudi/partition_values.h"
 #include "table/hudi/refusals.h"
 
+/* In layout 2, a log's name tells of its commit where that is archived and has not been read. */
+static void write_appends(const ls_hudi_view *view, const ls_hudi_file *log, ls_text *out) {
+    const char *separator = "";
+    for (const ls_hudi_file *append = log + 1; append <= log + log->append_count; append++) {
+        if (ls_hudi_view_has(view, append->writer->time)) {
+            ls_text_format(out, "%s\"%s\":%" PRId64, separator, append->writer->time, append->size);
+            separator = ",";
+        }
+    }
+    const ls_hudi_instant *named = ls_hudi_timeline_find(view->timeline, log->instant);
+    if (log->append_count == 0 && view->timeline->by_completion && named && named->archived &&
+        strcmp(named->action, "deltacommit") == 0) {
+        ls_text_format(out, "\"%s\":1", log->instant);
+    }
+}
+
 static void write_logs(const ls_hudi_table *table, const ls_hudi_view *view, const char *partition,
                        const ls_hudi_choice *choice, ls_arena *scratch, ls_text *out) {
     ls_text_add(out, "\"logs\":[");
@@ -18,6 +34,12 @@ static void write_logs(const ls_hudi_table *table, const ls_hudi_view *view, con
     ls_text_add(out, "],\"log_sizes\":[");
     for (size_t i = 0; i < choice->log_count; i++) {
         ls_text_format(out, "%s%" PRId64, i ? "," : "", LS_MAX(choice->logs[i]->size, 0));
+    }
+    ls_text_add(out, "],\"log_writes\":[");
+    for (size_t i = 0; i < choice->log_count; i++) {
+        ls_text_add(out, i ? ",{" : "{");
+        write_appends(view, choice->logs[i], out);
+        ls_text_add(out, "}");
     }
     ls_text_format(out, "],%s", view->members);
 }
@@ -32,6 +54,8 @@ static ls_status add_payload(const ls_hudi_table *table, const ls_hudi_view *vie
     if (choice->log_count > 0) {
         write_logs(table, view, partition, choice, scratch, &payload);
     }
+    ls_text_add(&payload, table->rules.hudi_0 ? "\"hudi_0\":true," : "");
+    ls_json_write_member("schema", table->declared, &payload);
     ls_text_add(&payload, "\"properties\":");
     ls_hudi_rules_write(table->properties, &payload);
     ls_text_add(&payload, "}");
@@ -54,7 +78,7 @@ static ls_status fill(const ls_hudi_table *table, const ls_hudi_view *view, cons
     split->size = base ? base->size : choice->logs[0]->size;
     LS_TRY_ALLOCATE(split->partition && split->file_format, error);
     LS_TRY(ls_hudi_add_partition_values(table, partition, split, error));
-    return choice->log_count > 0 || *members || metadata
+    return choice->log_count > 0 || *members || metadata || table->declared
                ? add_payload(table, view, partition, choice, members, scratch, split, error)
                : LAKESCAN_OK;
 }

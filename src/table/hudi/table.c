@@ -3,7 +3,9 @@
 #include <stdlib.h>
 
 #include "table/hudi/archive.h"
+#include "table/hudi/bounds.h"
 #include "table/hudi/hudi.h"
+#include "table/hudi/overlap.h"
 #include "table/hudi/refusals.h"
 #include "table/hudi/schema.h"
 
@@ -23,6 +25,9 @@ static ls_status read_properties(const ls_runtime *runtime, ls_hudi_table *table
     ls_status status = ls_store_read(runtime, location, &buffer, &text, error);
     if (status == LAKESCAN_OK) {
         status = ls_hudi_properties_parse(text, arena, &table->properties, error);
+    }
+    if (status == LAKESCAN_OK) {
+        status = ls_hudi_clock_infer(text, arena, &table->clock, error);
     }
     ls_buffer_release(buffer);
     return ls_file_blame(status, location, error);
@@ -48,7 +53,7 @@ static ls_status load_properties(const ls_runtime *runtime, ls_hudi_table *table
         *name = ls_arena_copy(arena, (ls_slice){*name, strcspn(*name, ":")});
         LS_TRY_ALLOCATE(*name, error);
     }
-    return ls_hudi_rules_infer(properties, arena, &table->rules, error);
+    return ls_hudi_rules_infer(properties, true, arena, &table->rules, error);
 }
 
 static const char *property_or(const ls_hudi_table *table, const char *key, const char *otherwise) {
@@ -61,55 +66,35 @@ static bool property_is(const ls_hudi_table *table, const char *key, const char 
                                         ls_slice_of(usual));
 }
 
-/* An instant, or a time as Hudi takes one. */
-static ls_status take_bound(ls_hudi_table *table, const ls_settings *settings, ls_setting setting,
-                            const char **bound, ls_error *error) {
-    const char *text = settings->values[setting];
-    ls_arena *arena = &table->base.arena;
-    if (!text) {
-        return LAKESCAN_OK;
-    }
-    if (*text && !text[ls_hudi_digits(text)]) {
-        *bound = ls_arena_copy(arena, ls_slice_of(text));
-        LS_TRY_ALLOCATE(*bound, error);
-        return LAKESCAN_OK;
-    }
-    LS_TRY(ls_hudi_instant_of_time(text, table->zone, setting != LS_SETTING_AS_OF, arena, bound,
-                                   error));
-    return *bound
-               ? LAKESCAN_OK
-               : LS_INVALID(error, "%s cannot be '%s': it is an instant such as 20240131120000000",
-                            ls_setting_name(setting), text);
-}
-
 static ls_status take_settings(ls_hudi_table *table, const ls_settings *settings, ls_error *error) {
     const char *zone = settings->values[LS_SETTING_TIME_ZONE];
-    if (zone && property_is(table, "hoodie.table.timeline.timezone", "LOCAL")) {
-        LS_TRY(ls_zone_load(zone, &table->base.arena, &table->zone, error));
+    if (!property_is(table, "hoodie.table.timeline.timezone", "LOCAL")) {
+        table->clock = (ls_hudi_clock){0};
+    } else if (zone) {
+        table->clock = (ls_hudi_clock){0};
+        LS_TRY(ls_zone_load(zone, &table->base.arena, &table->clock.zone, error));
     }
-    table->has_window = ls_settings_have_window(settings);
     table->changes = ls_settings_number(settings, LS_SETTING_CHANGES, false);
     table->read_optimized = ls_settings_number(settings, LS_SETTING_READ_OPTIMIZED, false);
     table->skip_merge = ls_settings_number(settings, LS_SETTING_SKIP_MERGE, false);
     table->strict = ls_settings_number(settings, LS_SETTING_STRICT, false);
     table->metadata_listing = ls_settings_number(settings, LS_SETTING_METADATA_LISTING, true);
-    table->start = "";
-    table->start_outside = settings->values[LS_SETTING_AFTER] != NULL;
-    table->view =
-        (ls_hudi_view){&table->timeline, .by_end = settings->values[LS_SETTING_TO] != NULL};
-    LS_TRY(take_bound(table, settings, LS_SETTING_FROM, &table->start, error));
-    LS_TRY(take_bound(table, settings, LS_SETTING_AFTER, &table->start, error));
-    LS_TRY(take_bound(table, settings, LS_SETTING_AT, &table->view.latest, error));
-    LS_TRY(take_bound(table, settings, LS_SETTING_AS_OF, &table->view.latest, error));
-    LS_TRY(take_bound(table, settings, LS_SETTING_TO, &table->view.latest, error));
-    if (table->view.by_end && strcmp(table->start, table->view.latest) > 0) {
-        return LS_INVALID(error, "the window starts at %s, after its end at %s", table->start,
-                          table->view.latest);
-    }
+    LS_TRY(ls_hudi_bounds_parse(table, settings, error));
     if (table->changes && (table->read_optimized || table->skip_merge)) {
         return LS_INVALID(error, "changes cannot be read with read_optimized or skip_merge");
     }
     return LAKESCAN_OK;
+}
+
+ls_status ls_hudi_add_archive(const ls_runtime *runtime, const ls_hudi_table *table,
+                              ls_arena *arena, ls_hudi_timeline *timeline, ls_error *error) {
+    const char *archive = ls_arena_format(
+        arena, "%s/%s", timeline->folder,
+        timeline->by_completion ? property_or(table, "hoodie.timeline.history.path", "history")
+                                : property_or(table, "hoodie.archivelog.folder", "archived"));
+    LS_TRY_ALLOCATE(archive, error);
+    timeline->has_archive = true;
+    return ls_hudi_archive_load(runtime, archive, arena, timeline, error);
 }
 
 static ls_status load_timeline(const ls_runtime *runtime, ls_hudi_table *table, ls_error *error) {
@@ -122,46 +107,18 @@ static ls_status load_timeline(const ls_runtime *runtime, ls_hudi_table *table, 
         timeline->by_completion ? property_or(table, "hoodie.timeline.path", "timeline") : "",
         arena);
     LS_TRY_ALLOCATE(timeline->folder, error);
-    LS_TRY(ls_hudi_timeline_list(runtime, arena, timeline, error));
+    LS_TRY(ls_hudi_timeline_list(runtime, table->start_outside && !timeline->by_completion, arena,
+                                 timeline, error));
     /* Layout 2 needs the completion times in its archive to place a log in a slice. */
+    const bool starts_by_commits = table->changes || (table->has_window && table->clock.doubt);
     const bool reaches_back =
+        timeline->left_behind ||
         (table->view.latest && strcmp(table->view.latest, timeline->first_active) < 0) ||
-        (table->changes && strcmp(table->start, timeline->first_active) < 0);
+        (starts_by_commits && strcmp(table->start, timeline->first_active) < 0);
     if (!timeline->by_completion && !reaches_back) {
         return LAKESCAN_OK;
     }
-    const char *archive = ls_arena_format(
-        arena, "%s/%s", timeline->folder,
-        timeline->by_completion ? property_or(table, "hoodie.timeline.history.path", "history")
-                                : property_or(table, "hoodie.archivelog.folder", "archived"));
-    LS_TRY_ALLOCATE(archive, error);
-    return ls_hudi_archive_load(runtime, archive, arena, timeline, error);
-}
-
-static ls_status find_newest(ls_hudi_table *table, const ls_settings *settings, ls_error *error) {
-    enum { LEAST_DIGITS = 14 };
-    const ls_hudi_timeline *timeline = &table->timeline;
-    const char *latest = table->view.latest;
-    for (size_t i = timeline->write_count; !table->newest && i-- > 0;) {
-        table->newest =
-            ls_hudi_view_has(&table->view, timeline->writes[i]->time) ? timeline->writes[i] : NULL;
-    }
-    table->base.shape.version = table->newest ? ls_hudi_instant_number(table->newest->time) : -1;
-    if (!latest || table->view.by_end ||
-        (table->newest &&
-         (strlen(latest) >= LEAST_DIGITS || ls_hudi_timeline_find(timeline, latest)))) {
-        return LAKESCAN_OK;
-    }
-    const char *given =
-        settings->values[settings->values[LS_SETTING_AT] ? LS_SETTING_AT : LS_SETTING_AS_OF];
-    if (timeline->write_count == 0) {
-        return LS_FAIL(error, LAKESCAN_NO_SUCH_VERSION, "%s has no commit at %s, nor any other",
-                       table->base.location, given);
-    }
-    return LS_FAIL(error, LAKESCAN_NO_SUCH_VERSION,
-                   "%s has no commit at %s: its instants run from %s to %s", table->base.location,
-                   given, timeline->writes[0]->time,
-                   timeline->writes[timeline->write_count - 1]->time);
+    return ls_hudi_add_archive(runtime, table, arena, timeline, error);
 }
 
 static ls_status check_features(const ls_hudi_table *table, ls_error *error) {
@@ -204,7 +161,8 @@ static ls_status load(const ls_runtime *runtime, ls_hudi_table *table, const ls_
     LS_TRY(load_properties(runtime, table, error));
     LS_TRY(take_settings(table, settings, error));
     LS_TRY(load_timeline(runtime, table, error));
-    LS_TRY(find_newest(table, settings, error));
+    LS_TRY(ls_hudi_bounds_resolve(table, settings, error));
+    LS_TRY(ls_hudi_check_overlap(runtime, table, error));
     LS_TRY(ls_hudi_view_spell(&table->view, &table->base.arena, error));
     check_features(table, refusal);
     const ls_status status = ls_hudi_schema_load(runtime, table, error);

@@ -3,6 +3,7 @@
 #define LS_TABLE_HUDI_TABLE_H
 
 #include "scan/format.h"
+#include "table/hudi/clock.h"
 #include "table/hudi/rules.h"
 #include "table/hudi/timeline.h"
 
@@ -15,7 +16,8 @@ typedef struct ls_hudi_table {
     ls_hudi_timeline timeline;
     ls_hudi_view view;
     const ls_hudi_instant *newest; /* the last commit in the view; NULL if there is none */
-    const ls_zone *zone;           /* of the clock that instants are on */
+    ls_hudi_clock clock;
+    const char *declared; /* the Avro schema, if files may mislabel its timestamps; else NULL */
     ls_hudi_names partition_columns;
     bool drops_partition_columns; /* the files lack them */
     bool has_window;
@@ -31,6 +33,10 @@ typedef struct ls_hudi_table {
 ls_status ls_hudi_open(const ls_runtime *runtime, const char *location, const ls_settings *settings,
                        ls_table **table, ls_error *error);
 void ls_hudi_close(ls_table *table);
+
+/* Adds the table's archived instants to its timeline, or to a copy of that. */
+ls_status ls_hudi_add_archive(const ls_runtime *runtime, const ls_hudi_table *table,
+                              ls_arena *arena, ls_hudi_timeline *timeline, ls_error *error);
 
 /* Whether a commit that completed at `end` is before the window. */
 static inline bool ls_hudi_is_before_window(const ls_hudi_table *table, const char *end) {

@@ -3,8 +3,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/calendar.h"
-
 enum { SECOND_DIGITS = 14, MILLISECOND_DIGITS = 17 };
 
 bool ls_hudi_is_write(const char *action) {
@@ -22,7 +20,8 @@ ls_status ls_hudi_timeline_add(ls_hudi_timeline *timeline, ls_hudi_instant insta
 
 /* Of the states of one time, the one that says most comes first. */
 static int rank_of(const ls_hudi_instant *instant) {
-    return instant->complete ? !ls_hudi_is_write(instant->action) * 2 + instant->archived : 4;
+    const bool write = ls_hudi_is_write(instant->action);
+    return instant->complete ? !write * 2 + instant->archived : 4 + write;
 }
 
 static int by_time(const void *a, const void *b) {
@@ -62,8 +61,9 @@ ls_status ls_hudi_timeline_settle(ls_hudi_timeline *timeline, ls_arena *arena, l
 }
 
 /* T[_END].ACTION[.requested|.inflight], or T.inflight for a commit. */
-static ls_status add_file(ls_hudi_timeline *timeline, const char *name, ls_arena *arena,
+static ls_status add_file(ls_hudi_timeline *timeline, const ls_entry *entry, ls_arena *arena,
                           ls_hudi_timeline *savepoints, ls_error *error) {
+    const char *name = entry->name;
     const size_t digits = ls_hudi_digits(name);
     const size_t end_digits = name[digits] == '_' ? ls_hudi_digits(name + digits + 1) : 0;
     const char *dot = name + digits + (end_digits ? end_digits + 1 : 0);
@@ -78,6 +78,7 @@ static ls_status add_file(ls_hudi_timeline *timeline, const char *name, ls_arena
     }
     ls_hudi_instant instant = {.time = ls_arena_copy(arena, (ls_slice){name, digits}),
                                .action = bare ? "commit" : ls_arena_copy(arena, action),
+                               .modified = entry->modified,
                                .complete = !*state && !bare};
     instant.end = end_digits && timeline->by_completion
                       ? ls_arena_copy(arena, (ls_slice){name + digits + 1, end_digits})
@@ -90,16 +91,16 @@ static ls_status add_file(ls_hudi_timeline *timeline, const char *name, ls_arena
                                 arena, error);
 }
 
-ls_status ls_hudi_timeline_list(const ls_runtime *runtime, ls_arena *arena,
+ls_status ls_hudi_timeline_list(const ls_runtime *runtime, bool with_times, ls_arena *arena,
                                 ls_hudi_timeline *timeline, ls_error *error) {
     ls_hudi_timeline savepoints = {0};
     ls_listing listing = {0};
     const ls_status status =
-        ls_store_list(runtime, timeline->folder, "", false, arena, &listing, error);
+        ls_store_list(runtime, timeline->folder, "", with_times, arena, &listing, error);
     /* An object store has no folder for a timeline without instants. */
     LS_TRY(status == LAKESCAN_NOT_FOUND ? LAKESCAN_OK : status);
     for (size_t i = 0; i < listing.count; i++) {
-        LS_TRY(add_file(timeline, listing.entries[i].name, arena, &savepoints, error));
+        LS_TRY(add_file(timeline, &listing.entries[i], arena, &savepoints, error));
     }
     LS_TRY(ls_hudi_timeline_settle(timeline, arena, error));
     LS_TRY(ls_hudi_timeline_settle(&savepoints, arena, error));
@@ -108,6 +109,9 @@ ls_status ls_hudi_timeline_list(const ls_runtime *runtime, ls_arena *arena,
     for (size_t i = 0; i < timeline->count; i++) {
         const ls_hudi_instant *instant = &timeline->instants[i];
         if (instant->complete && ls_hudi_is_write(instant->action)) {
+            if (*timeline->first_active && !timeline->left_behind) {
+                timeline->left_behind = timeline->first_active;
+            }
             timeline->first_active = instant->time;
             if (!ls_hudi_timeline_find(&savepoints, instant->time)) {
                 break;
@@ -201,24 +205,14 @@ int64_t ls_hudi_instant_milliseconds(const char *time, const ls_zone *zone) {
            (digits >= MILLISECOND_DIGITS ? number_at(time, SECOND_DIGITS, 3) : 0);
 }
 
-ls_status ls_hudi_instant_of_time(const char *text, const ls_zone *zone, bool local,
-                                  ls_arena *arena, const char **time, ls_error *error) {
+const char *ls_hudi_instant_of_moment(ls_moment moment, const ls_zone *zone, ls_arena *arena) {
     const int64_t day = (int64_t)LS_SECONDS_PER_DAY * 1000;
-    ls_moment moment;
-    *time = NULL;
-    if (!ls_moment_parse(ls_slice_of(text), &moment)) {
-        return LAKESCAN_OK;
-    }
     ls_int128 clock = ls_floor_divide(ls_moment_nanoseconds(moment), 1000000);
-    if (moment.has_offset || !local) {
-        clock += (ls_int128)ls_zone_offset_at(zone, (int64_t)ls_floor_divide(clock, 1000)) * 1000;
-    }
+    clock += (ls_int128)ls_zone_offset_at(zone, (int64_t)ls_floor_divide(clock, 1000)) * 1000;
     const int64_t days = (int64_t)ls_floor_divide(clock, day);
     const int rest = (int)(clock - (ls_int128)days * day);
     const ls_date date = ls_date_from_days(days);
-    *time = ls_arena_format(arena, "%04" PRId64 "%02d%02d%02d%02d%05d",
-                            LS_MIN(LS_MAX(date.year, 0), 9999), date.month, date.day,
-                            rest / 3600000, rest / 60000 % 60, rest % 60000);
-    LS_TRY_ALLOCATE(*time, error);
-    return LAKESCAN_OK;
+    return ls_arena_format(arena, "%04" PRId64 "%02d%02d%02d%02d%05d",
+                           LS_MIN(LS_MAX(date.year, 0), 9999), date.month, date.day, rest / 3600000,
+                           rest / 60000 % 60, rest % 60000);
 }

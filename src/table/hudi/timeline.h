@@ -2,6 +2,7 @@
 #ifndef LS_TABLE_HUDI_TIMELINE_H
 #define LS_TABLE_HUDI_TIMELINE_H
 
+#include "base/calendar.h"
 #include "base/zone.h"
 #include "table/hudi/tree.h"
 
@@ -11,6 +12,7 @@ typedef struct ls_hudi_instant {
     const char *action;    /* as its latest state names it */
     const char *file;      /* that holds its metadata, if it is complete */
     const ls_json *stored; /* that metadata, if it came with the archive */
+    int64_t modified;      /* that file's time, if it is active and times were listed */
     bool complete;
     bool archived;
 } ls_hudi_instant;
@@ -18,11 +20,13 @@ typedef struct ls_hudi_instant {
 typedef struct ls_hudi_timeline {
     const char *folder;
     bool by_completion;        /* layout 2: commits are ordered by `end` */
+    bool has_archive;          /* its instants have been added */
     ls_hudi_instant *instants; /* by time, one for each */
     size_t count;
     const ls_hudi_instant **writes; /* the complete ones that change data, by `end` */
     size_t write_count;
     const char *first_active; /* an unknown instant before it was archived; "" if there is none */
+    const char *left_behind;  /* the first savepointed commit before that; NULL if there is none */
 } ls_hudi_timeline;
 
 /* The commits that a read sees. */
@@ -34,7 +38,7 @@ typedef struct ls_hudi_view {
 } ls_hudi_view;
 
 /* Lists the active timeline in `timeline->folder`. */
-ls_status ls_hudi_timeline_list(const ls_runtime *runtime, ls_arena *arena,
+ls_status ls_hudi_timeline_list(const ls_runtime *runtime, bool with_times, ls_arena *arena,
                                 ls_hudi_timeline *timeline, ls_error *error);
 
 /* Adds instants in any order, and then puts them in order. Pointers to instants go stale. */
@@ -65,9 +69,7 @@ int64_t ls_hudi_instant_number(const char *time);
 /* Milliseconds since 1970, if the instant is a time on the clock of `zone`; else 0. */
 int64_t ls_hudi_instant_milliseconds(const char *time, const ls_zone *zone);
 
-/* The instant of an ISO 8601 time on the clock of `zone`. With `local`, a time without an offset is
- * on that clock, not in UTC. `*time` is NULL if the text is no time. */
-ls_status ls_hudi_instant_of_time(const char *text, const ls_zone *zone, bool local,
-                                  ls_arena *arena, const char **time, ls_error *error);
+/* The instant of a moment on the clock of `zone`. NULL if memory is out. */
+const char *ls_hudi_instant_of_moment(ls_moment moment, const ls_zone *zone, ls_arena *arena);
 
 #endif
