@@ -32,7 +32,7 @@ bool ls_is_azure_host(ls_slice host) {
 ls_slice ls_connection_string_part(ls_slice text, const char *name) {
     const size_t length = strlen(name);
     for (size_t at = 0; at < text.length; at++) {
-        if (text.data[at] == ' ') {
+        if ((uint8_t)text.data[at] <= ' ') {
             continue;
         }
         const char *end = memchr(text.data + at, ';', text.length - at);

@@ -1,6 +1,7 @@
 #include "store/options.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "store/net/url.h"
 #include "store/option_names.h"
@@ -15,21 +16,40 @@ static ls_slice next_word(const char **list) {
     return word;
 }
 
-static bool has_word(const char *list, const char *wanted) {
+static bool has_word(const char *list, ls_slice wanted) {
     while (*list) {
-        if (ls_slice_equal_ignoring_case(next_word(&list), ls_slice_of(wanted))) {
+        if (ls_slice_equal_ignoring_case(next_word(&list), wanted)) {
             return true;
         }
     }
     return false;
 }
 
-ls_option ls_option_find(const char *key) {
-    ls_option option = 0;
-    while (option < LS_OPTION_COUNT && !has_word(ls_option_entries[option].names, key)) {
-        option++;
+bool ls_option_is(const char *value, const char *words) {
+    return value && words && has_word(words, ls_slice_of(value));
+}
+
+static ls_option find_among(const char *key, ls_option first, ls_option last) {
+    for (ls_option option = first; option <= last; option++) {
+        if (ls_option_is(key, ls_option_entries[option].names)) {
+            return option;
+        }
     }
-    return ls_slice_starts_with(ls_slice_of(key), HEADER_PREFIX) ? LS_CATALOG_HEADERS : option;
+    return LS_OPTION_COUNT;
+}
+
+ls_option ls_option_find(const char *key) {
+    if (ls_slice_starts_with(ls_slice_of(key), HEADER_PREFIX)) {
+        return LS_CATALOG_HEADERS;
+    }
+    const ls_option option = find_among(key, 0, LS_OPTION_COUNT - 1);
+    /* object_store lets any cloud's name come before an option that all of them have. */
+    const ls_slice cloud = {key, strcspn(key, "_")};
+    if (option == LS_OPTION_COUNT && key[cloud.length] && has_word("aws azure google", cloud)) {
+        return find_among(key + cloud.length + 1, LS_OPTION_ALLOW_HTTP,
+                          LS_OPTION_UNSUPPORTED_SWITCH);
+    }
+    return option;
 }
 
 void ls_option_offer_names(ls_nearest *nearest, ls_text *storage) {
@@ -47,10 +67,8 @@ void ls_option_offer_names(ls_nearest *nearest, ls_text *storage) {
 }
 
 bool ls_option_boolean(const char *value, bool otherwise) {
-    if (value && has_word("true 1 yes on", value)) {
-        return true;
-    }
-    return otherwise && !(value && has_word("false 0 no off", value));
+    return ls_option_is(value, "true 1 yes y on") ||
+           (otherwise && !ls_option_is(value, "false 0 no n off"));
 }
 
 int64_t ls_option_number(const char *value, int64_t otherwise) {
@@ -61,30 +79,55 @@ int64_t ls_option_number(const char *value, int64_t otherwise) {
                : otherwise;
 }
 
-int64_t ls_option_milliseconds(const char *value, int64_t otherwise) {
+/* Takes a number and its unit, which is seconds if the text ends there. Negative if malformed. */
+static double take_milliseconds(const char **text) {
+    static const struct {
+        const char *names;
+        double milliseconds;
+    } UNITS[] = {{"ms msec millis", 1},
+                 {"s sec secs second seconds", 1000},
+                 {"m min mins minute minutes", 60 * 1000},
+                 {"h hr hrs hour hours", 3600 * 1000}};
+    const char *at = *text;
     double number = 0;
     double scale = 1;
     bool fraction = false;
-    if (!value) {
-        return otherwise;
-    }
-    for (; (*value >= '0' && *value <= '9') || (*value == '.' && !fraction); value++) {
+    for (; (*at >= '0' && *at <= '9') || (*at == '.' && !fraction); at++) {
         scale *= fraction ? 10 : 1;
-        fraction |= *value == '.';
-        number = *value == '.' ? number : number * 10 + (*value - '0');
+        fraction |= *at == '.';
+        number = *at == '.' ? number : number * 10 + (*at - '0');
     }
-    value += strspn(value, " ");
-    const double unit = !*value || has_word("s sec secs second seconds", value) ? 1000
-                        : has_word("m min mins minute minutes", value)          ? 60000
-                                                                       : has_word("ms", value);
-    number = number * unit / scale;
-    return number >= 1 && number <= LONGEST_MILLISECONDS ? (int64_t)number : otherwise;
+    if (at == *text) {
+        return -1;
+    }
+    at += strspn(at, " ");
+    const ls_slice unit = {at, strcspn(at, " 0123456789")};
+    *text = at + unit.length + strspn(at + unit.length, " ");
+    for (size_t i = 0; i < LS_COUNT(UNITS); i++) {
+        if (has_word(UNITS[i].names, *at ? unit : ls_slice_of("s"))) {
+            return number * UNITS[i].milliseconds / scale;
+        }
+    }
+    return -1;
+}
+
+int64_t ls_option_milliseconds(const char *value, int64_t otherwise) {
+    double sum = 0;
+    while (value && *value) {
+        const double part = take_milliseconds(&value);
+        if (part < 0) {
+            return otherwise;
+        }
+        sum += part;
+    }
+    return sum >= 1 && sum <= LONGEST_MILLISECONDS ? (int64_t)sum : otherwise;
 }
 
 /* What the value should have been, or NULL if it is that. */
 static const char *complaint_about(ls_option_form form, const char *value) {
     ls_url url;
     switch (form) {
+    case LS_FORM_LINE: return strpbrk(value, "\r\n") ? "one line" : NULL;
     case LS_FORM_BOOLEAN:
         return ls_option_boolean(value, true) == ls_option_boolean(value, false) ? NULL
                                                                                  : "true or false";
@@ -96,8 +139,28 @@ static const char *complaint_about(ls_option_form form, const char *value) {
         return ls_url_parse(value, &url) && url.query.length == 0
                    ? NULL
                    : "an http:// or https:// URL, without a password or a query";
+    case LS_FORM_HOST:
+        return ls_is_plain_name(ls_slice_of(value), "-._:[]") ? NULL : "a host, with any port";
     default: return NULL;
     }
+}
+
+static ls_status check(ls_option option, const char *key, const char *value, ls_error *error) {
+    const ls_option_entry *entry = &ls_option_entries[option];
+    if (ls_option_is(value, ls_option_choices[option])) {
+        return LAKESCAN_OK;
+    }
+    if (entry->form == LS_FORM_CHOICE) {
+        return LS_INVALID(error, "%s must be one of: %s", key, ls_option_choices[option]);
+    }
+    if (entry->form == LS_FORM_NOTHING) {
+        return LS_INVALID(error, "%s is not supported", key);
+    }
+    if (entry->form == LS_FORM_FALSE && ls_option_boolean(value, true)) {
+        return LS_INVALID(error, "%s can only be false: true is not supported", key);
+    }
+    const char *complaint = complaint_about(entry->form, value);
+    return complaint ? LS_INVALID(error, "%s must be %s", key, complaint) : LAKESCAN_OK;
 }
 
 ls_status ls_store_options_put(ls_store_options *options, ls_option option, ls_slice value,
@@ -139,10 +202,8 @@ ls_status ls_store_options_set(ls_store_options *options, ls_option option, cons
     if (option == LS_CATALOG_HEADERS) {
         return set_header(options, key + strlen(HEADER_PREFIX), value, error);
     }
-    const char *complaint =
-        value && *value ? complaint_about(ls_option_entries[option].form, value) : NULL;
-    if (complaint) {
-        return LS_INVALID(error, "%s must be %s", key, complaint);
+    if (value && *value) {
+        LS_TRY(check(option, key, value, error));
     }
     return ls_store_options_put(options, option, ls_slice_of(value ? value : ""), error);
 }
@@ -157,6 +218,14 @@ ls_status ls_store_options_from_environment(ls_store_options *options, ls_error 
             const char *value = getenv(name);
             LS_TRY(ls_store_options_put(options, option, ls_slice_of(value ? value : ""), error));
         }
+    }
+    /* REQUESTS_CA_BUNDLE may name a folder. */
+    char **file = &options->values[LS_OPTION_CA_FILE];
+    struct stat facts;
+    if (*file && stat(*file, &facts) == 0 && S_ISDIR(facts.st_mode)) {
+        free(options->values[LS_OPTION_CA_FOLDER]);
+        options->values[LS_OPTION_CA_FOLDER] = *file;
+        *file = NULL;
     }
     return LAKESCAN_OK;
 }

@@ -16,12 +16,18 @@ typedef enum ls_option {
     LS_OPTION_CA_FILE,
     LS_OPTION_CA_FOLDER,
     LS_OPTION_PROXY,
+    LS_OPTION_PROXY_EXCLUDES,
+    LS_OPTION_USER_AGENT,
     LS_OPTION_TIMEOUT,
     LS_OPTION_CONNECT_TIMEOUT,
     LS_OPTION_MAX_RETRIES,
     LS_OPTION_RETRY_DELAY,
+    LS_OPTION_RETRY_TIMEOUT,
     LS_OPTION_MAX_REQUESTS,
-    LS_OPTION_FOR_WRITERS,
+    /* Other readers' options: those that change no read, and those that we cannot honour. */
+    LS_OPTION_IGNORED,
+    LS_OPTION_UNSUPPORTED,
+    LS_OPTION_UNSUPPORTED_SWITCH,
 
     /* Each cloud's secrets come first, up to its ANONYMOUS. */
     LS_AWS_KEY_ID,
@@ -30,7 +36,10 @@ typedef enum ls_option {
     LS_AWS_PROFILE,
     LS_AWS_ANONYMOUS,
     LS_AWS_REGION,
-    LS_AWS_ENDPOINT,
+    LS_AWS_ENDPOINT, /* of all services */
+    LS_AWS_S3_ENDPOINT,
+    LS_AWS_IGNORE_ENDPOINTS,
+    LS_AWS_ADDRESSING_STYLE,
     LS_AWS_VIRTUAL_HOSTED,
     LS_AWS_PATH_STYLE,
     LS_AWS_REQUEST_PAYER,
@@ -42,6 +51,7 @@ typedef enum ls_option {
     LS_AWS_WEB_IDENTITY_FILE,
     LS_AWS_STS_ENDPOINT,
     LS_AWS_SSO_ENDPOINT,
+    LS_AWS_OIDC_ENDPOINT,
     LS_AWS_CONTAINER_PATH,
     LS_AWS_CONTAINER_URL,
     LS_AWS_CONTAINER_ENDPOINT,
@@ -57,9 +67,14 @@ typedef enum ls_option {
     LS_AZURE_ANONYMOUS,
     LS_AZURE_ACCOUNT,
     LS_AZURE_ENDPOINT,
+    LS_AZURE_ACCOUNT_HOST,
+    LS_AZURE_BLOB_AUTHORITY, /* a domain if it starts with a dot, else a host of many accounts */
+    LS_AZURE_BLOB_SCHEME,
     LS_AZURE_USE_EMULATOR,
     LS_AZURE_EMULATOR_URL,
     LS_AZURE_USE_FABRIC,
+    LS_AZURE_CREDENTIAL_TYPE,
+    LS_AZURE_TOKEN_CREDENTIALS,
     LS_AZURE_TENANT,
     LS_AZURE_CLIENT_ID,
     LS_AZURE_CLIENT_SECRET,
@@ -67,9 +82,21 @@ typedef enum ls_option {
     LS_AZURE_AUTHORITY,
     LS_AZURE_IDENTITY_ENDPOINT,
     LS_AZURE_IDENTITY_HEADER,
+    LS_AZURE_METADATA_ENDPOINT,
+    LS_AZURE_MSI_ENDPOINT, /* Azure ML's, or without the secret Cloud Shell's */
+    LS_AZURE_MSI_SECRET,
+    LS_AZURE_ML_CLIENT_ID,
     LS_AZURE_OBJECT_ID,
     LS_AZURE_RESOURCE_ID,
     LS_AZURE_USE_CLI,
+    LS_AZURE_FABRIC_TOKEN_URL,
+    LS_AZURE_FABRIC_SESSION,
+    LS_AZURE_FABRIC_CLUSTER,
+    LS_AZURE_FABRIC_HOST,
+    LS_AZURE_CERTIFICATE, /* these four tell of identities that are not supported */
+    LS_AZURE_USER_NAME,
+    LS_AZURE_ARC_ENDPOINT,
+    LS_AZURE_SERVICE_FABRIC,
 
     LS_GOOGLE_TOKEN,
     LS_GOOGLE_KEY,
@@ -78,10 +105,13 @@ typedef enum ls_option {
     LS_GOOGLE_ENDPOINT,
     LS_GOOGLE_EMULATOR,
     LS_GOOGLE_USER_PROJECT,
+    LS_GOOGLE_PROJECT,
+    LS_GOOGLE_REQUESTER_PAYS,
     LS_GOOGLE_CONFIG_FOLDER,
     LS_GOOGLE_TOKEN_ENDPOINT,
     LS_GOOGLE_METADATA_HOST,
 
+    LS_CATALOG_TYPE,
     LS_CATALOG_TOKEN,
     LS_CATALOG_CREDENTIAL,
     LS_CATALOG_TOKEN_ENDPOINT,
@@ -153,6 +183,9 @@ ls_status ls_store_options_overlay(ls_store_options *options, const ls_store_opt
                                    ls_error *error);
 bool ls_store_options_equal(const ls_store_options *a, const ls_store_options *b);
 void ls_store_options_free(ls_store_options *options);
+
+/* Whether the value, which may be NULL, is one of these words with spaces between them. */
+bool ls_option_is(const char *value, const char *words);
 
 /* What a value says; `otherwise` if it is NULL or malformed. */
 bool ls_option_boolean(const char *value, bool otherwise);

@@ -137,7 +137,7 @@ def test_the_iceberg_page(shell, tmp_path):
     assert (column(deleted), column(appended)) == ([1, 2], [3])
 
 
-def test_the_storage_page(shell, serve, store, bucket, tmp_path, monkeypatch):
+def test_the_storage_pages(shell, serve, store, bucket, tmp_path, monkeypatch):
     """Each cloud and the catalog are mocks on loopback."""
     pq.write_table(pa.table({"id": [4, 5]}), bucket / "sales")
 
@@ -165,9 +165,10 @@ def test_the_storage_page(shell, serve, store, bucket, tmp_path, monkeypatch):
 
     lines = [
         line.replace("https://example.com/iceberg", rest.url)
-        for line in commands("docs/storage.md")
+        for line in [*commands("docs/storage.md"), *commands("docs/catalogs.md")]
     ]
     assert not any("https:" in line for line in lines)
+    assert "orders" in str(shell(lines.pop(3), tmp_path))
     assert [column(shell(line, tmp_path)) for line in lines] == [[4, 5]] * 3 + [[0, 1, 2]]
     assert "Credential=analyst-key/" in store.requests[0].headers["authorization"]
     assert {request.query.get("sig") for request in azure.requests} == {"signed"}

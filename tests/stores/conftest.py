@@ -1,1 +1,1 @@
-from support.store_fixtures import bucket, files, serve, store  # noqa: F401
+from support.store_fixtures import bucket, configure, files, proxy, sent, serve, service, store  # noqa: F401

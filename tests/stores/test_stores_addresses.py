@@ -1,25 +1,12 @@
 """Where requests go, and where they must not."""
 
-import ssl
-import subprocess
 from urllib.parse import quote, unquote
 
 import pytest
 from support import cli, delta_log, delta_vectors, iceberg_table, remote
-from support.mock_server import Reply
+from support.mock_server import Reply, certified
 from support.mock_store import s3_error, serve_file
 from support.store_tables import IDS, START, ids, write_ids, write_small_files
-
-
-@pytest.fixture
-def proxy(serve, monkeypatch):
-    """Takes every request that is not for loopback, and forwards none."""
-    server = serve(lambda request: Reply(403))
-    for name in ("http_proxy", "https_proxy"):
-        monkeypatch.setenv(name, server.url)
-    for name in ("no_proxy", "NO_PROXY"):
-        monkeypatch.setenv(name, "127.0.0.1")
-    return server
 
 
 def forget_endpoints(monkeypatch):
@@ -241,19 +228,8 @@ def test_allow_http_can_forbid_it(tool, store, bucket):
     assert not store.requests
 
 
-def certified(folder, address):
-    """A certificate for that address, and a server's context that has it."""
-    key, certificate = folder / f"{address}.key", folder / f"{address}.pem"
-    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
-    more = ["-addext", f"subjectAltName=IP:{address}", "-keyout", key, "-out", certificate]
-    subprocess.run([*command.split(), *more], check=True, capture_output=True)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(certificate, key)
-    return certificate, context
-
-
 def test_tls_is_verified(tool, serve, files, bucket, tmp_path, monkeypatch):
-    for name in ("SSL_CERT_FILE", "SSL_CERT_DIR", "CURL_CA_BUNDLE"):
+    for name in ("SSL_CERT_FILE", "SSL_CERT_DIR", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE"):
         monkeypatch.delenv(name, raising=False)
     url = write_ids(bucket)
     certificate, context = certified(tmp_path, "127.0.0.1")

@@ -5,97 +5,24 @@ import hashlib
 import json
 import os
 import subprocess
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 import pytest
 from support import remote
 from support.faults import Expiry, Faults
+from support.identities import (
+    AZURE,
+    GOOGLE,
+    PROBING,
+    after,
+    grant,
+    keys,
+    security_token_service,
+    signer,
+)
 from support.mock_server import Reply, json_reply
-from support.mock_store import s3_error, serve_file
-from support.store_tables import IDS, ids, write_ids, write_small_files
-
-PROBING = {"instance_metadata": True}
-AZURE = "abfss://lake@acct.dfs.core.windows.net/ids.parquet"
-GOOGLE = "gs://lake/ids.parquet"
-
-
-@pytest.fixture
-def service(serve, store, monkeypatch):
-    """Stands for every credential service. No credentials are left in the environment."""
-    server = serve(lambda request: Reply(404))
-    for name in (
-        "AWS_ACCESS_KEY_ID",
-        "AWS_SECRET_ACCESS_KEY",
-        "AZURE_STORAGE_ACCOUNT_KEY",
-        "GOOGLE_OAUTH_ACCESS_TOKEN",
-    ):
-        monkeypatch.delenv(name)
-    for name, value in {
-        "AWS_EC2_METADATA_SERVICE_ENDPOINT": server.url,
-        "AWS_EC2_METADATA_DISABLED": "false",
-        "AWS_ENDPOINT_URL_STS": server.url,
-        "AWS_ENDPOINT_URL_SSO": server.url,
-        "LAKESCAN_AWS_CONTAINER_ENDPOINT": server.url,
-        "AZURE_AUTHORITY_HOST": server.url,
-        "AZURE_MSI_ENDPOINT": f"{server.url}/identity",
-        "AZURE_STORAGE_ENDPOINT": store.url,
-        "GCE_METADATA_HOST": server.host,
-        "GOOGLE_BASE_URL": store.url,
-    }.items():
-        monkeypatch.setenv(name, value)
-    return server
-
-
-@pytest.fixture
-def sent(tool, store, bucket):
-    """Reads one file, and gives the headers that the store got."""
-    write_ids(bucket)
-    store.handle = lambda request: serve_file(bucket / "ids.parquet", request)
-
-    def read(location="s3://lake/ids.parquet", **settings):
-        assert remote.rows(tool, location, settings) == IDS
-        return store.requests[-1].headers
-
-    return read
-
-
-@pytest.fixture
-def configure(tmp_path, monkeypatch):
-    def write(config, credentials=""):
-        (tmp_path / ".aws").mkdir(exist_ok=True)
-        (tmp_path / ".aws/config").write_text(config)
-        (tmp_path / ".aws/credentials").write_text(credentials)
-        monkeypatch.delenv("AWS_CONFIG_FILE", raising=False)
-        monkeypatch.delenv("AWS_SHARED_CREDENTIALS_FILE", raising=False)
-
-    return write
-
-
-def signer(headers):
-    return headers["authorization"].split("Credential=")[1].split("/")[0], headers.get(
-        "x-amz-security-token"
-    )
-
-
-def after(seconds):
-    return (datetime.now(UTC) + timedelta(seconds=seconds)).isoformat()
-
-
-def keys(name, token="Token", seconds=3600):
-    return {
-        "AccessKeyId": name,
-        "SecretAccessKey": "secret",
-        token: f"{name}-token",
-        "Expiration": after(seconds),
-    }
-
-
-def security_token_service(request):
-    action = request.form["Action"]
-    members = keys(request.form["RoleArn"], "SessionToken").items()
-    inner = "".join(f"<{name}>{value}</{name}>" for name, value in members)
-    body = f"<{action}Result><Credentials>{inner}</Credentials></{action}Result>"
-    return Reply(200, f"<{action}Response>{body}</{action}Response>".encode())
+from support.mock_store import s3_error
+from support.store_tables import ids, write_small_files
 
 
 def test_settings_replace_all_keys_of_the_environment(sent, service, monkeypatch):
@@ -359,10 +286,6 @@ def test_a_lasting_denial_ends_and_shows_no_secret(tool, store, service):
 def test_a_token_stays_in_its_header(tool, store, service):
     assert "line break" in remote.failure(tool, GOOGLE, {"token": "a\r\nX-Other: b"})
     assert not store.requests
-
-
-def grant(request):
-    return json_reply({"access_token": "granted", "expires_in": "3599"})
 
 
 def test_azure_service_principal_and_workload_identity(tool, sent, service, tmp_path, monkeypatch):

@@ -5,6 +5,7 @@ import json
 import socket
 import ssl
 import struct
+import subprocess
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -54,6 +55,17 @@ Handler = Callable[[Request], Reply]
 
 def json_reply(value: Any, status: int = 200) -> Reply:
     return Reply(status, json.dumps(value).encode(), {"Content-Type": "application/json"})
+
+
+def certified(folder: Path, address: str) -> tuple[Path, ssl.SSLContext]:
+    """A certificate for that address, and a server's context that has it."""
+    key, certificate = folder / f"{address}.key", folder / f"{address}.pem"
+    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
+    more = ["-addext", f"subjectAltName=IP:{address}", "-keyout", key, "-out", certificate]
+    subprocess.run([*command.split(), *more], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    return certificate, context
 
 
 def _read_request(stream: BufferedReader) -> Request | None:

@@ -9,7 +9,7 @@ from functools import cache
 
 CLOUD_PREFIXES = (
     "AWS_", "AZURE_", "AZURITE_", "GOOGLE_", "GCE_", "IDENTITY_", "MSI_", "STORAGE_EMULATOR_",
-    "LAKESCAN_CATALOG_",
+    "LAKESCAN_CATALOG_", "IMDS_", "DEFAULT_IDENTITY_",
 )  # fmt: skip
 
 
@@ -44,6 +44,7 @@ def environment() -> dict[str, str]:
         "AZURE_STORAGE_ACCOUNT_KEY": "b2ZmbGluZS1rZXk=",
         "AZURE_AUTHORITY_HOST": url,
         "AZURE_MSI_ENDPOINT": url,
+        "AZURE_POD_IDENTITY_AUTHORITY_HOST": url,
         "AZURE_USE_AZURE_CLI": "false",
         "GOOGLE_BASE_URL": url,
         "STORAGE_EMULATOR_HOST": url,

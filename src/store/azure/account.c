@@ -12,53 +12,111 @@
 
 /* What one set of options says of an account. Absent parts have no data. */
 typedef struct account {
-    ls_slice name;
+    ls_slice name; /* for locations that name none */
     ls_slice key;
     ls_slice signature;
-    ls_slice endpoint;
+    ls_slice secret_owner; /* the account of those two */
+    ls_slice endpoint;     /* a URL, or a host alone */
+    ls_slice endpoint_owner;
     ls_slice domain;
     bool emulated;
 } account;
 
-/* The option, or else that part of the connection string. */
-static ls_slice part_of(const ls_store_options *options, ls_option option, const char *name) {
-    if (option < LS_OPTION_COUNT && options->values[option]) {
-        return ls_slice_of(options->values[option]);
-    }
-    for (const char *at = options->values[LS_AZURE_CONNECTION_STRING]; at && *at;) {
-        at += strspn(at, "; ");
-        const ls_slice word = {at, strcspn(at, "=;")};
-        const size_t length = strcspn(at, ";");
-        if (word.length < length && ls_slice_equal_ignoring_case(word, ls_slice_of(name))) {
-            return (ls_slice){at + word.length + 1, length - word.length - 1};
-        }
-        at += length;
-    }
-    return (ls_slice){0};
+static ls_slice either(ls_slice first, ls_slice second) {
+    return first.data ? first : second;
 }
 
+static ls_slice value_of(const ls_store_options *options, ls_option option) {
+    return options->values[option] ? ls_slice_of(options->values[option]) : (ls_slice){0};
+}
+
+/* That part of the connection string. */
+static ls_slice part_of(const ls_store_options *options, const char *name) {
+    const ls_slice part =
+        ls_connection_string_part(value_of(options, LS_AZURE_CONNECTION_STRING), name);
+    return part.length ? part : (ls_slice){0};
+}
+
+/* An endpoint ends at a zero or, in a connection string, at a semicolon. */
+static ls_slice authority_of(ls_slice endpoint) {
+    const char *mark = memmem(endpoint.data, endpoint.length, "://", 3);
+    const char *start = mark ? mark + 3 : endpoint.data;
+    return (ls_slice){start, strcspn(start, "/;")};
+}
+
+/* As in ACCOUNT.blob.core.windows.net. A custom domain tells none, and OneLake has many hosts. */
+static ls_slice account_in_host(ls_slice endpoint) {
+    const ls_slice host = endpoint.data ? authority_of(endpoint) : ls_slice_of("");
+    const bool telling = (memmem(host.data, host.length, ".blob.", 6) ||
+                          memmem(host.data, host.length, ".dfs.", 5)) &&
+                         !ls_slice_ends_with(host, ".fabric.microsoft.com");
+    return telling ? (ls_slice){host.data, strcspn(host.data, ".")} : (ls_slice){0};
+}
+
+/* Or as in an emulator's 127.0.0.1:10000/ACCOUNT. */
+static ls_slice account_in_endpoint(ls_slice endpoint) {
+    const ls_slice named = account_in_host(endpoint);
+    if (named.data || !endpoint.data) {
+        return named;
+    }
+    const ls_slice host = authority_of(endpoint);
+    const char *path = host.data + host.length;
+    const bool emulator = memchr(host.data, ':', host.length) ||
+                          !memchr(host.data, '.', host.length) ||
+                          strspn(host.data, "0123456789.") == host.length;
+    const size_t length = emulator && *path == '/' ? strcspn(path + 1, "/;") : 0;
+    return length ? (ls_slice){path + 1, length} : (ls_slice){0};
+}
+
+/* An option outranks its like in the connection string, which may be another account's. */
 static account account_in(const ls_store_options *options) {
-    account found = {
-        part_of(options, LS_AZURE_ACCOUNT, "AccountName"),
-        part_of(options, LS_AZURE_KEY, "AccountKey"),
-        part_of(options, LS_AZURE_SAS, "SharedAccessSignature"),
-        part_of(options, LS_AZURE_ENDPOINT, "BlobEndpoint"),
-        part_of(options, LS_OPTION_COUNT, "EndpointSuffix"),
-        ls_option_boolean(options->values[LS_AZURE_USE_EMULATOR], false) ||
-            ls_slice_is(part_of(options, LS_OPTION_COUNT, "UseDevelopmentStorage"), "true")};
+    const ls_slice own_endpoint =
+        either(value_of(options, LS_AZURE_ENDPOINT), value_of(options, LS_AZURE_ACCOUNT_HOST));
+    const ls_slice string_endpoint = part_of(options, "BlobEndpoint");
+    const ls_slice string_name =
+        either(part_of(options, "AccountName"), account_in_endpoint(string_endpoint));
+    account found = {.name = either(either(value_of(options, LS_AZURE_ACCOUNT), string_name),
+                                    account_in_endpoint(own_endpoint)),
+                     .key = value_of(options, LS_AZURE_KEY),
+                     .signature = value_of(options, LS_AZURE_SAS),
+                     .endpoint = either(own_endpoint, string_endpoint),
+                     .domain = part_of(options, "EndpointSuffix"),
+                     .emulated =
+                         ls_option_boolean(options->values[LS_AZURE_USE_EMULATOR], false) ||
+                         ls_slice_equal_ignoring_case(part_of(options, "UseDevelopmentStorage"),
+                                                      ls_slice_of("true"))};
     if (found.emulated && !found.name.data) {
         found.name = ls_slice_of(EMULATOR_ACCOUNT);
+    }
+    found.secret_owner = found.name;
+    if (!found.key.data && !found.signature.data) {
+        found.key = part_of(options, "AccountKey");
+        found.signature = part_of(options, "SharedAccessSignature");
+        found.secret_owner = either(string_name, found.name);
     }
     if (found.emulated && !found.key.data && !found.signature.data) {
         found.key = ls_slice_of(EMULATOR_KEY);
     }
+    found.endpoint_owner = either(account_in_host(found.endpoint),
+                                  own_endpoint.data ? found.name : either(string_name, found.name));
     return found;
 }
 
-/* Options that name no account are for the table's own. */
-static bool is_for(const account *settings, const ls_stores *stores, const char *name) {
-    return settings->name.data ? ls_slice_is(settings->name, name)
-                               : stores->home_account && strcmp(stores->home_account, name) == 0;
+/* An account has further hosts, for its replica and its routes. */
+static ls_slice without_route(ls_slice name) {
+    static const char *const ROUTES[] = {"-secondary", "-microsoftrouting", "-internetrouting"};
+    for (size_t i = 0; i < LS_COUNT(ROUTES); i++) {
+        name.length -= ls_slice_ends_with(name, ROUTES[i]) ? strlen(ROUTES[i]) : 0;
+    }
+    return name;
+}
+
+/* What names no account as its owner is for the table's own. */
+static bool is_for(ls_slice owner, const ls_stores *stores, const char *name) {
+    if (!owner.data) {
+        return stores->home_account && strcmp(stores->home_account, name) == 0;
+    }
+    return ls_slice_equal_ignoring_case(without_route(owner), without_route(ls_slice_of(name)));
 }
 
 /* China's and the US government's clouds have their own operators and their own accounts. */
@@ -78,14 +136,25 @@ static bool is_abroad(const ls_stores *stores, const account *settings, ls_slice
 
 static ls_status find_endpoint(ls_stores *stores, const ls_address *address, const char *name,
                                const account *settings, ls_text *out, ls_error *error) {
+    const char *authority = stores->given.values[LS_AZURE_BLOB_AUTHORITY];
+    const char *scheme = stores->given.values[LS_AZURE_BLOB_SCHEME];
+    scheme = scheme ? scheme : "https";
+    if (authority && !settings->endpoint.data) {
+        const bool domain = *authority == '.';
+        ls_text_format(out, domain ? "%s://%s%s" : "%s://%s/%s", scheme, domain ? name : authority,
+                       domain ? authority : name);
+        return LAKESCAN_OK;
+    }
     if (settings->endpoint.data || settings->emulated) {
         const char *emulator = ls_stores_option(stores, LS_AZURE_EMULATOR_URL);
         const ls_slice root = ls_without_end_slashes(
-            settings->endpoint.data ? settings->endpoint
-                                    : ls_slice_of(emulator ? emulator : EMULATOR_URL));
+            either(settings->endpoint, ls_slice_of(emulator ? emulator : EMULATOR_URL)));
+        if (authority_of(root).data == root.data) {
+            ls_text_format(out, "%s://", scheme);
+        }
         ls_text_format(out, "%.*s%s%s", (int)root.length, root.data,
                        settings->endpoint.data ? "" : "/", settings->endpoint.data ? "" : name);
-        return is_for(settings, stores, name)
+        return is_for(settings->endpoint_owner, stores, name)
                    ? LAKESCAN_OK
                    : LS_FAIL(error, LAKESCAN_DENIED,
                              "the endpoint is that of another account than %s", name);
@@ -142,7 +211,8 @@ ls_status ls_azure_settle(ls_stores *stores, const ls_address *address, ls_site 
     if (!stores->home_account) {
         stores->home_account = site->account;
     }
-    const bool placed = given.endpoint.data || given.emulated || given.domain.data;
+    const bool placed = given.endpoint.data || given.emulated || given.domain.data ||
+                        stores->given.values[LS_AZURE_BLOB_AUTHORITY];
     ls_text endpoint = {0};
     const ls_status status =
         find_endpoint(stores, address, site->account, placed ? &given : &ambient, &endpoint, error);
@@ -174,16 +244,36 @@ static ls_status take_secret(ls_search *search, const account *settings) {
     return LAKESCAN_OK;
 }
 
+bool ls_azure_allows(const ls_stores *stores, const char *type) {
+    const char *chosen = ls_stores_option(stores, LS_AZURE_CREDENTIAL_TYPE);
+    return !chosen || ls_option_is(chosen, "auto") || ls_option_is(chosen, type);
+}
+
 ls_status ls_azure_take(ls_search *search, const ls_store_options *options, bool *taken) {
     const ls_stores *stores = search->runtime->stores;
-    const account settings = account_in(options);
+    account settings = account_in(options);
     const char *token = options->values[LS_AZURE_TOKEN];
+    if (options->values[LS_AZURE_CONNECTION_STRING] && !settings.name.data &&
+        !settings.endpoint.data && !settings.key.data && !settings.signature.data && !token) {
+        return LS_INVALID(
+            search->error,
+            "the connection string has no AccountName, BlobEndpoint or SharedAccessSignature");
+    }
     /* A provider was asked for this very site. */
     const bool provided = options != &stores->given && options != &stores->environment;
-    *taken =
-        token ||
-        ((settings.key.data || settings.signature.data) &&
-         ((provided && !settings.name.data) || is_for(&settings, stores, search->site->account)));
+    if (!provided) {
+        /* Fabric leaves a first token beside its service, which alone has later ones. */
+        const bool renewable = options->values[LS_AZURE_FABRIC_TOKEN_URL] &&
+                               options->values[LS_AZURE_FABRIC_SESSION] &&
+                               ls_azure_allows(stores, "fabric");
+        token = !renewable && ls_azure_allows(stores, "bearer_token") ? token : NULL;
+        settings.key = ls_azure_allows(stores, "access_key") ? settings.key : (ls_slice){0};
+        settings.signature =
+            ls_azure_allows(stores, "sas_token") ? settings.signature : (ls_slice){0};
+    }
+    *taken = token || ((settings.key.data || settings.signature.data) &&
+                       ((provided && !settings.secret_owner.data) ||
+                        is_for(settings.secret_owner, stores, search->site->account)));
     if (token) {
         search->found->token = ls_arena_copy(&search->found->arena, ls_slice_of(token));
         LS_TRY_ALLOCATE(search->found->token, search->error);

@@ -79,6 +79,21 @@ static void add_listing(const ls_call *call, ls_text *url, ls_text *signed_query
     }
 }
 
+/* A + in a query is a space, but one in the signature is a digit of base64. */
+static void add_signature(const char *query, ls_text *url) {
+    bool in_signature = false;
+    for (const char *at = query; *at; at++) {
+        if (at == query || at[-1] == '&') {
+            in_signature = strncmp(at, "sig=", 4) == 0;
+        }
+        if (in_signature && *at == '+') {
+            ls_text_add(url, "%2B");
+        } else {
+            ls_text_append(url, at, 1);
+        }
+    }
+}
+
 static void compose(const ls_call *call, const char *range, ls_http_message *message) {
     const ls_credentials *credentials = call->credentials;
     ls_text *url = &message->url;
@@ -100,7 +115,8 @@ static void compose(const ls_call *call, const char *range, ls_http_message *mes
     if (credentials->key) {
         sign(call, time, range, &query, message);
     } else if (credentials->signature) {
-        ls_text_format(url, "%c%s", call->page_size ? '&' : '?', credentials->signature);
+        ls_text_add(url, call->page_size ? "&" : "?");
+        add_signature(credentials->signature, url);
     }
     ls_text_free(&query);
 }

@@ -2,8 +2,8 @@
 #include "store/azure/account.h"
 #include "store/net/url.h"
 
-#define RESOURCE "https://storage.azure.com/"
-#define INSTANCE_ENDPOINT "http://169.254.169.254/metadata/identity/oauth2/token"
+/* For tokens that do not tell how long they last. */
+enum { ASSUMED_MILLISECONDS = 5 * 60 * 1000 };
 
 static const char *option(const ls_search *search, ls_option name) {
     return ls_stores_option(search->runtime->stores, name);
@@ -30,7 +30,7 @@ static ls_status ask_authority(ls_search *search, const char *secret) {
     ls_text_add(&message.url, "/oauth2/v2.0/token");
     ls_url_add_parameter(&message.body, "grant_type", "client_credentials");
     ls_url_add_parameter(&message.body, "client_id", client);
-    ls_url_add_parameter(&message.body, "scope", RESOURCE ".default");
+    ls_url_add_parameter(&message.body, "scope", LS_AZURE_RESOURCE ".default");
     ls_url_add_parameter(&message.body, "client_secret", secret);
     ls_url_add_parameter(&message.body, "client_assertion", assertion);
     ls_url_add_parameter(&message.body, "client_assertion_type",
@@ -38,33 +38,46 @@ static ls_status ask_authority(ls_search *search, const char *secret) {
     return ls_search_ask_token(search, &message, LS_FAR, secret ? secret : assertion);
 }
 
-/* App Service has an endpoint and a header of its own; virtual machines have instance metadata. */
-static ls_status ask_managed_identity(ls_search *search) {
-    const char *endpoint = option(search, LS_AZURE_IDENTITY_ENDPOINT);
-    const char *header = endpoint ? option(search, LS_AZURE_IDENTITY_HEADER) : NULL;
-    ls_http_message message = {.may_be_updating = !header};
-    ls_text_format(&message.url, "%s?", endpoint ? endpoint : INSTANCE_ENDPOINT);
-    ls_url_add_parameter(&message.url, "api-version", header ? "2019-08-01" : "2018-02-01");
-    ls_url_add_parameter(&message.url, "resource", RESOURCE);
-    ls_url_add_parameter(&message.url, "client_id", option(search, LS_AZURE_CLIENT_ID));
-    ls_url_add_parameter(&message.url, "object_id", option(search, LS_AZURE_OBJECT_ID));
-    ls_url_add_parameter(&message.url, header ? "mi_res_id" : "msi_res_id",
-                         option(search, LS_AZURE_RESOURCE_ID));
-    ls_http_add_header(&message, header ? "X-IDENTITY-HEADER" : "Metadata",
-                       header ? header : "true");
-    return ls_search_ask_token(search, &message, header ? LS_NEAR : LS_PROBED, header);
+/* A notebook's token service, which answers with the bare token. */
+static ls_status ask_fabric(ls_search *search) {
+    const char *url = option(search, LS_AZURE_FABRIC_TOKEN_URL);
+    const char *session = option(search, LS_AZURE_FABRIC_SESSION);
+    const char *cluster = option(search, LS_AZURE_FABRIC_CLUSTER);
+    const char *host = option(search, LS_AZURE_FABRIC_HOST);
+    if (!session || !cluster || !host) {
+        return LS_INVALID(search->error,
+                          "it needs azure_fabric_session_token, "
+                          "azure_fabric_cluster_identifier and azure_fabric_workload_host");
+    }
+    ls_http_message message = {0};
+    const char *reply = NULL;
+    ls_text_format(&message.url, "%s%s", url, strchr(url, '?') ? "" : "?");
+    ls_url_add_parameter(&message.url, "resource", "https://storage.azure.com");
+    ls_http_add_header(&message, "x-ms-partner-token", session);
+    ls_http_add_header(&message, "x-ms-cluster-identifier", cluster);
+    ls_http_add_header(&message, "x-ms-workload-resource-moniker", cluster);
+    ls_http_add_header(&message, "x-ms-proxy-host", host);
+    LS_TRY(ls_search_ask(search, &message, LS_FAR, session, &reply));
+    const ls_slice token = {reply, strcspn(reply, "\r\n")};
+    if (!ls_is_plain_name(token, "-._~+/=")) {
+        return LS_FAIL(search->error, LAKESCAN_DENIED, "the reply is not a token");
+    }
+    search->found->expires = ls_wall_clock() + ASSUMED_MILLISECONDS;
+    search->found->token = ls_arena_copy(&search->found->arena, token);
+    LS_TRY_ALLOCATE(search->found->token, search->error);
+    return LAKESCAN_OK;
 }
 
 static ls_status ask_cli(ls_search *search) {
-    enum { ASSUMED_MILLISECONDS = 5 * 60 * 1000 }; /* older versions tell only a local time */
     const char *tenant = option(search, LS_AZURE_TENANT);
     const char *const arguments[] = {
-        "az",         "account", "get-access-token",         "--output", "json",
-        "--resource", RESOURCE,  tenant ? "--tenant" : NULL, tenant,     NULL};
+        "az",         "account",         "get-access-token",         "--output", "json",
+        "--resource", LS_AZURE_RESOURCE, tenant ? "--tenant" : NULL, tenant,     NULL};
     const char *output = NULL;
     const ls_json *root = NULL;
     LS_TRY(ls_search_run(search, arguments, false, &output));
     LS_TRY(ls_search_parse(search, output, &root));
+    /* Older versions tell only a local time. */
     const int64_t end = ls_json_integer(ls_json_get(root, "expires_on"), 0);
     search->found->expires =
         end > 0 && end < INT64_MAX / 1000 ? end * 1000 : ls_wall_clock() + ASSUMED_MILLISECONDS;
@@ -73,32 +86,81 @@ static ls_status ask_cli(ls_search *search) {
                                 : LS_FAIL(search->error, LAKESCAN_DENIED, "it gave no accessToken");
 }
 
+/* Whether the user lets this type be used. `names` are the values of AZURE_TOKEN_CREDENTIALS that
+ * do, by which Azure's own libraries are told; our setting outranks it. */
+static bool allows(const ls_search *search, const char *type, const char *names) {
+    const char *chosen = option(search, LS_AZURE_TOKEN_CREDENTIALS);
+    if (chosen && !option(search, LS_AZURE_CREDENTIAL_TYPE)) {
+        return ls_option_is(chosen, names);
+    }
+    return ls_azure_allows(search->runtime->stores, type);
+}
+
+/* The identities that one set of options spells out. The settings' are never ruled out by a
+ * variable of Azure's libraries. */
 static ls_status search_in(ls_search *search, const ls_store_options *options) {
-    const char *secret = options->values[LS_AZURE_CLIENT_SECRET];
-    if (search->found->source) {
-        return LAKESCAN_OK;
+    char *const *values = options->values;
+    const ls_stores *stores = search->runtime->stores;
+    const bool given = options == &stores->given;
+    const bool principal = given ? ls_azure_allows(stores, "client_secret")
+                                 : allows(search, "client_secret", "prod EnvironmentCredential");
+    const bool workload =
+        given ? ls_azure_allows(stores, "workload_identity")
+              : allows(search, "workload_identity", "prod WorkloadIdentityCredential");
+    if (values[LS_AZURE_FABRIC_TOKEN_URL] && ls_azure_allows(stores, "fabric")) {
+        return ls_search_conclude(search, "Fabric's token service", ask_fabric(search));
     }
-    if (secret || options->values[LS_AZURE_FEDERATED_FILE]) {
-        return ls_search_conclude(search,
-                                  secret ? "the service principal" : "the workload identity",
-                                  ask_authority(search, secret));
+    if (principal && values[LS_AZURE_CLIENT_SECRET]) {
+        return ls_search_conclude(search, "the service principal",
+                                  ask_authority(search, values[LS_AZURE_CLIENT_SECRET]));
     }
-    return ls_option_boolean(options->values[LS_AZURE_USE_CLI], false)
-               ? ls_search_conclude(search, "the Azure CLI", ask_cli(search))
-               : LAKESCAN_OK;
+    if (principal && values[LS_AZURE_CLIENT_ID] &&
+        (values[LS_AZURE_CERTIFICATE] || values[LS_AZURE_USER_NAME])) {
+        return LS_UNSUPPORTED(search->error,
+                              "signing in by %s is not supported; unset it, supply a token, or set "
+                              "use_azure_cli=true",
+                              values[LS_AZURE_CERTIFICATE] ? "AZURE_CLIENT_CERTIFICATE_PATH"
+                                                           : "AZURE_USERNAME");
+    }
+    if (workload && values[LS_AZURE_FEDERATED_FILE]) {
+        return ls_search_conclude(search, "the workload identity", ask_authority(search, NULL));
+    }
+    if (ls_option_boolean(values[LS_AZURE_USE_CLI], false) &&
+        ls_azure_allows(stores, "azure_cli")) {
+        return ls_search_conclude(search, "the Azure CLI", ask_cli(search));
+    }
+    if ((values[LS_AZURE_OBJECT_ID] || values[LS_AZURE_RESOURCE_ID]) &&
+        ls_azure_allows(stores, "managed_identity")) {
+        return ls_azure_use_managed_identity(search, true);
+    }
+    return LAKESCAN_OK;
 }
 
 ls_status ls_azure_search(ls_search *search) {
     const ls_stores *stores = search->runtime->stores;
     const ls_credentials *found = search->found;
-    LS_TRY(search_in(search, &stores->given));
-    LS_TRY(found->source ? LAKESCAN_OK : ls_search_options(search, &stores->environment));
-    LS_TRY(search_in(search, &stores->environment));
-    ls_text_add(&search->tried, ", a service principal, a workload identity");
-    if (!found->source && ls_search_may_probe(search, "the managed identity", false)) {
-        LS_TRY(ls_search_attempt(search, "the managed identity", ask_managed_identity(search)));
+    if (!found->source) {
+        LS_TRY(search_in(search, &stores->given));
     }
-    return !found->source && ls_option_boolean(option(search, LS_AZURE_USE_CLI), true)
-               ? ls_search_attempt(search, "the Azure CLI", ask_cli(search))
-               : LAKESCAN_OK;
+    if (!found->source) {
+        LS_TRY(ls_search_options(search, &stores->environment));
+    }
+    if (!found->source) {
+        LS_TRY(search_in(search, &stores->environment));
+    }
+    ls_text_add(&search->tried, ", a service principal, a workload identity");
+    if (!found->source && allows(search, "managed_identity", "prod ManagedIdentityCredential")) {
+        LS_TRY(ls_azure_use_managed_identity(search,
+                                             stores->given.values[LS_AZURE_CLIENT_ID] != NULL));
+    }
+    if (!found->source && ls_option_boolean(option(search, LS_AZURE_USE_CLI), true) &&
+        allows(search, "azure_cli", "dev AzureCliCredential")) {
+        LS_TRY(ls_search_attempt(search, "the Azure CLI", ask_cli(search)));
+    }
+    if (option(search, LS_AZURE_CREDENTIAL_TYPE) || option(search, LS_AZURE_TOKEN_CREDENTIALS)) {
+        ls_text_format(&search->tried, ", as far as %s allows",
+                       option(search, LS_AZURE_CREDENTIAL_TYPE) ? "azure_credential_type"
+                                                                : "AZURE_TOKEN_CREDENTIALS");
+    }
+    return LAKESCAN_OK;
 }

@@ -3,10 +3,24 @@
 #include "store/net/crypto.h"
 #include "store/net/url.h"
 
+static bool requester_pays(const ls_stores *stores) {
+    return ls_option_boolean(ls_stores_option(stores, LS_GOOGLE_REQUESTER_PAYS), false);
+}
+
+/* The project that is billed for requests, or NULL for the bucket's own. */
+static const char *payer(const ls_stores *stores) {
+    const char *project = ls_stores_option(stores, LS_GOOGLE_USER_PROJECT);
+    return !project && requester_pays(stores) ? ls_stores_option(stores, LS_GOOGLE_PROJECT)
+                                              : project;
+}
+
 static ls_status settle(ls_stores *stores, const ls_address *address, ls_site *site,
                         ls_error *error) {
     if (!ls_is_plain_name(address->bucket, "-._") || *site->bucket == '.') {
         return LS_INVALID(error, "the bucket's name is malformed");
+    }
+    if (requester_pays(stores) && !payer(stores)) {
+        return LS_INVALID(error, "gcs.requester-pays needs gcs.project-id");
     }
     const char *endpoint = ls_stores_option(stores, LS_GOOGLE_ENDPOINT);
     endpoint = endpoint ? endpoint : ls_stores_option(stores, LS_GOOGLE_EMULATOR);
@@ -37,8 +51,7 @@ static void compose(const ls_call *call, const char *range, ls_http_message *mes
         /* Otherwise an object that is marked as compressed would be expanded, and sent whole. */
         ls_http_add_header(message, "Accept-Encoding", "gzip");
     }
-    ls_url_add_parameter(url, "userProject",
-                         ls_stores_option(site->stores, LS_GOOGLE_USER_PROJECT));
+    ls_url_add_parameter(url, "userProject", payer(site->stores));
     ls_http_add_header(message, "Range", range);
     ls_http_add_bearer(message, call->credentials->token);
 }

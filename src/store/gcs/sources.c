@@ -65,9 +65,22 @@ static ls_status read_subject_token(ls_search *search, const ls_json *key, const
     return ls_search_read_file(search, path, token);
 }
 
+/* A key for another service than Google's public one must not serve there. */
+static ls_status check_destination(ls_search *search, const ls_json *key) {
+    const ls_slice universe = ls_json_get_string(key, "universe_domain");
+    const bool moved = ls_json_get(key, "gcs_base_url") != NULL;
+    if ((moved || (universe.length && !ls_slice_is(universe, "googleapis.com"))) &&
+        !ls_stores_option(search->runtime->stores, LS_GOOGLE_ENDPOINT)) {
+        return LS_UNSUPPORTED(search->error, "its %s is not followed; set google_base_url",
+                              moved ? "gcs_base_url" : "universe_domain");
+    }
+    return LAKESCAN_OK;
+}
+
 static ls_status use_key(ls_search *search, const char *json) {
     const ls_json *key = NULL;
     LS_TRY(ls_search_parse(search, json, &key));
+    LS_TRY(check_destination(search, key));
     const ls_slice type = ls_json_get_string(key, "type");
     const bool external = ls_slice_is(type, "external_account");
     const char *endpoint = ls_stores_option(search->runtime->stores, LS_GOOGLE_TOKEN_ENDPOINT);
@@ -135,9 +148,11 @@ static ls_status use_login(ls_search *search) {
     const char *key = NULL;
     LS_TRY_ALLOCATE(path, search->error);
     const ls_status status = ls_search_read_file(search, path, &key);
-    return status == LAKESCAN_OK
-               ? ls_search_conclude(search, "gcloud's login", use_key(search, key))
-               : ls_search_attempt(search, "gcloud's login", status);
+    if (status == LAKESCAN_NOT_FOUND) {
+        return ls_search_attempt(search, "gcloud's login", status);
+    }
+    return ls_search_conclude(search, "gcloud's login",
+                              status == LAKESCAN_OK ? use_key(search, key) : status);
 }
 
 static ls_status ask_metadata_server(ls_search *search) {

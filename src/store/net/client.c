@@ -66,6 +66,16 @@ static int64_t pause_after(ls_http *http, const ls_transfer *transfer) {
            (int64_t)(http->random >> 16) % (full / 2 + 1);
 }
 
+static bool may_retry(ls_http_request *request) {
+    const int64_t now = ls_clock_nanoseconds();
+    const int64_t limit = request->policy->retry_limit_milliseconds * MILLISECOND;
+    if (request->failures == 0) {
+        request->first_failure = now;
+    }
+    return !request->abandoned && request->failures < request->policy->retries &&
+           (limit == 0 || now - request->first_failure < limit);
+}
+
 static void retire(ls_http *http, ls_transfer *transfer, bool retry) {
     ls_http_request *request = transfer->request;
     ls_transfer **link = &http->active;
@@ -77,7 +87,7 @@ static void retire(ls_http *http, ls_transfer *transfer, bool retry) {
     transfer->next = http->spare;
     http->spare = transfer;
     request->state = LS_HTTP_IDLE;
-    if (retry && !request->abandoned && request->failures < request->policy->retries) {
+    if (retry && may_retry(request)) {
         request->not_before = ls_clock_nanoseconds() + pause_after(http, transfer);
         request->failures++;
         enqueue(http, request);

@@ -23,13 +23,16 @@ typedef enum ls_plain_http {
 typedef struct ls_http_policy {
     const char *ca_file; /* these three may be NULL */
     const char *ca_folder;
-    const char *proxy; /* NULL: as the proxy variables say; empty: none */
+    const char *proxy;          /* NULL: as the proxy variables say; empty: none */
+    const char *proxy_excludes; /* NULL: as no_proxy says */
+    const char *user_agent;     /* NULL for our own */
     int64_t stall_milliseconds;
     int64_t connect_milliseconds;
-    int64_t retry_milliseconds; /* the first pause, which then doubles */
-    int64_t retries;            /* in a row without progress */
-    size_t most_active;         /* it waits while so many requests are in flight */
-    bool probing;               /* nobody may be there, so silence is retried only once */
+    int64_t retry_milliseconds;       /* the first pause, which then doubles */
+    int64_t retries;                  /* in a row without progress */
+    int64_t retry_limit_milliseconds; /* after which those end sooner; 0 for none */
+    size_t most_active;               /* it waits while so many requests are in flight */
+    bool probing;                     /* nobody may be there, so silence is retried only once */
     ls_plain_http plain;
     bool follow; /* redirects; only for requests without credentials */
 } ls_http_policy;
@@ -64,6 +67,7 @@ typedef struct ls_http_request {
     int64_t total;     /* the object's size; -1 if the reply does not tell */
     char version[128]; /* its ETag, or what stands for one; may be empty */
     char region[64];   /* where the reply says that the bucket is; may be empty */
+    bool gzip_encoded; /* by the reply's Content-Encoding */
     int64_t attempts;  /* these two add up over submissions */
     int64_t transferred;
 
@@ -73,7 +77,8 @@ typedef struct ls_http_request {
     bool abandoned;
     bool urgent;
     int64_t failures;
-    int64_t not_before; /* on the steady clock */
+    int64_t first_failure; /* these two are on the steady clock */
+    int64_t not_before;
 } ls_http_request;
 
 /* Loads and starts nothing yet. NULL when memory is out. No request may be left on freeing. */

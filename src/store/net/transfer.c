@@ -55,6 +55,8 @@ static size_t take_header(char *data, size_t one, size_t size, void *state) {
             (int)number_at(value + strspn(value, " ")), -1, -1, -1, -1, .chunked = false};
     } else if ((value = after(line, "transfer-encoding:"))) {
         head->chunked = after(value, "chunked") != NULL;
+    } else if ((value = after(line, "content-encoding:"))) {
+        transfer->request->gzip_encoded = after(value, "gzip") != NULL;
     } else if ((value = after(line, "content-length:"))) {
         head->content_length = number_at(value);
     } else if ((value = after(line, "content-range:")) && (value = after(value, "bytes"))) {
@@ -195,7 +197,11 @@ static bool apply_policy(ls_transfer *transfer, const ls_http_policy *policy, bo
     return ls_curl.curl_easy_setopt_(transfer->easy, redirect_protocols,
                                      (long)(CURLPROTO_HTTPS | (secure ? 0 : CURLPROTO_HTTP))) ==
                CURLE_OK &&
-           (!ca_file || SET(CAINFO, ca_file) == CURLE_OK) && SET(PROXY, policy->proxy) == CURLE_OK;
+           (!ca_file || SET(CAINFO, ca_file) == CURLE_OK) &&
+           SET(PROXY, policy->proxy) == CURLE_OK &&
+           SET(NOPROXY, policy->proxy_excludes) == CURLE_OK &&
+           SET(USERAGENT, policy->user_agent ? policy->user_agent : "lakescan/" LAKESCAN_VERSION) ==
+               CURLE_OK;
 }
 
 static bool apply_message(ls_transfer *transfer, const ls_http_request *request) {
@@ -207,7 +213,6 @@ static bool apply_message(ls_transfer *transfer, const ls_http_request *request)
     SET(HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
     SET(TCP_KEEPALIVE, 1L);
     SET(SUPPRESS_CONNECT_HEADERS, 1L);
-    SET(USERAGENT, "lakescan/" LAKESCAN_VERSION);
     SET(ERRORBUFFER, transfer->detail);
     SET(HEADERFUNCTION, take_header);
     SET(HEADERDATA, transfer);

@@ -9,7 +9,7 @@
 
 typedef struct ls_stores ls_stores;
 
-/* One bucket, container or web host. Immutable but for its region. */
+/* One bucket, container or web host. Immutable but for its region and `lists_from_start`. */
 typedef struct ls_site {
     const struct ls_cloud *cloud;
     const ls_stores *stores;
@@ -18,9 +18,9 @@ typedef struct ls_site {
     const char *account;  /* Azure's */
     const char *endpoint; /* without a slash at its end; NULL where the region decides */
     ls_http_policy policy;
-    bool lists_from_start; /* it mishandles a request to start at a later name */
-    char own_region[64];   /* the user's, which is the first guess at the next */
-    char region[64];       /* under the stores' mutex */
+    atomic_bool lists_from_start; /* it mishandles a request to start at a later name */
+    char own_region[64];          /* the user's, which is the first guess at the next */
+    char region[64];              /* under the stores' mutex */
     struct ls_site *next;
 } ls_site;
 

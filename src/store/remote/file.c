@@ -25,18 +25,39 @@ static ls_status learn_size(ls_remote_file *file, const char *location, ls_error
                : LS_FAIL(error, LAKESCAN_IO, "the server neither serves ranges nor tells the size");
 }
 
+/* Such an object has no ranges but those of its compressed form. The label alone proves nothing,
+ * and Iceberg's metadata may be compressed anyway. */
+static ls_status check_encoding(ls_remote_file *file, const char *location, ls_error *error) {
+    static const uint8_t GZIP_MAGIC[] = {0x1F, 0x8B};
+    const ls_slice name = ls_slice_of(location);
+    uint8_t start[sizeof GZIP_MAGIC];
+    if (!file->first->request.gzip_encoded || file->size < (int64_t)sizeof start ||
+        ls_slice_ends_with(name, ".metadata.json") ||
+        ls_slice_ends_with(name, ".metadata.json.gz")) {
+        return LAKESCAN_OK;
+    }
+    LS_TRY(ls_remote_read(file, 0, sizeof start, start, error));
+    return memcmp(start, GZIP_MAGIC, sizeof start) == 0
+               ? LS_UNSUPPORTED(error, "it is stored with Content-Encoding: gzip, which is not "
+                                       "supported; upload it again without that")
+               : LAKESCAN_OK;
+}
+
 ls_status ls_remote_open(const ls_runtime *runtime, const char *location, ls_remote_file **file,
                          ls_error *error) {
     ls_remote_file *made = calloc(1, sizeof *made);
     LS_TRY_ALLOCATE(made, error);
     made->runtime = runtime;
     pthread_mutex_init(&made->mutex, NULL);
-    const ls_status status = learn_size(made, location, error);
+    ls_status status = learn_size(made, location, error);
+    if (status == LAKESCAN_OK) {
+        made->recent_end = made->first->request.offset + made->first->request.received;
+        status = check_encoding(made, location, error);
+    }
     if (status != LAKESCAN_OK) {
         ls_remote_close(made);
         return status;
     }
-    made->recent_end = made->first->request.offset + made->first->request.received;
     *file = made;
     return LAKESCAN_OK;
 }

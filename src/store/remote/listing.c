@@ -2,6 +2,8 @@
 #include "store/paging.h"
 #include "store/remote/file.h"
 
+enum { BAD_REQUEST = 400 };
+
 static bool is_clutter(ls_slice name) {
     return ls_slice_ends_with(name, "_$folder$") ||
            (ls_slice_starts_with(name, ".") && ls_slice_ends_with(name, ".crc"));
@@ -47,15 +49,21 @@ static ls_status read_page(const ls_fetch *fetch, ls_page *page, ls_error *error
     return status;
 }
 
-static ls_status fetch_page(const ls_runtime *runtime, const ls_target *target, const char *start,
+/* Drops `*start` if the store rejects it, as a version of Azure's API without startFrom may. */
+static ls_status fetch_page(const ls_runtime *runtime, const ls_target *target, const char **start,
                             ls_page *page, ls_error *error) {
     ls_fetch *fetch = NULL;
-    LS_TRY(ls_fetch_page(runtime, target, LS_PAGE_SIZE, start, page->token, &fetch, error));
+    LS_TRY(ls_fetch_page(runtime, target, LS_PAGE_SIZE, *start, page->token, &fetch, error));
     ls_status status = ls_fetch_wait(fetch, runtime, error);
     if (status == LAKESCAN_OK) {
         status = read_page(fetch, page, error);
     } else if (status == LAKESCAN_NOT_FOUND && page->token) {
         status = LS_FAIL(error, LAKESCAN_IO, "the listing broke off: %s", error->message);
+    } else if (status == LAKESCAN_IO && fetch->request.code == BAD_REQUEST && *start &&
+               !page->token) {
+        target->site->lists_from_start = true;
+        *start = NULL;
+        status = fetch_page(runtime, target, start, page, error);
     }
     ls_fetch_release(fetch);
     return status;
@@ -69,7 +77,7 @@ static ls_status follow(const ls_runtime *runtime, const ls_target *target, cons
         LS_TRY(ls_paging_follow(&paging, ls_slice_of(page->token), page->listing.count == before,
                                 error));
         before = page->listing.count;
-        LS_TRY(fetch_page(runtime, target, start, page, error));
+        LS_TRY(fetch_page(runtime, target, &start, page, error));
     }
     return LAKESCAN_OK;
 }
@@ -133,7 +141,7 @@ ls_status ls_remote_list(const ls_runtime *runtime, const char *folder, const ch
     const bool skips = start && (!begun || page.token);
     if (skips || !begun) {
         page = (ls_page){.arena = arena, .occupied = page.occupied};
-        LS_TRY(fetch_page(runtime, &target, start, &page, error));
+        LS_TRY(fetch_page(runtime, &target, &start, &page, error));
     }
     LS_TRY(follow(runtime, &target, start, false, &page, error));
     *listing = page.listing;

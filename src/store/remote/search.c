@@ -1,6 +1,7 @@
 #include "store/remote/search.h"
 
 #include "base/calendar.h"
+#include "base/clock.h"
 #include "store/local.h"
 #include "store/remote/stores.h"
 
@@ -8,6 +9,10 @@ enum {
     PROBE_CONNECT_MILLISECONDS = 1000,
     PROBE_STALL_MILLISECONDS = 2000,
     PROBE_RETRIES = 4, /* having no credentials must show within seconds */
+    GONE = 410,
+    UPDATE_MILLISECONDS = 70000, /* for so long, Azure's may say GONE */
+    UPDATE_PAUSE_MILLISECONDS = 500,
+    LONGEST_PATH_SHOWN = 255,
     LARGEST_FILE = 16 << 20
 };
 
@@ -42,6 +47,22 @@ bool ls_search_may_probe(ls_search *search, const char *source, bool disabled) {
     return allowed;
 }
 
+/* Each exchange has its own retries, whose pauses keep this from spinning. */
+static ls_status outlast_update(const ls_search *search, ls_http_request *request,
+                                ls_http_policy *policy) {
+    const int64_t limit = policy->retry_limit_milliseconds;
+    const int64_t end = ls_clock_nanoseconds() + (limit ? limit : UPDATE_MILLISECONDS) * 1000000;
+    for (;;) {
+        LS_TRY(ls_http_exchange(search->runtime->stores->http, request, search->runtime,
+                                search->error));
+        if (!request->message.may_be_updating || request->code != GONE || policy->retries == 0 ||
+            ls_clock_nanoseconds() > end) {
+            return ls_http_judge(request, search->error);
+        }
+        policy->retry_milliseconds = LS_MAX(policy->retry_milliseconds, UPDATE_PAUSE_MILLISECONDS);
+    }
+}
+
 ls_status ls_search_ask(ls_search *search, ls_http_message *message, ls_distance distance,
                         const char *secret, const char **reply) {
     const ls_stores *stores = search->runtime->stores;
@@ -53,16 +74,16 @@ ls_status ls_search_ask(ls_search *search, ls_http_message *message, ls_distance
         policy.proxy = "";
         policy.plain = LS_PLAIN_ANYTHING;
     }
+    if (distance >= LS_METADATA) {
+        policy.retries = LS_MIN(policy.retries, PROBE_RETRIES);
+    }
     if (distance == LS_PROBED) {
         policy.connect_milliseconds = PROBE_CONNECT_MILLISECONDS;
         policy.stall_milliseconds = PROBE_STALL_MILLISECONDS;
-        policy.retries = LS_MIN(policy.retries, PROBE_RETRIES);
         policy.probing = true;
     }
-    ls_status status = ls_http_exchange(stores->http, &request, search->runtime, search->error);
-    if (status == LAKESCAN_OK) {
-        status = ls_http_judge(&request, search->error);
-    }
+    const ls_status status = outlast_update(search, &request, &policy);
+    search->code = request.status == LAKESCAN_OK ? request.code : 0;
     *reply = ls_arena_copy(&search->found->arena, ls_text_slice(&request.body));
     ls_http_request_free(&request);
     LS_TRY_ALLOCATE(*reply, search->error);
@@ -122,8 +143,10 @@ ls_status ls_search_read_file(ls_search *search, const char *path, const char **
         ls_local_close(descriptor);
     }
     if (status != LAKESCAN_OK) {
-        /* Users mistake the setting of a key's path for that of the key. */
-        ls_error_prefix(search->error, "%s", strpbrk(path, "{\n") ? "its path is no path" : path);
+        /* Users give a key or a token, as JSON or in base64, where its path is due. */
+        const bool secret = strpbrk(path, "{\n") || strlen(path) > LONGEST_PATH_SHOWN ||
+                            ls_slice_starts_with(ls_slice_of(path), "eyJ");
+        ls_error_prefix(search->error, "%s", secret ? "its path is no path" : path);
     }
     return status;
 }

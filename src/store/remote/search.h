@@ -14,6 +14,7 @@ typedef struct ls_search {
     const struct ls_site *site; /* that they are for; NULL for a catalog */
     bool renewal;               /* earlier ones are about to expire, or were rejected */
     ls_text tried;              /* the sources that had none */
+    int code;                   /* of the last request's reply; 0 if none came */
     ls_json_parser *parser;
 } ls_search;
 
@@ -29,9 +30,10 @@ ls_status ls_search_attempt(ls_search *search, const char *source, ls_status sta
 bool ls_search_may_probe(ls_search *search, const char *source, bool disabled);
 
 typedef enum ls_distance {
-    LS_FAR,   /* a service on the internet */
-    LS_NEAR,  /* on this machine or its host, so never through a proxy */
-    LS_PROBED /* the same, and it may not be there at all */
+    LS_FAR,      /* a service on the internet */
+    LS_NEAR,     /* on this machine or its host, so never through a proxy */
+    LS_METADATA, /* the same, and its refusals may only mean that it has no identity */
+    LS_PROBED    /* the same, and it may not be there at all */
 } ls_distance;
 
 /* Sends and frees the message, which holds `secret` unless that is NULL. `*reply` ends with a zero.

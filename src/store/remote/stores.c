@@ -36,12 +36,15 @@ static ls_http_policy policy_of(const ls_stores *stores) {
         .ca_folder = given[LS_OPTION_CA_FILE] ? given[LS_OPTION_CA_FOLDER]
                                               : ls_stores_option(stores, LS_OPTION_CA_FOLDER),
         .proxy = given[LS_OPTION_PROXY],
+        .proxy_excludes = given[LS_OPTION_PROXY_EXCLUDES],
+        .user_agent = given[LS_OPTION_USER_AGENT],
         .stall_milliseconds = ls_option_milliseconds(given[LS_OPTION_TIMEOUT], STALL_MILLISECONDS),
         .connect_milliseconds =
             ls_option_milliseconds(given[LS_OPTION_CONNECT_TIMEOUT], CONNECT_MILLISECONDS),
         .retry_milliseconds =
             ls_option_milliseconds(given[LS_OPTION_RETRY_DELAY], RETRY_MILLISECONDS),
         .retries = ls_option_number(given[LS_OPTION_MAX_RETRIES], RETRIES),
+        .retry_limit_milliseconds = ls_option_milliseconds(given[LS_OPTION_RETRY_TIMEOUT], 0),
         .most_active = (size_t)ls_option_number(given[LS_OPTION_MAX_REQUESTS], REQUESTS),
         .plain = plain_http_of(stores)};
 }
@@ -151,6 +154,13 @@ static ls_status find_credentials(void *state, const ls_runtime *runtime, ls_cre
                         .renewal = scope->keeper.current != NULL};
     const ls_status status = ls_search_all(&search, scope->prefix);
     ls_search_free(&search);
+    const ls_credentials *old = scope->keeper.current;
+    if (status == LAKESCAN_OK && old && strcmp(old->source, found->source) != 0) {
+        return LS_FAIL(
+            error, LAKESCAN_DENIED,
+            "the credentials from %s cannot be renewed, and those from %s may be someone else's",
+            old->source, found->source);
+    }
     if (status == LAKESCAN_DENIED) {
         ls_stores_explain_denial(runtime->stores, error);
     }

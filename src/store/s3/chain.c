@@ -42,41 +42,82 @@ static ls_status ask_named_source(ls_search *search, const char *name) {
                            name);
 }
 
-/* Leaves the credentials without a key if the profile has none. A profile that is its own source
- * lends its keys to its role. */
-static ls_status use_profile(ls_search *search, const ls_aws_profiles *profiles, const char *name,
-                             size_t depth, bool with_role) {
+/* Keys and their token come from one file, whose values `value_of` gives. */
+static ls_status take_keys(ls_search *search, const ls_aws_profiles *profiles, const char *name,
+                           const char *(*value_of)(const ls_aws_profiles *, const char *,
+                                                   const char *)) {
     ls_credentials *found = search->found;
-    const ls_aws_role role = {ls_aws_profile_value(profiles, name, "role_arn"),
-                              ls_aws_profile_value(profiles, name, "role_session_name"),
-                              ls_aws_profile_value(profiles, name, "external_id"),
-                              ls_aws_profile_value(profiles, name, "duration_seconds"),
-                              ls_aws_profile_value(profiles, name, "web_identity_token_file")};
-    const char *key = ls_aws_profile_value(profiles, name, "aws_secret_access_key");
-    if (role.name && with_role && !(key && depth > 0)) {
-        const char *source = ls_aws_profile_value(profiles, name, "source_profile");
-        const char *named = ls_aws_profile_value(profiles, name, "credential_source");
-        if (depth == LONGEST_CHAIN || ls_aws_profile_value(profiles, name, "mfa_serial")) {
-            return LS_FAIL(search->error, LAKESCAN_DENIED, "the role of '%s' %s", name,
-                           depth == LONGEST_CHAIN ? "is its own source" : "needs an MFA code");
-        }
-        LS_TRY(role.token_file ? LAKESCAN_OK
-               : source
-                   ? use_profile(search, profiles, source, depth + 1, strcmp(source, name) != 0)
-               : named ? ask_named_source(search, named)
-                       : LAKESCAN_OK);
-        return role.token_file || found->key ? ls_aws_assume_role(search, &role)
-                                             : LS_FAIL(search->error, LAKESCAN_DENIED,
-                                                       "the role of '%s' has no source", name);
+    found->key_id = value_of(profiles, name, "aws_access_key_id");
+    if (!found->key_id) {
+        return LAKESCAN_OK;
     }
-    if (ls_aws_profile_value(profiles, name, "sso_account_id")) {
+    const char *token = value_of(profiles, name, "aws_session_token");
+    found->token = token ? token : value_of(profiles, name, "aws_security_token");
+    found->key = value_of(profiles, name, "aws_secret_access_key");
+    return found->key ? LAKESCAN_OK
+                      : LS_FAIL(search->error, LAKESCAN_DENIED,
+                                "'%s' has aws_access_key_id without aws_secret_access_key", name);
+}
+
+/* All but a role, in botocore's order. Leaves the credentials without a key if there is none. */
+static ls_status use_own_identity(ls_search *search, const ls_aws_profiles *profiles,
+                                  const char *name) {
+    if (ls_aws_profile_value(profiles, name, "sso_account_id") ||
+        ls_aws_profile_value(profiles, name, "sso_role_name")) {
         return ls_aws_ask_sso(search, profiles, name);
     }
-    found->key_id = ls_aws_profile_value(profiles, name, "aws_access_key_id");
-    found->key = found->key_id ? key : NULL;
-    found->token = found->key ? ls_aws_profile_value(profiles, name, "aws_session_token") : NULL;
+    LS_TRY(take_keys(search, profiles, name, ls_aws_credentials_value));
+    if (search->found->key) {
+        return LAKESCAN_OK;
+    }
+    if (ls_aws_profile_value(profiles, name, "login_session")) {
+        return LS_UNSUPPORTED(
+            search->error,
+            "the login_session of '%s' is not supported; use another profile with "
+            "credential_process = aws configure export-credentials --profile '%s'",
+            name, name);
+    }
     const char *command = ls_aws_profile_value(profiles, name, "credential_process");
-    return !found->key && command ? ls_aws_ask_process(search, command) : LAKESCAN_OK;
+    return command ? ls_aws_ask_process(search, command)
+                   : take_keys(search, profiles, name, ls_aws_config_value);
+}
+
+/* A profile that is its own source lends its keys to its role. */
+static ls_status use_profile(ls_search *search, const ls_aws_profiles *profiles, const char *name,
+                             size_t depth) {
+    ls_aws_role role = {ls_aws_profile_value(profiles, name, "role_arn"),
+                        ls_aws_profile_value(profiles, name, "role_session_name"),
+                        ls_aws_profile_value(profiles, name, "external_id"),
+                        ls_aws_profile_value(profiles, name, "duration_seconds"),
+                        ls_aws_profile_value(profiles, name, "web_identity_token_file")};
+    const char *source = ls_aws_profile_value(profiles, name, "source_profile");
+    const char *named = ls_aws_profile_value(profiles, name, "credential_source");
+    if (role.token_file && !role.name) {
+        return LS_FAIL(search->error, LAKESCAN_DENIED,
+                       "'%s' has web_identity_token_file without role_arn", name);
+    }
+    if (!role.name ||
+        (depth > 0 && ls_aws_profile_value(profiles, name, "aws_secret_access_key"))) {
+        return use_own_identity(search, profiles, name);
+    }
+    if (depth == LONGEST_CHAIN || ls_aws_profile_value(profiles, name, "mfa_serial")) {
+        return LS_FAIL(search->error, LAKESCAN_DENIED, "the role of '%s' %s", name,
+                       depth == LONGEST_CHAIN ? "is its own source" : "needs an MFA code");
+    }
+    if (role.token_file) {
+        return ls_aws_assume_role(search, &role);
+    }
+    if (source) {
+        LS_TRY(strcmp(source, name) == 0 ? use_own_identity(search, profiles, name)
+                                         : use_profile(search, profiles, source, depth + 1));
+    } else if (named) {
+        LS_TRY(ask_named_source(search, named));
+    } else {
+        role.token_file = ls_stores_option(search->runtime->stores, LS_AWS_WEB_IDENTITY_FILE);
+    }
+    return role.token_file || search->found->key
+               ? ls_aws_assume_role(search, &role)
+               : LS_FAIL(search->error, LAKESCAN_DENIED, "the role of '%s' has no source", name);
 }
 
 static ls_status search_profile(ls_search *search) {
@@ -88,7 +129,7 @@ static ls_status search_profile(ls_search *search) {
     const ls_status status =
         ls_stores_option(stores, LS_AWS_PROFILE) && !ls_aws_profile_exists(&profiles, profiles.name)
             ? LS_FAIL(search->error, LAKESCAN_DENIED, "it does not exist")
-            : use_profile(search, &profiles, profiles.name, 0, true);
+            : use_profile(search, &profiles, profiles.name, 0);
     if (status == LAKESCAN_OK && !search->found->key) {
         ls_text_format(&search->tried, ", %s", source);
         return LAKESCAN_OK;
@@ -120,7 +161,12 @@ static ls_status search_sources(ls_search *search, bool *role_assumed) {
         return ls_search_conclude(search, "the web identity", ls_aws_assume_role(search, &first));
     }
     ls_text_add(&search->tried, ", a web identity");
-    LS_TRY(found->source ? LAKESCAN_OK : search_profile(search));
+    if (!found->source) {
+        LS_TRY(search_profile(search));
+    }
+    if (!found->source && role.token_file && !role.name) {
+        return LS_INVALID(search->error, "aws_web_identity_token_file needs aws_role_arn");
+    }
     if (!found->source && (ls_stores_option(stores, LS_AWS_CONTAINER_PATH) ||
                            ls_stores_option(stores, LS_AWS_CONTAINER_URL))) {
         return ls_search_conclude(search, "the container's role", ls_aws_ask_container(search));

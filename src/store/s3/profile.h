@@ -4,10 +4,14 @@
 
 #include "store/remote/stores.h"
 
+typedef struct ls_aws_file {
+    const char *text; /* empty where there is no file */
+    char *values;     /* a copy to cut values from, so that a look-up cannot fail */
+} ls_aws_file;
+
 typedef struct ls_aws_profiles {
-    ls_arena *arena;    /* for the values */
-    const char *config; /* the files' texts; empty where there is no file */
-    const char *credentials;
+    ls_aws_file config;
+    ls_aws_file credentials;
     const char *name; /* of the profile to use */
 } ls_aws_profiles;
 
@@ -19,6 +23,12 @@ bool ls_aws_profile_exists(const ls_aws_profiles *profiles, const char *profile)
 /* These give NULL for a value that is absent or empty. */
 const char *ls_aws_profile_value(const ls_aws_profiles *profiles, const char *profile,
                                  const char *key);
+
+/* The same from one of the two files alone. */
+const char *ls_aws_config_value(const ls_aws_profiles *profiles, const char *profile,
+                                const char *key);
+const char *ls_aws_credentials_value(const ls_aws_profiles *profiles, const char *profile,
+                                     const char *key);
 
 /* From a section of the config file, such as [sso-session NAME]. With `group`, it is one of the
  * indented values under that key. */

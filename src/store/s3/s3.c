@@ -5,20 +5,28 @@
 #include "store/net/crypto.h"
 #include "store/net/url.h"
 #include "store/net/xml.h"
+#include "store/s3/endpoint.h"
 #include "store/s3/signature.h"
 #include "store/s3/sources.h"
+
+static ls_status take_ca_file(ls_stores *stores, const ls_aws_profiles *profiles, ls_site *site,
+                              ls_error *error) {
+    const char *file = ls_stores_option(stores, LS_AWS_CA_FILE);
+    file = file ? file : ls_aws_profile_value(profiles, profiles->name, "ca_bundle");
+    if (file && !stores->given.values[LS_OPTION_CA_FILE]) {
+        site->policy.ca_file = ls_arena_copy(&stores->arena, ls_slice_of(file));
+        LS_TRY_ALLOCATE(site->policy.ca_file, error);
+    }
+    return LAKESCAN_OK;
+}
 
 static ls_status take_settings(ls_stores *stores, ls_search *search, ls_site *site) {
     ls_aws_profiles profiles;
     LS_TRY(ls_aws_profiles_load(search, stores, &profiles));
-    const char *services = ls_aws_profile_value(&profiles, profiles.name, "services");
+    LS_TRY(take_ca_file(stores, &profiles, site, search->error));
+    const char *endpoint = ls_aws_configured_endpoint(stores, &profiles, LS_S3);
     const char *region = ls_stores_option(stores, LS_AWS_REGION);
-    const char *endpoint = ls_stores_option(stores, LS_AWS_ENDPOINT);
     region = region ? region : ls_aws_profile_value(&profiles, profiles.name, "region");
-    endpoint = endpoint
-                   ? endpoint
-                   : ls_aws_section_value(&profiles, "services", services, "s3", "endpoint_url");
-    endpoint = endpoint ? endpoint : ls_aws_profile_value(&profiles, profiles.name, "endpoint_url");
     if (region &&
         (strlen(region) >= sizeof site->region || !ls_is_plain_name(ls_slice_of(region), "-_"))) {
         return LS_INVALID(search->error, "aws_region is not the name of a region");
@@ -40,10 +48,6 @@ static ls_status settle(ls_stores *stores, const ls_address *address, ls_site *s
         return LS_INVALID(error, "the bucket's name is malformed");
     }
     LS_TRY(ls_crypto_load(error));
-    const char *ca_file = ls_stores_option(stores, LS_AWS_CA_FILE);
-    if (ca_file && !stores->given.values[LS_OPTION_CA_FILE]) {
-        site->policy.ca_file = ca_file;
-    }
     ls_credentials scratch = {0};
     const ls_status status =
         take_settings(stores, &(ls_search){.found = &scratch, .error = error}, site);
@@ -56,8 +60,10 @@ static bool is_virtual_hosted(const ls_site *site) {
     /* A certificate covers only one label, and a host's name has no case. */
     const bool fits =
         site->bucket[strspn(site->bucket, "abcdefghijklmnopqrstuvwxyz0123456789-")] == '\0';
-    const bool path_style =
-        ls_option_boolean(ls_stores_option(stores, LS_AWS_PATH_STYLE), site->endpoint != NULL);
+    const char *style = ls_stores_option(stores, LS_AWS_ADDRESSING_STYLE);
+    const bool path_style = ls_option_boolean(ls_stores_option(stores, LS_AWS_PATH_STYLE),
+                                              site->endpoint ? !ls_option_is(style, "virtual")
+                                                             : ls_option_is(style, "path"));
     return fits && ls_option_boolean(ls_stores_option(stores, LS_AWS_VIRTUAL_HOSTED), !path_style);
 }
 
@@ -97,8 +103,8 @@ static void compose(const ls_call *call, const char *range, ls_http_message *mes
     ls_http_add_header(message, "Range", range);
     if (call->credentials->key) {
         const char *payer = ls_stores_option(call->site->stores, LS_AWS_REQUEST_PAYER);
-        ls_aws_sign(message, call->credentials,
-                    (ls_aws_scope){call->region, "s3", ls_option_boolean(payer, false)});
+        const bool pays = ls_option_boolean(payer, ls_option_is(payer, "requester"));
+        ls_aws_sign(message, call->credentials, (ls_aws_scope){call->region, "s3", pays});
     }
 }
 

@@ -1,8 +1,8 @@
 #include "store/s3/sources.h"
 
-#include "store/net/crypto.h"
 #include "store/net/url.h"
 #include "store/net/xml.h"
+#include "store/s3/endpoint.h"
 #include "store/s3/signature.h"
 
 #define CONTAINER_HOST "169.254.170.2"
@@ -28,26 +28,12 @@ static ls_status take_json(ls_search *search, const char *text, const char *toke
     return take_members(search, root, "AccessKeyId", "SecretAccessKey", token);
 }
 
-static ls_status add_endpoint(ls_search *search, ls_option option, const char *service,
-                              const char *region, ls_text *url) {
-    const char *endpoint = ls_stores_option(search->runtime->stores, option);
-    if (endpoint) {
-        const ls_slice root = ls_without_end_slashes(ls_slice_of(endpoint));
-        ls_text_append(url, root.data, root.length);
-    } else if (region && ls_is_plain_name(ls_slice_of(region), "-")) {
-        ls_text_format(url, "https://%s.%s.%s", service, region, ls_aws_domain(region));
-    } else {
-        return LS_FAIL(search->error, LAKESCAN_DENIED, "its region is missing or malformed");
-    }
-    return LAKESCAN_OK;
-}
-
 ls_status ls_aws_assume_role(ls_search *search, const ls_aws_role *role) {
     const char *region = search->site->own_region; /* the bucket's may be closed to the account */
     const char *token = NULL;
     ls_http_message message = {.method = "POST"};
     LS_TRY(role->token_file ? ls_search_read_file(search, role->token_file, &token) : LAKESCAN_OK);
-    LS_TRY(add_endpoint(search, LS_AWS_STS_ENDPOINT, "sts", region, &message.url));
+    LS_TRY(ls_aws_add_endpoint(search, LS_STS, region, &message.url));
     ls_text_add(&message.url, "/");
     ls_url_add_parameter(&message.body, "Action",
                          token ? "AssumeRoleWithWebIdentity" : "AssumeRole");
@@ -77,28 +63,6 @@ ls_status ls_aws_ask_process(ls_search *search, const char *command) {
     return take_json(search, output, "SessionToken");
 }
 
-/* The token that `aws sso login` has left, in a file named after the session. */
-static ls_status read_sso_token(ls_search *search, const char *session, const char **token) {
-    const char *home = ls_stores_option(search->runtime->stores, LS_OPTION_HOME);
-    ls_text text = {0};
-    ls_text_format(&text, "%s/.aws/sso/cache/", home ? home : "");
-    ls_digest_add_hex(ls_sha1(ls_slice_of(session)), &text);
-    ls_text_add(&text, ".json");
-    const char *path = ls_arena_adopt(&search->found->arena, &text);
-    const char *content = NULL;
-    const ls_json *root = NULL;
-    LS_TRY_ALLOCATE(path, search->error);
-    if (ls_search_read_file(search, path, &content) == LAKESCAN_OK) {
-        LS_TRY(ls_search_parse(search, content, &root));
-    }
-    *token = ls_search_member(search, root, "accessToken");
-    const int64_t expires = ls_iso_milliseconds(ls_json_get_string(root, "expiresAt"));
-    return *token && (!expires || expires > ls_wall_clock())
-               ? LAKESCAN_OK
-               : LS_FAIL(search->error, LAKESCAN_DENIED,
-                         "its SSO session is missing or has expired; run `aws sso login`");
-}
-
 ls_status ls_aws_ask_sso(ls_search *search, const ls_aws_profiles *profiles, const char *profile) {
     const char *session = ls_aws_profile_value(profiles, profile, "sso_session");
     const char *region =
@@ -108,14 +72,18 @@ ls_status ls_aws_ask_sso(ls_search *search, const ls_aws_profiles *profiles, con
     const char *reply = NULL;
     const ls_json *root = NULL;
     ls_http_message message = {0};
+    const char *account = ls_aws_profile_value(profiles, profile, "sso_account_id");
+    const char *role = ls_aws_profile_value(profiles, profile, "sso_role_name");
+    if (!account || !role) {
+        return LS_FAIL(search->error, LAKESCAN_DENIED,
+                       "sso_account_id and sso_role_name go together");
+    }
     session = session ? session : ls_aws_profile_value(profiles, profile, "sso_start_url");
-    LS_TRY(read_sso_token(search, session ? session : "", &token));
-    LS_TRY(add_endpoint(search, LS_AWS_SSO_ENDPOINT, "portal.sso", region, &message.url));
+    LS_TRY(ls_aws_sso_token(search, session ? session : "", region, &token));
+    LS_TRY(ls_aws_add_endpoint(search, LS_SSO, region, &message.url));
     ls_text_add(&message.url, "/federation/credentials?");
-    ls_url_add_parameter(&message.url, "account_id",
-                         ls_aws_profile_value(profiles, profile, "sso_account_id"));
-    ls_url_add_parameter(&message.url, "role_name",
-                         ls_aws_profile_value(profiles, profile, "sso_role_name"));
+    ls_url_add_parameter(&message.url, "account_id", account);
+    ls_url_add_parameter(&message.url, "role_name", role);
     ls_http_add_header(&message, "x-amz-sso_bearer_token", token);
     LS_TRY(ls_search_ask(search, &message, LS_FAR, token, &reply));
     LS_TRY(ls_search_parse(search, reply, &root));

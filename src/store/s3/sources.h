@@ -18,6 +18,10 @@ ls_status ls_aws_ask_sso(ls_search *search, const ls_aws_profiles *profiles, con
 ls_status ls_aws_ask_container(ls_search *search);
 ls_status ls_aws_ask_instance(ls_search *search);
 
+/* The token that `aws sso login` has left for the session, renewed if need be. */
+ls_status ls_aws_sso_token(ls_search *search, const char *session, const char *region,
+                           const char **token);
+
 /* Goes through the sources in the order of AWS's own tools. */
 ls_status ls_aws_search(ls_search *search);
 ls_status ls_aws_take(ls_search *search, const ls_store_options *options, bool *taken);

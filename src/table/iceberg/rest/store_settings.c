@@ -87,8 +87,10 @@ static bool has_endpoint(const ls_store_options *options, ls_store_kind kind) {
     const char *string = values[LS_AZURE_CONNECTION_STRING];
     const ls_slice pairs = ls_slice_of(string ? string : "");
     return values[ls_option_find(ENDPOINTS[kind].key)] ||
+           (kind == LS_STORE_S3 && values[LS_AWS_ENDPOINT]) ||
            (kind == LS_STORE_AZURE &&
-            (ls_option_boolean(values[LS_AZURE_USE_EMULATOR], false) ||
+            (values[LS_AZURE_ACCOUNT_HOST] || values[LS_AZURE_BLOB_AUTHORITY] ||
+             ls_option_boolean(values[LS_AZURE_USE_EMULATOR], false) ||
              ls_connection_string_part(pairs, "BlobEndpoint").data ||
              is_true(ls_connection_string_part(pairs, "UseDevelopmentStorage"))));
 }
