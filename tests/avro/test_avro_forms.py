@@ -1,5 +1,7 @@
 """Forms of schema and encoding that the random files do not have."""
 
+import json
+import math
 from datetime import date
 
 import pyarrow as pa
@@ -123,3 +125,15 @@ def test_an_unknown_zone_refuses_only_old_timestamps(tool, path):
     write(path, schema, [{"a": date(1000, 1, 6), "t": -(2**52)}], metadata=marks)
     assert cli.read(tool, path, columns="a").to_pydict() == {"a": [date(1000, 1, 1)]}
     assert "time zone" in cli.refusal(tool, path)
+
+
+@pytest.mark.parametrize("default", [math.nan, math.inf, -math.inf])
+def test_bare_nan_and_infinities_as_defaults(tool, path, default):
+    schema = record(NaN="double", Infinity=array("float"))
+    schema["doc"] = 'a quote, ", then NaN and a backslash: \\'
+    schema["fields"][0]["default"] = default
+    schema["fields"][1]["default"] = [default, default]
+    rows = [{"NaN": 1.5, "Infinity": [2.5]}]
+    write(path, schema, rows)
+    assert f'"default": {json.dumps(default)}'.encode() in path.read_bytes()
+    assert cli.read(tool, path).to_pylist() == rows

@@ -324,6 +324,41 @@ static ls_status parse_root(parser *parse, ls_json_parser *json_parser, const ls
                                              : make_record(parse, &root, 1, &parse->schema->root);
 }
 
+/* The length of the bare NaN or infinity that `text` starts with, or 0. */
+static size_t non_finite_length(ls_slice text) {
+    static const char *const TOKENS[] = {"NaN", "Infinity", "-Infinity"};
+    for (size_t i = 0; i < LS_COUNT(TOKENS); i++) {
+        if (ls_slice_starts_with(text, TOKENS[i])) {
+            return strlen(TOKENS[i]);
+        }
+    }
+    return 0;
+}
+
+/* Python writes these defaults as bare words, which JSON lacks. Java writes them as strings. */
+static void add_quoting_non_finite(ls_slice text, ls_text *out) {
+    size_t copied = 0;
+    bool in_string = false;
+    for (size_t at = 0; at < text.length; at++) {
+        const char letter = text.data[at];
+        const ls_slice rest = {text.data + at, text.length - at};
+        const size_t length = in_string ? 0 : non_finite_length(rest);
+        if (length > 0) {
+            ls_text_append(out, text.data + copied, at - copied);
+            ls_text_add_quoted(out, (ls_slice){rest.data, length}, '"');
+            copied = at + length;
+            at = copied - 1;
+        } else if (letter == '"') {
+            in_string = !in_string;
+        } else if (letter == '\\') {
+            at++;
+        }
+    }
+    if (copied < text.length) {
+        ls_text_append(out, text.data + copied, text.length - copied);
+    }
+}
+
 ls_status ls_avro_schema_parse(ls_slice text, ls_arena *arena, ls_avro_schema *schema,
                                ls_error *error) {
     *schema = (ls_avro_schema){0};
@@ -332,7 +367,7 @@ ls_status ls_avro_schema_parse(ls_slice text, ls_arena *arena, ls_avro_schema *s
     /* The JSON parser wants an object, and a schema can be a string or an array. */
     ls_text wrapped = {0};
     ls_text_add(&wrapped, "{\"schema\":");
-    ls_text_append(&wrapped, text.data, text.length);
+    add_quoting_non_finite(text, &wrapped);
     ls_text_add(&wrapped, "}");
     const ls_status status = parse_root(&parse, json_parser, &wrapped);
     ls_text_free(&wrapped);
