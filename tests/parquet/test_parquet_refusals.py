@@ -134,28 +134,6 @@ def test_false_uncompressed_size(tool, path, codec, size):
     assert json.loads(metrics)["peak_memory"] < 16 << 20
 
 
-@pytest.mark.parametrize(
-    ("converted", "low", "high"),
-    [
-        (build.INT_8, -128, 127),
-        (build.INT_16, -32768, 32767),
-        (build.UINT_8, 0, 255),
-        (build.UINT_16, 0, 65535),
-    ],
-)
-def test_narrow_integer_outside_its_range(path, expect, refusal, converted, low, high):
-    def write(*values):
-        build_column(
-            path, leaf("a", INT32, converted=converted), 2, one_page(2, numbers("i", *values))
-        )
-
-    write(low, high)
-    expect({"a": [low, high]})
-    for outside in (low - 1, high + 1):
-        write(0, outside)
-        assert "does not fit" in refusal()
-
-
 def test_offset_index_that_contradicts_the_pages(path, refusal):
     bounds = [numbers("i", 1)] * 3, [numbers("i", 2)] * 3
     index = {1: [False] * 3, 2: bounds[0], 3: bounds[1], 4: 0}

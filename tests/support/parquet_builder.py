@@ -36,7 +36,7 @@ class Chunk:
     codec: int = UNCOMPRESSED
     statistics: Struct | None = None
     column_index: Struct | None = None
-    first_rows: Sequence[int] = ()  # of each page, for an offset index
+    first_rows: Sequence[int] = ()  # of each data page, for an offset index
     metadata: Struct = field(default_factory=dict)  # overrides of ColumnMetaData
     overrides: Struct = field(default_factory=dict)
 
@@ -120,7 +120,8 @@ def append_chunk(out: bytearray, element: Struct, chunk: Chunk) -> Struct:
     start, locations = len(out), []
     for page in chunk.pages:
         stored = encode(page.header) + page.body
-        locations.append({1: Int64(len(out)), 2: len(stored)})
+        if page.header.get(1) != DICTIONARY_PAGE:
+            locations.append({1: Int64(len(out)), 2: len(stored)})
         out += stored
     size = Int64(len(out) - start)
     count = Int64(sum(page.count for page in chunk.pages))

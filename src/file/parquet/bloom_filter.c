@@ -2,6 +2,7 @@
 #include <xxhash.h>
 
 #include "file/parquet/column.h"
+#include "file/parquet/convert.h"
 #include "file/parquet/statistics.h"
 #include "file/parquet/thrift.h"
 
@@ -40,7 +41,12 @@ static bool may_contain(const void *state, ls_value value) {
 }
 
 /* Whether a value has just one plain encoding, and may_contain knows it. */
-static bool can_probe(const ls_parquet_leaf *leaf) {
+static bool can_probe(const ls_parquet_column *column) {
+    const ls_parquet_leaf *leaf = column->leaf;
+    if (ls_parquet_narrows(leaf)) {
+        /* Only bounds show that no value was hashed with other high bits. */
+        return ls_parquet_chunk_bounds(&column->base).has_min;
+    }
     switch (leaf->type.kind) {
     case LS_NULL:
     case LS_BOOLEAN: return false;
@@ -70,7 +76,7 @@ ls_status ls_parquet_add_bloom_filter(ls_column *column, ls_bounds *bounds, ls_e
     ls_parquet_column *self = (ls_parquet_column *)column;
     const ls_source *source = &self->file->base.source;
     ls_byte_range range = {self->chunk.bloom_filter.offset, HEADER_GUESS};
-    if (!can_probe(self->leaf) || !ls_parquet_index_usable(self->file, range)) {
+    if (!can_probe(self) || !ls_parquet_index_usable(self->file, range)) {
         return LAKESCAN_OK;
     }
     LS_TRY(ls_source_read(source, range.offset, range.length, &self->bloom_filter, 0, error));

@@ -3,16 +3,15 @@
 #include "file/parquet/thrift.h"
 
 /* Only the old list of encodings can tell: RLE_DICTIONARY always comes with PLAIN. */
-static bool parse_encodings(ls_cursor *cursor) {
-    bool dictionary = false;
+static void parse_encodings(ls_cursor *cursor, ls_parquet_chunk *chunk) {
     bool other = false;
     for (size_t left = ls_thrift_list(cursor); left; left--) {
         const int32_t encoding = ls_thrift_int32(cursor);
-        dictionary |= encoding == LS_ENCODING_PLAIN_DICTIONARY;
+        chunk->any_dictionary |= ls_encoding_uses_dictionary(encoding);
         other |= encoding != LS_ENCODING_PLAIN_DICTIONARY && encoding != LS_ENCODING_RLE &&
                  encoding != LS_ENCODING_BIT_PACKED;
     }
-    return dictionary && !other;
+    chunk->all_dictionary = chunk->any_dictionary && !other;
 }
 
 static void parse_encoding_stats(ls_cursor *cursor, ls_parquet_chunk *chunk) {
@@ -39,7 +38,7 @@ static void parse_column_metadata(ls_cursor *cursor, ls_parquet_chunk *chunk) {
     for (ls_thrift_field field = {0}; ls_thrift_next(cursor, &field);) {
         switch (field.key) {
         case LS_THRIFT_INTEGER(1): chunk->physical = ls_thrift_int32(cursor); break;
-        case LS_THRIFT_LIST(2): chunk->all_dictionary = parse_encodings(cursor); break;
+        case LS_THRIFT_LIST(2): parse_encodings(cursor, chunk); break;
         case LS_THRIFT_INTEGER(4): chunk->codec = ls_thrift_int32(cursor); break;
         case LS_THRIFT_INTEGER(5): chunk->level_count = ls_cursor_zigzag(cursor); break;
         case LS_THRIFT_INTEGER(6): chunk->uncompressed_size = ls_cursor_zigzag(cursor); break;

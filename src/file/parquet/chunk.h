@@ -45,6 +45,7 @@ typedef struct ls_parquet_chunk {
     ls_byte_range bloom_filter;
     ls_cursor statistics;    /* at the Statistics struct; empty if there is none */
     int64_t data_page_count; /* 0 if it is not known */
+    bool any_dictionary;     /* its list of encodings names a dictionary */
     bool all_dictionary;     /* every data page is known to use the dictionary */
 } ls_parquet_chunk;
 

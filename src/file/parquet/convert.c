@@ -49,23 +49,15 @@ static inline int32_t int32_at(const uint8_t *values, size_t index) {
     return value;
 }
 
-/* Cutting off a value that does not fit would give a plausible wrong one. */
-static ls_status narrow_integers(ls_type type, const uint8_t *values, size_t count, void *out,
-                                 ls_error *error) {
-    const size_t bits = 8 * ls_type_width(type);
-    const uint32_t bias = type.kind == LS_INT8 || type.kind == LS_INT16 ? 1U << (bits - 1) : 0;
-    uint32_t seen = 0;
-    for (size_t i = 0; bits == 8 && i < count; i++) {
-        seen |= (uint32_t)int32_at(values, i) + bias;
+/* The format leaves values out of range to the reader. Writers mix up sign and zero extension, so
+ * the low bits are what they meant. */
+static void narrow_integers(size_t width, const uint8_t *values, size_t count, void *out) {
+    for (size_t i = 0; width == sizeof(uint8_t) && i < count; i++) {
         ((uint8_t *)out)[i] = (uint8_t)int32_at(values, i);
     }
-    for (size_t i = 0; bits == 16 && i < count; i++) {
-        seen |= (uint32_t)int32_at(values, i) + bias;
+    for (size_t i = 0; width == sizeof(uint16_t) && i < count; i++) {
         ((uint16_t *)out)[i] = (uint16_t)int32_at(values, i);
     }
-    return seen >> bits
-               ? LS_CORRUPT(error, "a value does not fit in %s", ls_type_to_name(type).text)
-               : LAKESCAN_OK;
 }
 
 static void convert_milliseconds(const uint8_t *values, size_t count, int64_t *out) {
@@ -84,8 +76,8 @@ ls_status ls_parquet_convert(const ls_runtime *runtime, const ls_parquet_leaf *l
         memcpy(out, values, count * width);
     } else if (leaf->physical == LS_PHYSICAL_INT96) {
         convert_int96(values, count, out);
-    } else if (width < sizeof(int32_t)) {
-        return narrow_integers(leaf->type, values, count, out, error);
+    } else if (ls_parquet_narrows(leaf)) {
+        narrow_integers(width, values, count, out);
     } else {
         convert_milliseconds(values, count, out);
     }

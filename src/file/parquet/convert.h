@@ -10,6 +10,11 @@ static inline size_t ls_parquet_converted_width(const ls_parquet_leaf *leaf) {
     return leaf->type.kind == LS_BOOLEAN ? 1 : ls_type_width(leaf->type);
 }
 
+/* Whether it is an integer of 8 or 16 bits, which is the low bits of an INT32. */
+static inline bool ls_parquet_narrows(const ls_parquet_leaf *leaf) {
+    return leaf->physical == LS_PHYSICAL_INT32 && ls_type_width(leaf->type) < sizeof(int32_t);
+}
+
 /* Whether the physical bytes are the converted ones. */
 bool ls_parquet_converts_as_is(const ls_parquet_leaf *leaf);
 

@@ -125,6 +125,7 @@ static ls_status parse_footer(ls_parquet_file *file, ls_error *error) {
     int64_t total_rows = 0;
     for (ls_thrift_field field = {0}; ls_thrift_next(&cursor, &field);) {
         switch (field.key) {
+        case LS_THRIFT_INTEGER(1): file->version = ls_thrift_int32(&cursor); break;
         case LS_THRIFT_LIST(2):
             if (file->schema.nodes) {
                 return MALFORMED(error);

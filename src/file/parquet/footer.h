@@ -19,7 +19,9 @@ typedef struct ls_parquet_file {
     ls_parquet_schema schema;
     ls_parquet_group *groups; /* beside base.groups */
     ls_slice created_by;
-    bool short_chunks; /* its writer left the dictionary page's header out of a chunk's size */
+    int32_t version;        /* of the format, as the writer saw it */
+    bool short_chunks;      /* its writer left the dictionary page's header out of a chunk's size */
+    bool always_compressed; /* it compressed version 2 pages whose headers say otherwise */
 } ls_parquet_file;
 
 ls_status ls_parquet_open(const ls_runtime *runtime, const char *location,

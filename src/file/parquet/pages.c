@@ -185,7 +185,9 @@ ls_status ls_pages_decompress(ls_pages *pages, ls_cursor stored, size_t size, ls
     const ls_runtime *runtime = pages->file->base.runtime;
     ls_codec codec = LS_CODEC_NONE;
     LS_TRY(ls_parquet_chunk_codec(pages->chunk, &codec, error));
-    if (codec == LS_CODEC_NONE || !pages->header.compressed || size == 0) {
+    const bool compressed = pages->header.compressed || pages->file->always_compressed ||
+                            ls_cursor_left(&stored) != size;
+    if (codec == LS_CODEC_NONE || !compressed || size == 0) {
         *plain = size ? stored : ls_cursor_over(stored.at, 0);
         return LAKESCAN_OK;
     }

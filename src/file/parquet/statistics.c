@@ -6,6 +6,7 @@
 #include "file/parquet/column.h"
 #include "file/parquet/convert.h"
 #include "file/parquet/thrift.h"
+#include "file/parquet/writers.h"
 
 /* Statistics of a chunk or a page. A bound's `data` is NULL if it is absent; a count is -1. */
 typedef struct statistics {
@@ -43,7 +44,20 @@ static bool decode_bound(const ls_parquet_column *column, ls_slice bytes, ls_val
         return false;
     }
     *value = ls_value_load(leaf.type, slot);
-    return true;
+    /* Low bits are in the order of the stored values only while those are in range. */
+    ls_cursor stored = ls_cursor_over(bytes.data, bytes.length);
+    return !ls_parquet_narrows(&leaf) || value->integer == (int32_t)ls_cursor_uint32(&stored);
+}
+
+/* -1 unless the count can be believed. */
+static int64_t null_count(const ls_parquet_column *column, const statistics *given,
+                          ls_parquet_doubts doubts) {
+    if (column->node->definition_level == 0) {
+        return 0;
+    }
+    const bool doubted = given->nulls == 0 ? doubts.no_nulls : doubts.some_nulls;
+    const bool contradicted = given->nulls == given->rows && given->max.length > 0;
+    return doubted || contradicted ? -1 : given->nulls;
 }
 
 static ls_bounds to_bounds(const ls_parquet_column *column, const statistics *given) {
@@ -52,7 +66,8 @@ static ls_bounds to_bounds(const ls_parquet_column *column, const statistics *gi
     if (leaf->type.kind == LS_NULL) {
         return ls_bounds_of_constant(leaf->type, NULL);
     }
-    ls_bounds_count_nulls(&bounds, given->rows, column->node->definition_level ? given->nulls : 0);
+    const ls_parquet_doubts doubts = ls_parquet_writer_doubts(column);
+    ls_bounds_count_nulls(&bounds, given->rows, null_count(column, given, doubts));
     bounds.maybe_nan &= given->nans != 0;
     /* An empty maximum is how some writers say that they have none. */
     if (!leaf->ordered || given->max.length == 0 ||
@@ -64,8 +79,14 @@ static ls_bounds to_bounds(const ls_parquet_column *column, const statistics *gi
     const bool has_nan = ls_type_domain(leaf->type) == LS_DOMAIN_REAL &&
                          (isnan(bounds.min.real) || isnan(bounds.max.real));
     const bool rebased = leaf->rebase && bounds.min.integer < ls_rebase_threshold(leaf->type);
-    bounds.has_min = bounds.has_max = !has_nan && !rebased;
+    bounds.has_min = !has_nan && !rebased &&
+                     ls_value_compare(ls_type_domain(leaf->type), bounds.min, bounds.max) <= 0;
+    bounds.has_max = bounds.has_min && !doubts.maximum;
     return bounds;
+}
+
+static bool has_known_order(const ls_parquet_leaf *leaf) {
+    return leaf->signed_order || leaf->type_order;
 }
 
 ls_bounds ls_parquet_chunk_bounds(const ls_column *column) {
@@ -84,7 +105,7 @@ ls_bounds ls_parquet_chunk_bounds(const ls_column *column) {
         default: ls_thrift_skip(&cursor, field);
         }
     }
-    if (!self->leaf->signed_order && !self->leaf->type_order) {
+    if (!has_known_order(self->leaf) || ls_parquet_writer_doubts(self).merged_bounds) {
         given.max = (ls_slice){0};
     } else if (self->leaf->signed_order && !given.min.data && !given.max.data) {
         given.min = deprecated.min;
@@ -149,7 +170,8 @@ ls_status ls_parquet_page_bounds(ls_column *column, ls_page_bounds **pages, size
     }
     LS_TRY(ls_pages_load_index(&self->pages, self->rows, error));
     const size_t total = self->pages.index_count;
-    if (total < 2) {
+    /* A single page says no more than its chunk, unless that is not believed. */
+    if (total < (ls_parquet_writer_doubts(self).merged_bounds ? 1 : 2)) {
         return LAKESCAN_OK;
     }
     LS_TRY(
