@@ -10,12 +10,18 @@
 
 #include "base/calendar.h"
 #include "base/cursor.h"
+#include "base/zone_alias.h"
 #include "base/zone_rule.h"
 
 enum { LONGEST_NAME = 255, LARGEST_FILE = 1 << 20, TYPE_RECORD_BYTES = 6, MOST_OFFSET = 26 * 3600 };
 
 /* Times are cut to this distance from 1970, so that adding an offset cannot overflow. */
 static const int64_t FARTHEST = INT64_C(1) << 60;
+
+static const char SYSTEM_V[] = "SystemV/";
+
+#define NO_ZONE_NAME(error, name)                                                                  \
+    LS_INVALID(error, "'%.*s' is not the name of a time zone", LS_SLICE_SHOWN(ls_slice_of(name)))
 
 typedef struct transition {
     int64_t instant; /* when the clocks change */
@@ -24,6 +30,8 @@ typedef struct transition {
 } transition;
 
 struct ls_zone {
+    const char *name;        /* as it was asked for */
+    int32_t standard;        /* see ls_zone_standard_offset */
     transition *transitions; /* in order of time */
     size_t count;            /* entries in `transitions` */
     int32_t first;           /* the offset before them all */
@@ -39,6 +47,13 @@ typedef struct header {
     uint64_t types;       /* local time type records */
     uint64_t characters;  /* bytes of time zone designations */
 } header;
+
+static void list_changes(const ls_zone_rule *rule, int64_t year, transition changes[2]) {
+    changes[0] = (transition){ls_zone_change_local(&rule->start, year) - rule->standard,
+                              rule->standard, rule->daylight};
+    changes[1] = (transition){ls_zone_change_local(&rule->end, year) - rule->daylight,
+                              rule->daylight, rule->standard};
+}
 
 static header read_header(ls_cursor *cursor) {
     const uint8_t *magic = ls_cursor_take(cursor, 4);
@@ -153,8 +168,7 @@ static bool is_safe_name(const char *name) {
 
 static ls_status load_named(const char *name, ls_arena *arena, ls_zone *zone, ls_error *error) {
     if (!is_safe_name(name)) {
-        return LS_INVALID(error, "'%.*s' is not the name of a time zone",
-                          LS_SLICE_SHOWN(ls_slice_of(name)));
+        return NO_ZONE_NAME(error, name);
     }
     const char *folder = getenv("TZDIR");
     folder = folder && *folder ? folder : "/usr/share/zoneinfo";
@@ -182,6 +196,35 @@ static ls_status load_named(const char *name, ls_arena *arena, ls_zone *zone, ls
     return status;
 }
 
+/* Java alone still has the zones "SystemV/EST5" and "SystemV/EST5EDT". Their summer time lasts from
+ * April to October in every year from 1900 on, but for the oil crisis. */
+static ls_status load_system_v(const char *name, ls_arena *arena, ls_zone *zone, ls_error *error) {
+    enum { FIRST_YEAR = 1900, LAST_ODD_YEAR = 1975 };
+    const char *posix = name + strlen(SYSTEM_V);
+    const bool changes = ls_slice_ends_with(ls_slice_of(posix), "DT");
+    const char *rule = ls_arena_format(arena, "%s%s", posix, changes ? ",M4.5.0,M10.5.0" : "");
+    LS_TRY_ALLOCATE(rule, error);
+    if (!is_safe_name(name) || !ls_zone_rule_parse(ls_slice_of(rule), &zone->rule)) {
+        return NO_ZONE_NAME(error, name);
+    }
+    if (!changes) {
+        return LAKESCAN_OK;
+    }
+    zone->transitions = LS_ARENA_NEW(arena, transition, 2 * (LAST_ODD_YEAR - FIRST_YEAR + 1));
+    LS_TRY_ALLOCATE(zone->transitions, error);
+    for (int64_t year = FIRST_YEAR; year <= LAST_ODD_YEAR; year++, zone->count += 2) {
+        ls_zone_rule then = zone->rule;
+        if (year == 1974) {
+            then.start.month = then.start.week = 1;
+            then.end.month = 11;
+        } else if (year == 1975) {
+            then.start.month = 2;
+        }
+        list_changes(&then, year, &zone->transitions[zone->count]);
+    }
+    return LAKESCAN_OK;
+}
+
 /* As in Java, and unlike in POSIX, "GMT+2" is east of UTC. */
 static bool parse_fixed(const char *name, int32_t *offset) {
     static const char *const UTC_NAMES[] = {"UTC", "UCT",  "UT",        "GMT",      "GMT0",
@@ -204,8 +247,20 @@ static bool parse_fixed(const char *name, int32_t *offset) {
     return false;
 }
 
+/* Java knows no negative saving. Where the database calls summer time standard and takes an hour
+ * off for winter or Ramadan, as in Ireland, Morocco and once Namibia, Java takes the lower offset.
+ */
+static int32_t standard_of(const char *name, const ls_zone_rule *rule) {
+    if (ls_zone_is_listed(name, "Africa/Casablanca Africa/El_Aaiun")) {
+        return 0;
+    }
+    return strcmp(name, "Africa/Windhoek") == 0 ? 3600 : LS_MIN(rule->standard, rule->daylight);
+}
+
 ls_status ls_zone_load(const char *name, ls_arena *arena, const ls_zone **zone, ls_error *error) {
     *zone = NULL;
+    const ls_slice given = ls_slice_of(name);
+    name = ls_zone_resolve_alias(name);
     int32_t offset;
     const bool fixed = parse_fixed(name, &offset);
     if (fixed && offset == 0) {
@@ -215,11 +270,36 @@ ls_status ls_zone_load(const char *name, ls_arena *arena, const ls_zone **zone, 
     LS_TRY_ALLOCATE(loaded, error);
     if (fixed) {
         loaded->rule = (ls_zone_rule){.standard = offset, .daylight = offset};
+    } else if (ls_slice_starts_with(ls_slice_of(name), SYSTEM_V)) {
+        LS_TRY(load_system_v(name, arena, loaded, error));
     } else {
         LS_TRY(load_named(name, arena, loaded, error));
     }
+    loaded->name = ls_arena_copy(arena, given);
+    LS_TRY_ALLOCATE(loaded->name, error);
+    loaded->standard = standard_of(name, &loaded->rule);
     *zone = loaded;
     return LAKESCAN_OK;
+}
+
+const char *ls_zone_name(const ls_zone *zone) {
+    return zone ? zone->name : "UTC";
+}
+
+const ls_zone *ls_zone_create(int32_t standard, int32_t first, const ls_zone_step *steps,
+                              size_t count, ls_arena *arena) {
+    ls_zone *zone = LS_ARENA_NEW(arena, ls_zone, 1);
+    transition *transitions = LS_ARENA_NEW(arena, transition, count);
+    if (!zone || !transitions) {
+        return NULL;
+    }
+    int32_t last = first;
+    for (size_t i = 0; i < count; last = steps[i++].offset) {
+        transitions[i] = (transition){steps[i].instant, last, steps[i].offset};
+    }
+    *zone =
+        (ls_zone){"", standard, transitions, count, first, {.standard = last, .daylight = last}};
+    return zone;
 }
 
 /* On the wall clock, a change counts only once its gap or overlap is over. */
@@ -236,12 +316,8 @@ static int32_t offset_by_rule(const ls_zone_rule *rule, transition latest, int64
     /* A change may be a week outside its own year. */
     const int64_t now = ls_date_from_days(time / LS_SECONDS_PER_DAY).year;
     for (int64_t year = now - 1; year <= now + 1; year++) {
-        const transition changes[] = {
-            {ls_zone_change_local(&rule->start, year) - rule->standard, rule->standard,
-             rule->daylight},
-            {ls_zone_change_local(&rule->end, year) - rule->daylight, rule->daylight,
-             rule->standard},
-        };
+        transition changes[2];
+        list_changes(rule, year, changes);
         for (size_t i = 0; i < LS_COUNT(changes); i++) {
             if (changes[i].instant >= latest.instant && has_happened(changes[i], time, local)) {
                 latest = changes[i];
@@ -284,6 +360,5 @@ int32_t ls_zone_offset_of_local(const ls_zone *zone, int64_t local) {
 }
 
 int32_t ls_zone_standard_offset(const ls_zone *zone) {
-    /* Ireland's rule calls summer time standard, and saves a negative hour in winter. */
-    return zone ? LS_MIN(zone->rule.standard, zone->rule.daylight) : 0;
+    return zone ? zone->standard : 0;
 }

@@ -4,7 +4,8 @@
 
 #include "file/file.h"
 
-/* Replaces `*zone` if the file names one. Sets `*unknown` if that is not installed here. */
+/* Replaces `*zone` by the one to rebase with: the file's if it names one, as Spark knows it. Sets
+ * `*unknown` if that is not installed here. */
 ls_status ls_spark_load_zone(ls_file *file, const ls_zone **zone, bool *unknown, ls_error *error);
 
 /* As ls_rebase, but refuses the timestamps that would need an unknown zone. */

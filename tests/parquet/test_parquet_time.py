@@ -120,6 +120,26 @@ def test_rebase_uses_the_writers_zone(path, expect):
     expect({"t": meant}, time_zone="America/Los_Angeles")
 
 
+@pytest.mark.parametrize(
+    ("zone", "shift"),
+    [
+        # The seconds that julian-gregorian-rebase-micros.json in Spark 4.1 adds in that year.
+        ("Europe/Amsterdam", 2550),
+        ("CET", 0),
+        ("Africa/Maputo", -620),
+        ("Africa/Casablanca", 1820),
+        ("Asia/Almaty", 3132),
+        ("Asia/Manila", -240),
+    ],
+)
+def test_rebase_knows_zones_as_spark_does(path, expect, zone, shift):
+    stored = microseconds("1850-01-01")
+    write(path, instants([stored]), {LEGACY: "", ZONE: zone})
+    expect({"t": [stored + shift * 10**6]})
+    write(path, instants([stored]), {LEGACY: ""})
+    expect({"t": [stored + shift * 10**6]}, time_zone=zone)
+
+
 def test_unknown_zone_refuses_only_old_values(tool, path, expect):
     properties = {LEGACY: "", ZONE: "Nowhere/Land"}
     write(path, instants([0, None]), properties)
