@@ -84,8 +84,8 @@ static ls_status take_schema_of_file(lakescan_scan *scan, ls_field *schema, ls_e
     ls_file *file = NULL;
     LS_TRY(ls_session_start_scan(scan, &session, error));
     LS_TRY(ls_file_format_find(scan->splits[0]->file_format, &format, error));
-    LS_TRY(
-        format->open(&session.runtime, scan->splits[0]->path, &(ls_file_options){0}, &file, error));
+    LS_TRY(format->open(&session.runtime, scan->splits[0]->path, &(ls_file_options){.bare = true},
+                        &file, error));
     const bool copied = ls_file_table_schema(file, &scan->arena, schema);
     format->close(file);
     return copied ? LAKESCAN_OK : LS_OUT_OF_MEMORY(error);

@@ -17,6 +17,62 @@ ls_status ls_file_format_find(const char *name, const ls_file_format **format, l
     return LS_UNSUPPORTED(error, "this build does not read the file format '%s'", name);
 }
 
+static const ls_file_format *format_by_extension(const char *location) {
+    const char *dot = strrchr(location, '.');
+    for (size_t i = 0; dot && i < LS_COUNT(FORMATS); i++) {
+        if (strcmp(FORMATS[i]->name, dot + 1) == 0) {
+            return FORMATS[i];
+        }
+    }
+    return NULL;
+}
+
+/* `*format` is NULL if the file starts as none does. */
+static ls_status format_by_magic(const ls_source *source, const ls_file_format **format,
+                                 ls_error *error) {
+    enum { LONGEST_MAGIC = 4 };
+    const int64_t length = LS_MIN(source->size, LONGEST_MAGIC);
+    ls_buffer *start = NULL;
+    const ls_status status = ls_source_read(source, 0, length, &start, 0, error);
+    *format = NULL;
+    for (size_t i = 0; status == LAKESCAN_OK && i < LS_COUNT(FORMATS); i++) {
+        if (ls_slice_starts_with((ls_slice){(const char *)start->data, (size_t)length},
+                                 FORMATS[i]->magic)) {
+            *format = FORMATS[i];
+        }
+    }
+    ls_buffer_release(start);
+    return ls_file_blame(status, source->location, error);
+}
+
+/* The extension only says what to try first. Each format checks its own magic in bytes that it
+ * reads anyway, which spares a remote file with a footer the request for its start. */
+ls_status ls_file_open(const ls_runtime *runtime, const char *location,
+                       const ls_file_options *options, ls_file **file, ls_error *error) {
+    const ls_file_format *named = format_by_extension(location);
+    if (named) {
+        const ls_status status = named->open(runtime, location, options, file, error);
+        if (status != LAKESCAN_CORRUPT) {
+            return status;
+        }
+    } else {
+        ls_error_set(error, LAKESCAN_CORRUPT, "%s is not a Parquet, ORC or Avro file", location);
+    }
+    const ls_error refusal = *error;
+    const ls_file_format *format = NULL;
+    ls_source source; /* stays open, so that the format shares its first request */
+    LS_TRY(ls_source_open(runtime, location, &source, error));
+    ls_status status = format_by_magic(&source, &format, error);
+    if (status == LAKESCAN_OK && format && format != named) {
+        status = format->open(runtime, location, options, file, error);
+    } else if (status == LAKESCAN_OK) {
+        *error = refusal;
+        status = LAKESCAN_CORRUPT;
+    }
+    ls_source_close(&source);
+    return status;
+}
+
 ls_status ls_file_open_source(ls_file *file, const char *location, const ls_file_options *options,
                               ls_error *error) {
     const char *kept = ls_arena_copy(&file->arena, ls_slice_of(location));

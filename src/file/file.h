@@ -14,6 +14,7 @@ typedef struct ls_file_options {
     bool rebase;               /* honour the file's word that it uses the hybrid Julian calendar */
     const ls_zone *zone;       /* its writer's zone, where the file does not say */
     const ls_stretch *stretch; /* where it lies inside a larger file; else NULL */
+    bool bare;                 /* its schema becomes a table's, so its types must suit its values */
 } ls_file_options;
 
 typedef struct ls_row_group {
@@ -81,7 +82,8 @@ typedef struct ls_page_bounds {
 /* Bounds are of the leaf's type in the file, for leaves outside lists and maps. What they point to
  * lasts until the column is closed. */
 struct ls_file_format {
-    const char *name; /* also the usual extension */
+    const char *name;  /* also the usual extension */
+    const char *magic; /* what its files start with; at most 4 bytes */
     ls_status (*open)(const ls_runtime *runtime, const char *location,
                       const ls_file_options *options, ls_file **file, ls_error *error);
     void (*close)(ls_file *file);
@@ -128,6 +130,10 @@ struct ls_file_format {
 
 /* The format of this name, or an error that names it. */
 ls_status ls_file_format_find(const char *name, const ls_file_format **format, ls_error *error);
+
+/* Opens a file of any format, whatever its name says. */
+ls_status ls_file_open(const ls_runtime *runtime, const char *location,
+                       const ls_file_options *options, ls_file **file, ls_error *error);
 
 /* For formats: opens the source of a file whose runtime is set. */
 ls_status ls_file_open_source(ls_file *file, const char *location, const ls_file_options *options,

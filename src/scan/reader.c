@@ -26,7 +26,7 @@ static ls_status choose_groups(ls_reader *reader, ls_error *error) {
 static ls_status open_file(ls_reader *reader, ls_error *error) {
     const ls_shape *shape = &reader->query->shape;
     const ls_split *split = reader->split;
-    const ls_file_options options = {shape->rebase, reader->query->zone, NULL};
+    const ls_file_options options = {shape->rebase, .zone = reader->query->zone};
     const ls_file_format *format = NULL;
     if (split->opener) {
         LS_TRY(split->opener->open(split->opener, reader->runtime, &options, &reader->file,

@@ -31,14 +31,6 @@ static ls_status take_facts(const ls_file *file, single_file *table, ls_error *e
     return LAKESCAN_OK;
 }
 
-/* Parquet files go by many names, so only the other formats need their extension. */
-static const char *format_name_of(const char *location) {
-    const ls_slice name = ls_slice_of(location);
-    return ls_slice_ends_with(name, ".orc")    ? "orc"
-           : ls_slice_ends_with(name, ".avro") ? "avro"
-                                               : "parquet";
-}
-
 static void close_single_file(ls_table *table) {
     ls_split_free(((single_file *)table)->split);
     ls_arena_free(&table->arena);
@@ -51,11 +43,8 @@ static ls_status open_single_file(const ls_runtime *runtime, const char *locatio
         ls_settings_have_window(settings)) {
         return LS_INVALID(error, "%s is a single file, which has no versions", location);
     }
-    const ls_file_format *format = NULL;
     ls_file *file = NULL;
-    LS_TRY(ls_file_blame(ls_file_format_find(format_name_of(location), &format, error), location,
-                         error));
-    LS_TRY(format->open(runtime, location, &(ls_file_options){0}, &file, error));
+    LS_TRY(ls_file_open(runtime, location, &(ls_file_options){.bare = true}, &file, error));
     single_file *made = calloc(1, sizeof *made);
     ls_status status = made ? LAKESCAN_OK : LS_OUT_OF_MEMORY(error);
     if (made) {
@@ -64,7 +53,7 @@ static ls_status open_single_file(const ls_runtime *runtime, const char *locatio
         made->base.has_schema = true;
         status = take_facts(file, made, error);
     }
-    format->close(file);
+    file->format->close(file);
     if (status == LAKESCAN_OK) {
         *table = &made->base;
     } else if (made) {

@@ -87,7 +87,7 @@ def test_an_endless_unwanted_value(tool, path):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"PAR1" * 9, "not an Avro file"),
+        (b"text" * 9, "not an Avro file"),
         (b"Obj\1" + long(0) + SYNC, "no schema"),
         (header("int", "lzo"), "'lzo'"),
         (header("int") + block(1, long(1))[:-1] + b"?", "sync marker"),

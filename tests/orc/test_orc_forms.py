@@ -86,12 +86,11 @@ def test_fractions_before_1970(path, expect):
     expect({"t": [-9_500_000_000, -10 * 10**9 + 999_999, 9_500_000_000]})
 
 
-def test_only_microseconds_hold_years_1_and_9999(tool, path, expect):
+def test_icebergs_microseconds_hold_years_1_and_9999(path, expect):
     ends = [seconds(1, 1, 1), seconds(9999, 12, 31, 23, 59, 59)]
-    orc.write(path, 2, {"t": orc.timestamps(ends, [0, 999_999_999], attributes=MICROSECONDS)})
+    attributes = MICROSECONDS | {"iceberg.id": "1"}
+    orc.write(path, 2, {"t": orc.timestamps(ends, [0, 999_999_999], attributes=attributes)})
     expect({"t": [ends[0] * 10**6, ends[1] * 10**6 + 999_999]})
-    orc.write(path, 2, {"t": orc.timestamps(ends)})
-    assert "year 1 does not fit the type timestamp(9)" in cli.refusal(tool, path)
 
 
 @pytest.mark.parametrize("from_iceberg", [False, True])
@@ -146,3 +145,23 @@ def test_a_null_row_is_null_in_every_column(path, expect):
     root = Column(orc.STRUCT, {orc.PRESENT: b"\xff\xa0"}, {"n": orc.integers([4, 5])})
     orc.write(path, 3, root)
     expect({"n": [4, None, 5]})
+
+
+@pytest.mark.parametrize("total", [None, 0, 2, 4, 2**63])
+def test_the_stripes_count_the_rows(tool, path, expect, total):
+    orc.write(path, 3, {"n": orc.integers([4, 5, 6])}, footer={6: total})
+    expect({"n": [4, 5, 6]})
+    assert cli.count(tool, path) == 3
+
+
+@pytest.mark.parametrize("kind", [4, 2**32 - 1])
+def test_an_unknown_encoding_matters_only_to_its_own_values(path, expect, kind):
+    unknown = {1: kind}
+    members = {"n": orc.integers([4])}
+    columns = {
+        "s": Column(orc.STRUCT, {orc.PRESENT: b"\xff\x80"}, members, encoding=unknown),
+        "nulls": Column(orc.LONG, {orc.PRESENT: b"\xff\0"}, encoding=unknown),
+        "unread": orc.integers([1, 2], encoding=unknown),
+    }
+    orc.write(path, 2, Column(orc.STRUCT, children=columns, encoding=unknown))
+    expect({"s": [{"n": 4}, None], "nulls": [None, None]}, columns="s,nulls")

@@ -34,15 +34,20 @@ COLUMNS = {
         [b"short"], orc.BINARY, attributes={"iceberg.binary-type": "UUID"}
     ),
     "encoding 9 is unknown": orc.integers([1], encoding={1: 9}),
+    "encoding 8 is unknown": Column(
+        orc.LIST, {orc.LENGTH: orc.unsigned([1])}, {"element": orc.integers([1])}, encoding={1: 8}
+    ),
+    "does not fit the type timestamp(6)": orc.timestamps([2**50]),
     "nested deeper": nested(101),
 }
 FILES = {
     "LZO": {"postscript": {2: 3}},
     "version 2.0": {"postscript": {4: [2, 0]}},
     "encryption": {"footer": {10: {2: {1: "key"}}}},
-    "counts 2 rows, but its stripes 1": {"footer": {6: 2}},
+    "counts 2 rows, but its stripes 1": {"footer": {6: 2, 7: [{1: 2}, {1: 2}]}},
     "lies outside the file": {"footer": {3: {1: 3, 3: 2**63, 5: 1}}},
     "types are malformed": {"footer": {4: [{1: orc.STRUCT, 2: [0], 3: "loop"}, {1: orc.INT}]}},
+    "unknown time zone 'SystemV/X'": {"zone": "SystemV/X"},
     "unknown time zone 'Mars/Olympus'": {"zone": "Mars/Olympus"},
 }
 

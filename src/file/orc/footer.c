@@ -5,15 +5,17 @@
 #include <stdlib.h>
 
 #include "file/orc/orc.h"
+#include "file/orc/statistics.h"
+#include "file/orc/units.h"
 
 enum {
     TAIL_GUESS = 64 << 10,
     MAGIC_BYTES = 3,
     MOST_FOOTER_MEBIBYTES = 256,
     USUAL_BLOCK_SIZE = 256 << 10,
-    LARGEST_BLOCK_SIZE = 64 << 20,
-    JULIAN_GREGORIAN = 1
+    LARGEST_BLOCK_SIZE = 64 << 20
 };
+enum { UNKNOWN_CALENDAR, JULIAN_GREGORIAN };
 
 #define MALFORMED(error) LS_CORRUPT(error, "the footer is malformed")
 #define NOT_ORC(error) LS_CORRUPT(error, "it does not end as an ORC file does; is it truncated?")
@@ -160,10 +162,38 @@ static ls_status allocate_lists(ls_orc_file *file, ls_cursor footer, ls_error *e
     return LAKESCAN_OK;
 }
 
+static ls_status find_statistics(ls_orc_file *file, ls_cursor footer, ls_error *error) {
+    const size_t count = file->schema.column_count;
+    file->statistics = LS_ARENA_NEW(&file->base.arena, ls_cursor, count);
+    LS_TRY_ALLOCATE(file->statistics, error);
+    if (ls_protobuf_count(footer, LS_PROTOBUF_BYTES(7)) == count) {
+        ls_cursor *column = file->statistics;
+        for (ls_protobuf_field field; ls_protobuf_next(&footer, &field);) {
+            if (field.key == LS_PROTOBUF_BYTES(7)) {
+                *column++ = field.bytes;
+            }
+        }
+    }
+    return LAKESCAN_OK;
+}
+
+/* ORC's own readers go by the stripes, so writers get away with a wrong total. But where the
+ * statistics bear the total out, it is a stripe's count that is damaged. */
+static ls_status check_rows(const ls_orc_file *file, uint64_t total, ls_error *error) {
+    const ls_file *base = &file->base;
+    if (total != 0 && total != (uint64_t)base->rows &&
+        total == ls_orc_value_count(file->statistics[0])) {
+        return LS_CORRUPT(error, "the footer counts %" PRIu64 " rows, but its stripes %" PRId64,
+                          total, base->rows);
+    }
+    return LAKESCAN_OK;
+}
+
 static ls_status parse_footer(ls_orc_file *file, ls_cursor footer, ls_error *error) {
     ls_file *base = &file->base;
     ls_cursor message = footer;
     uint64_t total_rows = 0;
+    uint64_t calendar = UNKNOWN_CALENDAR;
     LS_TRY(allocate_lists(file, footer, error));
     for (ls_protobuf_field field; ls_protobuf_next(&message, &field);) {
         switch (field.key) {
@@ -177,21 +207,19 @@ static ls_status parse_footer(ls_orc_file *file, ls_cursor footer, ls_error *err
                 return LS_UNSUPPORTED(error, "ORC column encryption is not supported");
             }
             break;
-        case LS_PROTOBUF_VARINT(11):
-            file->hybrid_calendar = field.number == JULIAN_GREGORIAN;
-            break;
+        case LS_PROTOBUF_VARINT(11): calendar = field.number; break;
         default: break;
         }
     }
     if (message.failed) {
         return MALFORMED(error);
     }
-    /* A count reads no stream, so only this guards it. */
-    if (total_rows != (uint64_t)base->rows) {
-        return LS_CORRUPT(error, "the footer counts %" PRIu64 " rows, but its stripes %" PRId64,
-                          total_rows, base->rows);
-    }
-    return ls_orc_schema_parse(footer, &base->arena, &base->schema, &file->schema, error);
+    /* Java's writer counted hybrid days long before it said so. The others never did. */
+    file->hybrid_calendar = calendar == JULIAN_GREGORIAN ||
+                            (calendar == UNKNOWN_CALENDAR && file->writer == LS_ORC_JAVA);
+    LS_TRY(ls_orc_schema_parse(footer, &base->arena, &base->schema, &file->schema, error));
+    LS_TRY(find_statistics(file, footer, error));
+    return check_rows(file, total_rows, error);
 }
 
 static ls_status read_statistics(ls_orc_file *file, ls_orc_range range, ls_error *error) {
@@ -222,7 +250,8 @@ static ls_status load(ls_orc_file *file, const char *location, const ls_file_opt
     /* Iceberg writes proleptic days, but leaves its library's default calendar in the footer. */
     file->hybrid_calendar &= options->rebase && !file->schema.from_iceberg;
     file->zone = options->zone;
-    return read_statistics(file, tail.metadata, error);
+    LS_TRY(read_statistics(file, tail.metadata, error));
+    return options->bare ? ls_orc_choose_units(file, error) : LAKESCAN_OK;
 }
 
 ls_status ls_orc_open(const ls_runtime *runtime, const char *location,

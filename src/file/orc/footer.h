@@ -25,6 +25,7 @@ typedef struct ls_orc_file {
     uint64_t writer_version;      /* counts the bugs that this library had fixed by then */
     bool decimals_as_integers;    /* those of up to 18 digits, as in the draft of version 2 */
     bool hybrid_calendar;         /* dates and timestamps have to be rebased */
+    ls_cursor *statistics;        /* the file's ColumnStatistics by column id; may be empty */
     const ls_zone *zone;          /* the writer's, for stripes that do not name one */
     ls_buffer *footer;            /* decompressed; the properties point into it */
     ls_buffer *metadata;          /* decompressed; the stripes' statistics point into it */

@@ -227,6 +227,17 @@ ls_status ls_orc_integers_read(ls_orc_integers *integers, uint64_t count, uint64
     return LAKESCAN_OK;
 }
 
+ls_status ls_orc_integers_peek(ls_orc_integers *integers, size_t *count, ls_error *error) {
+    if (integers->next == integers->count) {
+        LS_TRY(ls_orc_stream_need(integers->stream, 1, error));
+        if (ls_cursor_left(&integers->stream->bytes) > 0) {
+            LS_TRY(decode_ahead(integers, 1, error));
+        }
+    }
+    *count = integers->count - integers->next;
+    return LAKESCAN_OK;
+}
+
 ls_status ls_orc_integers_select(ls_orc_integers *integers, size_t count, const uint64_t *keep,
                                  uint64_t *out, ls_error *error) {
     const ls_kernels *kernels = integers->stream->storage->source->runtime->kernels;

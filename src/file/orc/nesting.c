@@ -43,6 +43,11 @@ ls_status ls_orc_nesting_open(ls_orc_nesting *nesting, const ls_orc_stripe *stri
         open_level(&nesting->levels[i + 1], stripe, leaf->path[i]);
         nesting->levels[i + 1].built = i >= leaf->first_built;
     }
+    for (size_t i = 0; i < nesting->level_count; i++) {
+        if (nesting->levels[i].layout) {
+            LS_TRY(ls_orc_layout_check(nesting->levels[i].layout, error));
+        }
+    }
     return ls_orc_values_open(&nesting->values, stripe, leaf, error);
 }
 

@@ -5,6 +5,7 @@
 
 const ls_file_format ls_orc_format = {
     .name = "orc",
+    .magic = "ORC",
     .open = ls_orc_open,
     .close = ls_orc_close,
     .midpoint = ls_orc_midpoint,

@@ -4,6 +4,7 @@
  *   footer, schema   the file's tail; protobuf reads its messages
  *   stripe           a stripe's footer: where each column's streams are, and how it is encoded
  *   statistics       bounds of stripes and of row index entries
+ *   units            nanoseconds or microseconds, for the timestamps of a bare file
  *   column           walks a stripe's rows under a row selection, seeking by the row_index
  *   nesting          follows the selection down through structs, lists and maps
  *   values           collects a leaf's values in their Arrow type: strings, decimals, timestamps

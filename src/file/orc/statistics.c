@@ -163,11 +163,15 @@ static void bound_values(const ls_orc_stripe *stripe, const ls_field *field, con
     }
 }
 
+static bool has_nulls(const fields *statistics) {
+    return has(statistics, LS_PROTOBUF_VARINT(10)) && statistics->at[10].number;
+}
+
 ls_bounds ls_orc_bounds(const ls_orc_stripe *stripe, const ls_field *field, ls_cursor message,
                         int64_t rows) {
     const fields statistics = read_fields(message);
     const uint64_t values = statistics.at[1].number;
-    const bool has_null = has(&statistics, LS_PROTOBUF_VARINT(10)) && statistics.at[10].number;
+    const bool has_null = has_nulls(&statistics);
     ls_bounds bounds = ls_bounds_unknown();
     /* No value and no null either: the writer kept no statistics. */
     if (!has(&statistics, LS_PROTOBUF_VARINT(1)) || values > (uint64_t)rows ||
@@ -180,4 +184,24 @@ ls_bounds ls_orc_bounds(const ls_orc_stripe *stripe, const ls_field *field, ls_c
     ls_bounds_count_nulls(&bounds, rows, rows - (int64_t)values);
     bounds.maybe_null |= has_null;
     return bounds;
+}
+
+uint64_t ls_orc_value_count(ls_cursor message) {
+    const fields statistics = read_fields(message);
+    return has(&statistics, LS_PROTOBUF_VARINT(1)) ? statistics.at[1].number : 0;
+}
+
+bool ls_orc_fits_nanoseconds(const ls_orc_file *file, uint32_t column) {
+    const int64_t farthest = INT64_MAX / 1000000 - 2 * MILLISECONDS_PER_DAY; /* in any zone */
+    const fields statistics = read_fields(file->statistics[column]);
+    if (has(&statistics, LS_PROTOBUF_VARINT(1)) && statistics.at[1].number == 0 &&
+        has_nulls(&statistics)) {
+        return true;
+    }
+    ls_bounds bounds = ls_bounds_unknown();
+    bound_integers(inner(&statistics, 9), file->writer_version < UTC_TIMESTAMP_BOUNDS ? 1 : 3,
+                   &bounds);
+    return file->writer_version >= MERGED_AND_UTF8_BOUNDS && bounds.has_min && bounds.has_max &&
+           bounds.min.integer > -farthest && bounds.min.integer <= bounds.max.integer &&
+           bounds.max.integer < farthest;
 }

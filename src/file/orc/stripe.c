@@ -49,11 +49,9 @@ static ls_status set_encoding(ls_orc_layout *column, ls_cursor message, ls_error
     if (!read_numbers(message, encoding)) {
         return MALFORMED(error);
     }
-    if (encoding[KIND] > DICTIONARY_V2) {
-        return LS_UNSUPPORTED(error, "column encoding %" PRIu64 " is unknown", encoding[KIND]);
-    }
+    column->encoding = encoding[KIND];
     column->dictionary = encoding[KIND] == DICTIONARY || encoding[KIND] == DICTIONARY_V2;
-    column->version_2 = encoding[KIND] >= DIRECT_V2;
+    column->version_2 = encoding[KIND] == DIRECT_V2 || encoding[KIND] == DICTIONARY_V2;
     column->dictionary_size = encoding[DICTIONARY_SIZE];
     return LAKESCAN_OK;
 }
@@ -117,22 +115,40 @@ static ls_status load(ls_orc_stripe *stripe, const ls_orc_stripe_place *place, b
     return status;
 }
 
+ls_status ls_orc_stripe_load(const ls_orc_file *file, size_t group, bool needs_zone,
+                             ls_orc_stripe **stripe, ls_error *error) {
+    ls_orc_stripe *made = malloc(sizeof *made);
+    LS_TRY_ALLOCATE(made, error);
+    *made = (ls_orc_stripe){file, file->base.groups[group].rows, .zone = file->zone};
+    const ls_status status = load(made, &file->stripes[group], needs_zone, error);
+    if (status != LAKESCAN_OK) {
+        ls_orc_stripe_close(made);
+        return status;
+    }
+    *stripe = made;
+    return LAKESCAN_OK;
+}
+
 ls_status ls_orc_stripe_open(const ls_file *file, size_t group, const ls_leaf *const *leaves,
                              size_t leaf_count, void **shared, ls_error *error) {
-    const ls_orc_file *orc = (const ls_orc_file *)file;
     bool needs_zone = false;
     for (size_t i = 0; i < leaf_count; i++) {
         needs_zone |= leaves[i]->path[leaves[i]->depth - 1]->type.kind == LS_TIMESTAMP;
     }
-    ls_orc_stripe *stripe = malloc(sizeof *stripe);
-    LS_TRY_ALLOCATE(stripe, error);
-    *stripe = (ls_orc_stripe){orc, file->groups[group].rows, .zone = orc->zone};
-    const ls_status status = load(stripe, &orc->stripes[group], needs_zone, error);
-    if (status != LAKESCAN_OK) {
-        ls_orc_stripe_close(stripe);
-        return status;
-    }
+    ls_orc_stripe *stripe = NULL;
+    LS_TRY(ls_orc_stripe_load((const ls_orc_file *)file, group, needs_zone, &stripe, error));
     *shared = stripe;
+    return LAKESCAN_OK;
+}
+
+ls_status ls_orc_layout_check(const ls_orc_layout *layout, ls_error *error) {
+    /* The encoding says nothing about the nulls, which are all that a struct has. */
+    for (size_t kind = LS_ORC_DATA; kind <= LS_ORC_SECONDARY; kind++) {
+        if (layout->encoding > DICTIONARY_V2 && layout->streams[kind].length > 0) {
+            return LS_UNSUPPORTED(error, "column encoding %" PRIu64 " is unknown",
+                                  layout->encoding);
+        }
+    }
     return LAKESCAN_OK;
 }
 

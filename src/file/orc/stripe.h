@@ -18,6 +18,7 @@ typedef enum ls_orc_stream_kind {
 /* One column of one stripe. */
 typedef struct ls_orc_layout {
     ls_orc_range streams[LS_ORC_STREAM_KINDS]; /* empty where there is none */
+    uint64_t encoding;                         /* its kind, which may be an unknown one */
     bool dictionary;                           /* the encoding has one */
     bool version_2;                            /* of its run-length encoding */
     uint64_t dictionary_size;                  /* in entries */
@@ -32,10 +33,18 @@ typedef struct ls_orc_stripe {
     ls_arena arena;          /* holds both */
 } ls_orc_stripe;
 
+/* An unknown zone is LAKESCAN_UNSUPPORTED if it is needed. */
+ls_status ls_orc_stripe_load(const ls_orc_file *file, size_t group, bool needs_zone,
+                             ls_orc_stripe **stripe, ls_error *error);
+
+/* The members of ls_file_format. */
 ls_status ls_orc_stripe_open(const ls_file *file, size_t group, const ls_leaf *const *leaves,
                              size_t leaf_count, void **shared, ls_error *error);
 void ls_orc_stripe_close(void *shared);
 void ls_orc_stripe_want(const ls_file *file, size_t group, ls_wants *wants);
+
+/* Fails if the column has values in an unknown encoding. */
+ls_status ls_orc_layout_check(const ls_orc_layout *layout, ls_error *error);
 
 static inline ls_orc_stream ls_orc_stripe_stream(const ls_orc_stripe *stripe,
                                                  const ls_orc_layout *layout,

@@ -6,6 +6,7 @@
 
 const ls_file_format ls_parquet_format = {
     .name = "parquet",
+    .magic = "PAR", /* then 1, or E if it is encrypted */
     .open = ls_parquet_open,
     .close = ls_parquet_close,
     .midpoint = ls_parquet_midpoint,
