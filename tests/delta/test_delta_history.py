@@ -32,7 +32,7 @@ def _three_days(log):
 
 @pytest.mark.usefixtures("_three_days")
 def test_travel_by_file_times(expect):
-    assert not expect([0], as_of="2024-01-01T23:59:59.999").warnings
+    expect([0], as_of="2024-01-01T23:59:59.999")
     expect([0, 1], as_of="2024-01-02")
     expect([0], as_of="2024-01-02T01:00:00+02:00")
     expect([0, 1, 2], as_of="2030-01-01")
@@ -65,9 +65,13 @@ def test_file_times_are_made_to_rise(tool, log, expect):
     expect([0], as_of="2024-01-02")
 
 
-def test_a_copied_table_warns(log, expect):
-    log.commit(info(timestamp=day(1)), protocol(), metadata(), log.add_ids(0), time=day(20))
-    assert "copying" in expect([0], as_of="2024-01-21").warnings
+def test_a_copied_commit_is_not_passed_over(log, expect, refuse):
+    log.commit(info(timestamp=day(1)), protocol(), metadata(), log.add_ids(0), time=day(2))
+    log.commit(info(timestamp=day(5)), log.add_ids(1), time=day(20))
+    refuse("version 0", "copying", "--at", as_of="2024-01-01T12:00:00")
+    expect([0], as_of="2024-01-04")
+    refuse("version 1", "2024-01-05", "2024-01-20", "--at", as_of="2024-01-06")
+    expect([0, 1], as_of="2024-01-21")
 
 
 def test_in_commit_timestamps_count_from_the_version_that_enabled_them(tool, log, expect):
@@ -81,7 +85,7 @@ def test_in_commit_timestamps_count_from_the_version_that_enabled_them(tool, log
     log.commit(info(inCommitTimestamp=day(5)), log.add_ids(2), time=day(21))
     expect([0], as_of="2024-01-02")
     expect([0, 1], as_of="2024-01-04")
-    assert not expect([0, 1, 2], as_of="2024-01-05").warnings
+    expect([0, 1, 2], as_of="2024-01-05")
     assert commit_times(tool, log) == [day(1), day(3), day(5)]
     feed = cli.read(tool, log.root, "changes", from_=1)
     assert feed["_commit_timestamp"].to_pylist() == [day(3), day(5)]

@@ -10,7 +10,16 @@ from random import Random
 import pyarrow as pa
 import pytest
 from support import cli
-from support.delta_log import add_of, field, legacy_protocol, metadata, protocol, struct
+from support.delta_log import (
+    add_of,
+    char,
+    field,
+    legacy_protocol,
+    metadata,
+    protocol,
+    remove,
+    struct,
+)
 from support.library import Library
 from support.mutants import read_mutant
 
@@ -105,6 +114,44 @@ def test_a_time_zone_that_it_cannot_apply(tool, log):
 def test_a_name_in_another_case_is_refused_not_read_as_null(tool, log):
     log.commit(legacy_protocol(1, 2), metadata(field("Id")), log.add({"ID": [1]}))
     assert "spells the field Id as ID" in cli.refusal(tool, log.root, engine="kernel")
+
+
+@pytest.mark.parametrize("command", ["read", "changes"])
+def test_a_partition_key_in_another_case_is_refused(tool, log, command):
+    feed = {"delta.enableChangeDataFeed": "true"}
+    columns = metadata(field("id"), field("é"), partition_by=("é",), properties=feed)
+    log.commit(legacy_protocol(1, 4), columns, log.add_ids(1, partitionValues={"É": "5"}))
+    assert "column é as É" in cli.refusal(tool, log.root, command, engine="kernel")
+
+
+def test_a_file_that_was_removed_under_another_spelling(tool, log):
+    add = log.add_ids(1)
+    log.commit(protocol(OLD_SPELLING), metadata(), add)
+    log.commit(remove(add, path="part%2D0.parquet"))
+    assert "two ways" in cli.refusal(tool, log.root)
+
+
+@pytest.mark.parametrize(
+    ("column", "where", "cause"),
+    [
+        (char("c", "char(3)"), None, "CHAR"),
+        (char("c", "struct<x:char(3)>", struct(field("x", "string"))), None, "CHAR"),
+        (field("c", "long", {"EXISTS_DEFAULT": "42L"}), "c = 42", "EXISTS_DEFAULT"),
+        (field("c", "string", {"__COLLATIONS": {"c": "spark.UTF8_LCASE"}}), "c = 'a'", "collation"),
+    ],
+)
+def test_no_fallback_on_column_metadata_that_the_kernel_ignores(tool, log, column, where, cause):
+    log.commit(protocol(OLD_SPELLING), metadata(field("id"), column), log.add_ids(1))
+    assert cause in cli.refusal(tool, log.root, where=where)
+    assert cli.read(tool, log.root, columns="id").to_pylist() == [{"id": 1}]
+
+
+@pytest.mark.parametrize("engine", ["auto", "kernel"])
+def test_a_table_with_a_coordinator_is_declined_by_both(tool, log, engine):
+    owner = {"delta.coordinatedCommits.commitCoordinator-preview": "dynamodb"}
+    start = protocol(writer=("coordinatedCommits-preview",)), metadata(properties=owner)
+    log.commit(*start, log.add_ids(1))
+    assert "coordinator" in cli.refusal(tool, log.root, engine=engine)
 
 
 def test_a_file_in_another_store_goes_through_ours(tool, plain, log):

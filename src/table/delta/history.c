@@ -93,21 +93,24 @@ static void add_time(int64_t milliseconds, ls_text *out) {
     ls_timestamp_format((ls_int128)milliseconds * NANOSECONDS_PER_MILLISECOND, true, out);
 }
 
-static void warn_if_copied(const ls_runtime *runtime, const commit_facts *facts) {
-    const ls_int128 difference = (ls_int128)facts->time - facts->recorded;
-    if (facts->commit->version >= first_timed_version(&facts->table->metadata) ||
-        (difference <= SUSPECT_MILLISECONDS && difference >= -SUSPECT_MILLISECONDS)) {
-        return;
+/* `facts` are those of the first commit whose file is later than `as_of`. If the commit itself
+ * is not, and is far earlier than its file, then that is a copy, and would hide the commit. */
+static ls_status check_not_copied(const commit_facts *facts, ls_int128 as_of, ls_error *error) {
+    if (facts->recorded > as_of ||
+        (ls_int128)facts->time - facts->recorded <= SUSPECT_MILLISECONDS) {
+        return LAKESCAN_OK;
     }
     ls_text times = {0};
-    add_time(facts->time, &times);
-    ls_text_add(&times, ", but the commit recorded ");
     add_time(facts->recorded, &times);
-    ls_runtime_warn(runtime,
-                    "the log file of version %" PRId64 " was modified at %s. Time travel goes by "
-                    "file times, which copying a table resets; name a version to be sure",
-                    facts->commit->version, ls_text_string(&times));
+    ls_text_add(&times, ", but its log file was modified at ");
+    add_time(facts->time, &times);
+    ls_error_set(error, LAKESCAN_NO_SUCH_VERSION,
+                 "the version as of that time is not known: version %" PRId64 " says that it was "
+                 "committed at %s. Time travel goes by file times, which copying a table resets; "
+                 "name a version with --at",
+                 facts->commit->version, ls_text_string(&times));
     ls_text_free(&times);
+    return LAKESCAN_NO_SUCH_VERSION;
 }
 
 /* Counts the commits that are not later than `time`. */
@@ -136,7 +139,6 @@ static ls_status fail_as_too_early(const ls_runtime *runtime, ls_delta_log_files
     LS_TRY(read_time(runtime, &commits.items[commits.count - 1], facts, error));
     const int64_t last = facts->time;
     LS_TRY(read_time(runtime, commits.items, facts, error));
-    warn_if_copied(runtime, facts);
     ls_text range = {0};
     add_time(facts->time, &range);
     ls_text_format(&range, " (version %" PRId64 ") to ", commits.items->version);
@@ -178,6 +180,10 @@ static ls_status search_commits(const ls_runtime *runtime, const char *time, com
         LS_TRY(count_until(runtime, (ls_delta_log_files){commits.items, untimed}, milliseconds,
                            facts, &count, error));
     }
+    if (count < untimed) {
+        LS_TRY(read_facts(runtime, &commits.items[count], facts, error));
+        LS_TRY(check_not_copied(facts, milliseconds, error));
+    }
     if (count == 0) {
         return fail_as_too_early(runtime, commits, time, facts, error);
     }
@@ -188,8 +194,6 @@ static ls_status search_commits(const ls_runtime *runtime, const char *time, com
                           ", which may be the one as of %s, is missing",
                           *version + 1, time);
     }
-    LS_TRY(read_facts(runtime, &commits.items[count - 1], facts, error));
-    warn_if_copied(runtime, facts);
     return LAKESCAN_OK;
 }
 

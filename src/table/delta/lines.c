@@ -95,19 +95,18 @@ static ls_status next_record(window *from, int64_t limit, record *next, ls_error
     }
 }
 
-/* Whether a { follows a } anywhere, if only inside a string. */
+/* Whether a { or a blank follows a } anywhere, if only inside a string. The loop has no branch, so
+ * that compilers vectorize it. */
 static bool may_hold_several(ls_slice text) {
-    const char *end = text.data + text.length;
-    for (const char *at = text.data; (at = memchr(at, '{', (size_t)(end - at))); at++) {
-        const size_t before = trimmed(text, (size_t)(at - text.data));
-        if (before > 0 && text.data[before - 1] == '}') {
-            return true;
-        }
+    const uint8_t *bytes = (const uint8_t *)text.data;
+    uint8_t found = 0;
+    for (size_t at = 1; at < text.length; at++) {
+        found |= (bytes[at - 1] == '}') & ((bytes[at] == '{') | (bytes[at] <= ' '));
     }
-    return false;
+    return found;
 }
 
-/* The length of the object that the text starts with; 0 if that never closes. */
+/* The length of the object that the text starts with, or the text's if that never closes. */
 static size_t object_length(ls_slice text) {
     bool quoted = false;
     size_t depth = 0;
@@ -120,7 +119,7 @@ static size_t object_length(ls_slice text) {
             return at + 1;
         }
     }
-    return 0;
+    return text.length;
 }
 
 /* Nearly all writers spell its start so. */
@@ -129,19 +128,14 @@ static bool is_file_action(ls_slice text) {
            ls_slice_starts_with(text, "{\"remove\":{") || ls_slice_starts_with(text, "{\"cdc\":{");
 }
 
-/* `offset` is the record's in the file. */
-static ls_status visit_record(ls_delta_lines *lines, record next, int64_t offset,
-                              ls_json_parser *parser, bool *done, ls_error *error) {
-    const bool single = !next.spans_lines && !may_hold_several(next.text);
-    size_t at = offset == 0 && ls_slice_starts_with(next.text, "\xEF\xBB\xBF") ? 3 : 0;
-    for (ls_slice text; !*done && (at = skip_blanks(next.text, at)) < next.text.length;
+/* Takes the actions of a record one by one. `offset` is its place in the file. */
+static ls_status visit_each(ls_delta_lines *lines, ls_slice actions, int64_t offset,
+                            ls_json_parser *parser, bool *done, ls_error *error) {
+    size_t at = offset == 0 && ls_slice_starts_with(actions, "\xEF\xBB\xBF") ? 3 : 0;
+    for (ls_slice text; !*done && (at = skip_blanks(actions, at)) < actions.length;
          at += text.length) {
-        text = (ls_slice){next.text.data + at, next.text.length - at};
-        const size_t length = single ? text.length : object_length(text);
-        text.length = length ? length : text.length;
-        if (length && lines->without_files && is_file_action(text)) {
-            continue;
-        }
+        text = (ls_slice){actions.data + at, actions.length - at};
+        text.length = object_length(text);
         const ls_json *action = NULL;
         const ls_status status = ls_json_parse(parser, text, &action, error);
         if (status != LAKESCAN_OK) {
@@ -152,6 +146,25 @@ static ls_status visit_record(ls_delta_lines *lines, record next, int64_t offset
         LS_TRY(lines->visit(lines->state, action, done, error));
     }
     return LAKESCAN_OK;
+}
+
+/* Tries the record as one action first. */
+static ls_status visit_record(ls_delta_lines *lines, record next, int64_t offset,
+                              ls_json_parser *parser, bool *done, ls_error *error) {
+    const size_t blanks = skip_blanks(next.text, 0);
+    const ls_slice text = {next.text.data + blanks, next.text.length - blanks};
+    if (lines->without_files && !next.spans_lines && is_file_action(text) &&
+        !may_hold_several(text)) {
+        return LAKESCAN_OK;
+    }
+    const ls_json *action = NULL;
+    const ls_status status = ls_json_parse(parser, text, &action, error);
+    if (status == LAKESCAN_OK) {
+        return lines->visit(lines->state, action, done, error);
+    }
+    return status == LAKESCAN_OUT_OF_MEMORY
+               ? status
+               : visit_each(lines, next.text, offset, parser, done, error);
 }
 
 static ls_status read_lines(ls_delta_lines *lines, window *from, ls_json_parser *parser,

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "table/delta/kernel/checks.h"
 #include "table/delta/kernel/host.h"
 #include "table/delta/kernel/rows.h"
 
@@ -83,6 +84,9 @@ static ls_status load(ls_kernel_engine *self, const ls_runtime *runtime, const l
     refuse_unapplied(&table->schema.root);
     spare_unknown_partitions(&table->schema, native);
     self->base.shape = table->base.shape;
+    if (table->reading == LS_DELTA_CHANGES) {
+        LS_TRY(ls_kernel_check_feed(runtime, table, error));
+    }
     return check_zone(&table->schema, settings, error);
 }
 

@@ -3,6 +3,7 @@
  *
  *   plugin   the plugin's interface, and loading it
  *   host     the file access that it is lent
+ *   checks   for logs that it would get wrong
  *   kernel   opening a table with it
  *   rows     its files and its batches */
 #ifndef LS_TABLE_DELTA_KERNEL_KERNEL_H

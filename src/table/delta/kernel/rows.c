@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "column/import.h"
+#include "table/delta/kernel/checks.h"
 #include "table/delta/kernel/host.h"
 #include "table/delta/sifter.h"
 
@@ -20,6 +21,7 @@ typedef struct pass {
     ls_kernel_reading *reading;
     ls_delta_sifter *sifter;
     ls_json_parser *parser;
+    int64_t file_count;      /* live files so far */
     bool in_file;            /* the plugin may have more batches before the next file */
     int64_t file_bytes;      /* of that file, for the progress */
     int64_t file_deleted;    /* the rows in the deletion vector of the file last given */
@@ -85,6 +87,7 @@ static ls_status create_pass(const ls_engine *engine, const ls_runtime *runtime,
 
 static ls_status next_split(ls_planner *planner, ls_split **split, ls_error *error) {
     pass *self = (pass *)planner;
+    const ls_delta_table *table = &self->engine->table;
     for (*split = NULL; !*split;) {
         const char *text = NULL;
         const ls_json *json = NULL;
@@ -92,9 +95,12 @@ static ls_status next_split(ls_planner *planner, ls_split **split, ls_error *err
         LS_TRY(ls_runtime_check(self->host.runtime, error));
         LS_TRY(self->engine->plugin->next_file(self->reading, &text, error));
         if (!text) {
-            break;
+            return ls_kernel_check_file_count(self->host.runtime, table, self->query,
+                                              self->file_count, error);
         }
+        self->file_count++;
         LS_TRY(ls_json_parse(self->parser, ls_slice_of(text), &json, error));
+        LS_TRY(ls_kernel_check_partition_keys(&table->schema, json, error));
         LS_TRY(ls_delta_action_from_json(json, &action, error));
         LS_TRY(ls_delta_sift(self->sifter, &action, NULL, split, error));
         ls_metrics_add(self->host.runtime->metrics, *split ? LS_FILES_KEPT : LS_FILES_PRUNED, 1);
