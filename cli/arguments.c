@@ -18,6 +18,16 @@ typedef struct argument {
     const char *value;        /* empty for an option that takes none; NULL after the last word */
 } argument;
 
+/* How much of a misplaced word a message may repeat: no password, signature or setting's value. */
+static int shown_length(const char *word) {
+    const char *authority = strstr(word, "://");
+    const size_t length =
+        authority && strchr(authority, '@') ? (size_t)(authority - word) + 2 : strcspn(word, "?=");
+    return (int)(length + (word[length] != '\0'));
+}
+
+#define SHOWN(word) shown_length(word), (word), (word)[shown_length(word)] ? "..." : ""
+
 static lakescan_status find_option(cli_slice spelling, const cli_option **found,
                                    lakescan_error *error) {
     const size_t dashes = spelling.data[1] == '-' ? 2 : 1;
@@ -79,14 +89,14 @@ static lakescan_status find_command(const char *word, cli_command *command, lake
     cli_nearest_offer(&nearest, "help");
     cli_nearest_offer(&nearest, "--version");
     if (strpbrk(word, "/.")) {
-        return CLI_WRONG_CALL(error, "the command comes first; did you mean 'lakescan read %s'?",
-                              word);
+        return CLI_WRONG_CALL(
+            error, "the command comes first; did you mean 'lakescan read %.*s%s'?", SHOWN(word));
     }
     if (nearest.best) {
         return CLI_WRONG_CALL(error, "unknown command '%s'; did you mean '%s'?", word,
                               nearest.best);
     }
-    return CLI_WRONG_CALL(error, "unknown command '%s'; see 'lakescan --help'", word);
+    return CLI_WRONG_CALL(error, "unknown command '%.*s%s'; see 'lakescan --help'", SHOWN(word));
 }
 
 /* Takes the command and the table, and notes a wish for help or the version. */
@@ -128,10 +138,10 @@ static lakescan_status take_operands(cli_request *request, char **words, lakesca
         return CLI_WRONG_CALL(error, "%s needs a table; see 'lakescan help %s'", name, name);
     }
     if (surplus) {
-        return CLI_WRONG_CALL(
-            error,
-            "unexpected argument '%s': %s takes one table, and a value with spaces needs quotes",
-            surplus, name);
+        return CLI_WRONG_CALL(error,
+                              "unexpected argument '%.*s%s': %s takes one table, and a value with "
+                              "spaces needs quotes",
+                              SHOWN(surplus), name);
     }
     return LAKESCAN_OK;
 }

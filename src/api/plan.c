@@ -39,6 +39,7 @@ static ls_status start(lakescan_plan *plan, ls_error *error) {
         .where = scan->where,
         .filter_mode = settings[LS_SETTING_FILTER_MODE],
         .origin = origin && ls_address_of(origin).kind != LS_STORE_LOCAL ? origin : NULL,
+        .from_catalog = storage->grant != NULL,
     };
     LS_TRY(ls_scan_check_splittable(scan, error));
     LS_TRY(ls_shared_text_create(&shared, &scan->query, &plan->shared, error));

@@ -10,6 +10,7 @@ ls_status ls_shared_text_create(const ls_shared *shared, const ls_query *query,
     ls_shared_text *made = calloc(1, sizeof *made);
     LS_TRY_ALLOCATE(made, error);
     made->references = 1;
+    made->from_catalog = shared->from_catalog;
     ls_shared_write(shared, query, &made->members);
     if (made->members.failed) {
         ls_shared_text_release(made);

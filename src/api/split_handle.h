@@ -9,6 +9,7 @@
 typedef struct ls_shared_text {
     atomic_long references;
     ls_text members;
+    bool from_catalog;
     ls_store_options storage; /* access that only the table had; never serialized */
 } ls_shared_text;
 

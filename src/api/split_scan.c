@@ -41,9 +41,9 @@ static ls_status copy_splits(lakescan_scan *scan, const lakescan_split *const *s
 /* Planning has settled these; ignoring one would pass off the rows as another version's. */
 static ls_status refuse_versions(const lakescan_options *options, ls_error *error) {
     static const ls_setting SETTLED[] = {
-        LS_SETTING_AT,    LS_SETTING_AS_OF,   LS_SETTING_FROM,           LS_SETTING_AFTER,
-        LS_SETTING_TO,    LS_SETTING_CHANGES, LS_SETTING_READ_OPTIMIZED, LS_SETTING_SKIP_MERGE,
-        LS_SETTING_STRICT};
+        LS_SETTING_AT,     LS_SETTING_AS_OF,       LS_SETTING_FROM,           LS_SETTING_AFTER,
+        LS_SETTING_TO,     LS_SETTING_CHANGES,     LS_SETTING_READ_OPTIMIZED, LS_SETTING_SKIP_MERGE,
+        LS_SETTING_STRICT, LS_SETTING_SKIP_CHANGES};
     for (size_t i = 0; options && i < LS_COUNT(SETTLED); i++) {
         if (options->settings.values[SETTLED[i]]) {
             return LS_INVALID(error, "'%s' cannot be set on a scan of splits; set it when planning",
@@ -59,12 +59,24 @@ static ls_status take_access(const lakescan_context *context, const ls_store_opt
     return ls_store_options_overlay(&settings->storage, storage, error);
 }
 
+static ls_status take_options(const lakescan_context *context, const ls_shared_text *shared,
+                              const lakescan_options *options, ls_settings *settings,
+                              ls_error *error) {
+    LS_TRY(ls_context_inherit(context, NULL, options, settings, error));
+    if (!shared->from_catalog || !settings->storage.values[LS_OPTION_TOKEN]) {
+        return LAKESCAN_OK;
+    }
+    /* Settings that opened the catalog may serve its splits too, and no store may see its token. */
+    ls_settings_forget_stores(settings);
+    return ls_store_options_put(&settings->storage, LS_OPTION_TOKEN, (ls_slice){0}, error);
+}
+
 /* The splits' settings come between the context's and the caller's. */
 static ls_status take_settings(lakescan_scan *scan, const ls_shared *shared,
-                               const ls_store_options *storage, const lakescan_options *options,
+                               const ls_shared_text *text, const lakescan_options *options,
                                ls_error *error) {
     ls_settings *settings = &scan->settings;
-    LS_TRY(take_access(scan->context, storage, settings, error));
+    LS_TRY(take_access(scan->context, &text->storage, settings, error));
     LS_TRY(ls_store_options_set(&settings->storage, LS_OPTION_ORIGIN, "", shared->origin, error));
     LS_TRY(ls_settings_set(settings, "columns", shared->columns, error));
     /* The caller's own filter is exact unless the caller says otherwise. */
@@ -75,7 +87,7 @@ static ls_status take_settings(lakescan_scan *scan, const ls_shared *shared,
     if (shared->time_zone) {
         LS_TRY(ls_settings_set(settings, "time_zone", shared->time_zone, error));
     }
-    return ls_context_inherit(scan->context, NULL, options, settings, error);
+    return take_options(scan->context, text, options, settings, error);
 }
 
 static ls_status take_schema_of_file(lakescan_scan *scan, ls_field *schema, ls_error *error) {
@@ -97,7 +109,7 @@ static ls_status bind_splits(lakescan_scan *scan, const lakescan_split *const *s
     LS_TRY(refuse_versions(options, error));
     LS_TRY(copy_splits(scan, splits, count, error));
     LS_TRY(parse_shared(scan, splits[0]->shared, &shared, error));
-    LS_TRY(take_settings(scan, &shared, &splits[0]->shared->storage, options, error));
+    LS_TRY(take_settings(scan, &shared, splits[0]->shared, options, error));
     if (shared.table_format) {
         LS_TRY(ls_format_find(shared.table_format, &shared.shape.format, error));
     }
@@ -159,7 +171,7 @@ lakescan_status lakescan_split_file_metadata(lakescan_context *context, const la
     ls_text text = {0};
     ls_status status = take_access(context, &split->shared->storage, &settings, error);
     if (status == LAKESCAN_OK) {
-        status = ls_context_inherit(context, NULL, options, &settings, error);
+        status = take_options(context, split->shared, options, &settings, error);
     }
     if (status == LAKESCAN_OK) {
         status = look_up(context, &settings, split->split, key, &text, error);

@@ -54,17 +54,36 @@ void ls_shared_write(const ls_shared *shared, const ls_query *query, ls_text *ou
     ls_json_write_member("where", shared->where, out);
     ls_json_write_member("filter_mode", shared->filter_mode, out);
     ls_json_write_member("origin", shared->origin, out);
+    ls_text_add(out, shared->from_catalog ? "\"catalog\":true," : "");
 }
 
 ls_status ls_shared_parse(const ls_json *root, ls_arena *arena, ls_shared *shared,
                           ls_error *error) {
-    static const char *const KEYS[] = {
-        "i version",      "s table_format", "i table_version", "a schema",
-        "s match",        "b rebase",       "s time_zone",     "s columns",
-        "s where",        "s filter_mode",  "s path",          "s file_format",
-        "i size",         "i start",        "i length",        "i rows",
-        "i deleted_rows", "o values",       "o fallbacks",     "o position_fallbacks",
-        "a field_values", "o payload",      "s origin",        NULL};
+    static const char *const KEYS[] = {"i version",
+                                       "s table_format",
+                                       "i table_version",
+                                       "a schema",
+                                       "s match",
+                                       "b rebase",
+                                       "s time_zone",
+                                       "s columns",
+                                       "s where",
+                                       "s filter_mode",
+                                       "s path",
+                                       "s file_format",
+                                       "i size",
+                                       "i start",
+                                       "i length",
+                                       "i rows",
+                                       "i deleted_rows",
+                                       "o values",
+                                       "o fallbacks",
+                                       "o position_fallbacks",
+                                       "a field_values",
+                                       "o payload",
+                                       "s origin",
+                                       "b catalog",
+                                       NULL};
     const int64_t version = ls_json_integer(ls_json_get(root, "version"), 0);
     const ls_json *schema = ls_json_get(root, "schema");
     const ls_slice match = ls_json_get_string(root, "match");
@@ -83,6 +102,7 @@ ls_status ls_shared_parse(const ls_json *root, ls_arena *arena, ls_shared *share
     shared->shape.version = ls_json_integer(ls_json_get(root, "table_version"), -1);
     shared->shape.match = match.data && ls_slice_is(match, "id") ? LS_MATCH_ID : LS_MATCH_NAME;
     shared->shape.rebase = ls_json_boolean(ls_json_get(root, "rebase"), true);
+    shared->from_catalog = ls_json_boolean(ls_json_get(root, "catalog"), false);
     LS_TRY(ls_json_copy_member(root, "table_format", arena, &shared->table_format, error));
     LS_TRY(ls_json_copy_member(root, "time_zone", arena, &shared->time_zone, error));
     LS_TRY(ls_json_copy_member(root, "columns", arena, &shared->columns, error));

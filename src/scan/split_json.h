@@ -18,6 +18,7 @@ typedef struct ls_shared {
     const char *where;
     const char *filter_mode;
     const char *origin; /* of a remote table */
+    bool from_catalog;  /* so the setting `token` is not the store's */
 } ls_shared;
 
 /* Appends members, each followed by a comma. With `query`, only the columns that it needs. */

@@ -200,3 +200,16 @@ def test_a_forked_child_makes_its_own_connections(library, bucket):
             os._exit(3)
     assert os.waitpid(child, 0)[1] == 0
     assert scan.read() == expected
+
+
+def test_a_serialized_split_keeps_its_catalogs_token_from_the_store(library, serve, store, bucket):
+    catalog = Catalog()
+    catalog.add(("sales", "orders"), *write_catalog_table(bucket / "t", "s3://lake/t"))
+    settings = {"token": "the-catalogs", "aws_access_key_id": "key", "aws_secret_access_key": "x"}
+    url = serve(catalog).url.encode()
+    handle, table = library.make("catalog_open", library.context(**settings), url, None), c_void_p()
+    library.call("catalog_open_table", handle, b"sales.orders", None, byref(table))
+    library.handles.callback(library.functions.lakescan_table_release, table)
+    split, *_ = Scan(library, library.make("scan_create", table, None)).splits()
+    assert library.scan_split(split, **settings).read().num_rows > 0
+    assert not any("the-catalogs" in str(request.headers) for request in store.requests)

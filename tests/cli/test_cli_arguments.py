@@ -113,3 +113,13 @@ def test_messages_escape_control_characters(tool, tmp_path):
     message = complaint(tool, "read", path, "--columns", '"a\x1b[2J\x9b\u202e"', status=2)
     assert r"a\u001b[2J\u009b\u202e" in message
     assert r"a\xff\xc0\x80" in complaint(tool, "a\udcff\udcc0\udc80", status=2)
+
+
+@pytest.mark.parametrize(
+    "word", ["https://host/t?sig=hush", "https://me:hush@host/t", "aws_secret_access_key=hush"]
+)
+@pytest.mark.parametrize("before", [[], ["read", "sales"]])
+def test_a_misplaced_secret_is_not_repeated(tool, before, word):
+    message = complaint(tool, *before, word, status=2)
+    assert word[:5] in message
+    assert "hush" not in message
