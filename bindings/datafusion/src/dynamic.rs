@@ -18,7 +18,7 @@ use datafusion::physical_expr_common::physical_expr::{
 
 use crate::filter;
 use crate::handles::Split;
-use crate::operand::{Family, family, quote};
+use crate::operand::{Family, family_of, quote};
 
 /// The forms that dynamic filters take, as far as lakescan has them.
 fn logical(expr: &PhysicalExprRef, schema: &Schema) -> Option<Expr> {
@@ -55,7 +55,7 @@ fn values_of(field: &Field, splits: &[Split]) -> Values {
         .collect();
     // Bytes are spelt in hexadecimal, and the text of a NaN has lost its bits.
     let parses = !matches!(
-        family(field.data_type()),
+        family_of(field),
         Family::Binary | Family::Float | Family::Other
     );
     let spelt: StringArray = texts.iter().map(|text| text.clone().flatten()).collect();

@@ -29,7 +29,7 @@ pub struct Operand {
     pub family: Family,
 }
 
-pub fn family(kind: &DataType) -> Family {
+fn family(kind: &DataType) -> Family {
     use DataType::*;
     match kind {
         Boolean => Family::Boolean,
@@ -45,6 +45,15 @@ pub fn family(kind: &DataType) -> Family {
         },
         Dictionary(_, values) => family(values),
         _ => Family::Other,
+    }
+}
+
+/// DataFusion compares a padded or collated string by its bytes, and the library does not.
+pub fn family_of(field: &Field) -> Family {
+    let marked = |key| field.metadata().contains_key(key);
+    match marked("lakescan:char_length") || marked("lakescan:collation") {
+        true => Family::Other,
+        false => family(field.data_type()),
     }
 }
 
@@ -98,7 +107,7 @@ pub fn column(expr: &Expr, schema: &Schema) -> Option<Operand> {
         other => (other, None),
     };
     let (sql, field) = path(expr, schema)?;
-    let family = family(field.data_type());
+    let family = family_of(field);
     let fits = target.is_none_or(|target| is_transparent(field.data_type(), target));
     fits.then_some(Operand { sql, family })
 }

@@ -92,6 +92,7 @@ def write_iceberg(folder, rows):
         table.append(rows[:200])
         table.update_spec().add_identity("region").commit()
         table.append(rows[200:])
+    (folder / "table/metadata/version-hint.text").write_text(Path(table.metadata_location).name)
     keep(folder, rows)
 
 
@@ -125,6 +126,15 @@ def write_odd_tables(root):
     declined.commit(features, metadata(), declined.add_ids(1, 2), declined.add_ids(3, 4))
 
 
+def write_special_strings(folder):
+    log = Log(folder / "table")
+    padded = field("c", "string", {"__CHAR_VARCHAR_TYPE_STRING": "char(3)"})
+    collated = field("s", "string", {"__COLLATIONS": {"s": "spark.UTF8_LCASE"}})
+    add = log.add({"c": ["ab", "abc", None], "s": ["a", "A", None]})
+    log.commit(delta_log.protocol(writer=("collations",)), metadata(padded, collated), add)
+    keep(folder, pa.table({"c": ["ab ", "abc", None], "s": ["a", "A", None]}))
+
+
 def main(root):
     shutil.rmtree(root, ignore_errors=True)
     root.mkdir(parents=True)
@@ -136,6 +146,7 @@ def main(root):
         keep(folder, pa.ipc.open_file(folder / "answers/latest.arrow").read_all())
     write_large_file(root / "large_file")
     write_many_files(root / "many_files")
+    write_special_strings(root / "special_strings")
     write_odd_tables(root)
 
 

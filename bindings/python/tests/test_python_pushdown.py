@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
 from sample_tables import DAYS, SALES, run_python, write_sales
+from support import delta_log
 
 import lakescan
 
@@ -50,6 +51,19 @@ def check(request):
         return scan.metrics
 
     return compare
+
+
+@pytest.mark.parametrize("where", ["c <> 'ab'", "c = 'ab'", "s = 'a'", "s IS NULL"])
+def test_padded_and_collated_strings_are_left_to_the_engine(tmp_path, check, where):
+    log = delta_log.Log(tmp_path)
+    padded = delta_log.field("c", "string", {"__CHAR_VARCHAR_TYPE_STRING": "char(3)"})
+    collated = delta_log.field("s", "string", {"__COLLATIONS": {"s": "spark.UTF8_LCASE"}})
+    add = log.add({"c": ["ab", "abc", None], "s": ["a", "A", None]})
+    log.commit(
+        delta_log.protocol(writer=("collations",)), delta_log.metadata(padded, collated), add
+    )
+    rows = pa.table({"c": ["ab ", "abc", None], "s": ["a", "A", None]})
+    check(lakescan.open(tmp_path).scan(), rows, f"SELECT * FROM t WHERE {where}")
 
 
 def test_columns_are_pushed(sales, check):

@@ -29,6 +29,16 @@ async fn strings_are_views_and_partitions_dictionaries_unless_switched_off() {
 }
 
 #[tokio::test]
+async fn padded_and_collated_strings_are_filtered_by_datafusion() {
+    let ours = session("special_strings", config(1)).await;
+    let theirs = memory_session("special_strings");
+    for filter in ["c <> 'ab'", "c = 'ab'", "s = 'a'", "s IS NULL"] {
+        let sql = format!("SELECT * FROM t WHERE {filter}");
+        assert_eq!(run(&ours, &sql).await.0, run(&theirs, &sql).await.0);
+    }
+}
+
+#[tokio::test]
 async fn settings_reach_the_library_unless_they_are_the_providers() {
     let context = SessionContext::new();
     let first = open("delta", TableOptions::default().set("at", 0)).await;

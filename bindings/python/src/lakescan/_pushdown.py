@@ -112,7 +112,9 @@ def column(schema: Schema, path: Path) -> Operand:
             raise Untranslatable
         fields = found[0].children if found[0].type.startswith("struct<") else ()
     kind = found[0].type.partition("(")[0].rstrip("0123456789")
-    return Operand(_sql.name(path), _FAMILIES.get(kind), is_column=True)
+    # The engines compare all strings by their bytes.
+    family = None if path in schema._not_bytewise else _FAMILIES.get(kind)
+    return Operand(_sql.name(path), family, is_column=True)
 
 
 def value(given: object, family: str) -> Operand:

@@ -75,6 +75,14 @@ def _field_of(described: "FieldTuple", partition: bool = False) -> Field:
     return Field(name, extension or _type_of(arrow_format, children), nullable, partition, children)
 
 
+def _not_bytewise(fields: "list[FieldTuple]") -> Iterator[tuple[str, ...]]:
+    """The paths of strings that are padded or collated."""
+    for name, _, _, metadata, children in fields:
+        if dict(metadata).keys() & {b"lakescan:char_length", b"lakescan:collation"}:
+            yield (name,)
+        yield from ((name, *path) for path in _not_bytewise(children))
+
+
 class Schema:
     """The columns of a table or scan, by position or by name. Arrow libraries take it as it is."""
 
@@ -83,6 +91,7 @@ class Schema:
         *_, columns = _native.describe_schema(export())
         self._fields = [_field_of(column, column[0] in partitions) for column in columns]
         self._by_name = {field.name: field for field in self._fields}
+        self._not_bytewise = set(_not_bytewise(columns))
 
     @property
     def names(self) -> list[str]:
