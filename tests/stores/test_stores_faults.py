@@ -280,6 +280,19 @@ def test_pages_that_go_round_in_a_circle(tool, store):
     assert "repeats a page" in remote.failure(tool, "s3://lake/t")
 
 
+def test_a_page_with_a_token_and_no_word_of_truncation(tool, store, files, bucket):
+    def terse(request):
+        reply = files(request)
+        reply.body = reply.body.replace(b"<IsTruncated>true</IsTruncated>", b"")
+        return reply
+
+    log = delta_log.Log(bucket / "t")
+    log.commit(delta_log.legacy_protocol(1, 2), delta_log.metadata(), log.add_ids(0))
+    log.commit(log.add_ids(1))
+    files.page_size, store.handle = 1, terse
+    assert ids(tool, "s3://lake/t") == [0, 1]
+
+
 def test_markers_and_checksum_files_are_passed_over(tool, store, files, bucket):
     def with_markers(request):
         reply = files(request)

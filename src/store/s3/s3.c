@@ -127,8 +127,10 @@ static ls_status read_page(ls_slice reply, ls_arena *scratch, ls_page *page, ls_
     const ls_json *root = NULL;
     LS_TRY(ls_xml_parse(reply, scratch, &root, error));
     const bool encoded = ls_slice_is(ls_json_get_string(root, "EncodingType"), "url");
-    const bool truncated = ls_slice_is(ls_json_get_string(root, "IsTruncated"), "true");
+    const ls_slice flag = ls_json_get_string(root, "IsTruncated");
     const ls_slice token = ls_json_get_string(root, "NextContinuationToken");
+    const bool truncated =
+        ls_slice_is(flag, "true") || (!ls_slice_is(flag, "false") && token.length > 0);
     if (!ls_slice_is(root->key, "ListBucketResult") || (truncated && token.length == 0)) {
         return LS_FAIL(error, LAKESCAN_IO, "the reply is not a page of ListObjectsV2");
     }
