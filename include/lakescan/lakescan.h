@@ -143,6 +143,7 @@ LAKESCAN_API void lakescan_free(void *memory);
  *   simd          auto, none, neon, avx2 or avx512: the widest instructions to use
  * Table:
  *   table_format  settles a folder that holds several formats
+ *   guess_latest  true to take an Iceberg folder's newest metadata file as committed
  *   at            the version, snapshot id, branch, tag or instant to read; default: the latest
  *   as_of         the version that was current at this ISO 8601 time
  *   time_zone     of times that their writer stored without one; default UTC
@@ -154,7 +155,7 @@ LAKESCAN_API void lakescan_free(void *memory);
  *   metadata_listing  false to list folders even where the metadata table is current
  * Stores and catalogs, at any level and in any case:
  *   aws_region, s3.endpoint, azure_storage_sas_token, anonymous, timeout, credential and the
- *   others in docs/storage.md
+ *   others in docs/storage.md and docs/catalogs.md
  * Scan:
  *   columns       a,b,"odd name",s.x; empty for batches that carry only a row count
  *   where         a SQL filter
@@ -164,8 +165,10 @@ LAKESCAN_API void lakescan_free(void *memory);
  *   strings       plain (default), view, or dictionary (top-level columns, int32 codes)
  *   batch_rows    the most rows in a batch
  *   ordered       true (default), or false to get batches as they become ready
- *   from, after, to  a window of commits: inclusive or exclusive start, inclusive end
- *   changes       true for the window's change feed in place of its appended rows */
+ *   from, after, to  a window of commits: inclusive or exclusive start, inclusive end, which
+ *                 defaults to the table's version
+ *   changes       true for the window's change feed in place of its appended rows
+ *   skip_changes  true to pass over a window's commits that remove or change rows */
 
 typedef struct lakescan_options lakescan_options;
 
@@ -255,6 +258,12 @@ typedef struct lakescan_table lakescan_table;
 LAKESCAN_API lakescan_status lakescan_table_open(lakescan_context *context, const char *location,
                                                  const lakescan_options *options,
                                                  lakescan_table **table, lakescan_error *error);
+
+/* The table under further settings, such as a window. It stays at the version that was opened, and
+ * a window ends there, unless `options` name another with `at`, `as_of` or `to`. */
+LAKESCAN_API lakescan_status lakescan_table_reopen(const lakescan_table *table,
+                                                   const lakescan_options *options,
+                                                   lakescan_table **other, lakescan_error *error);
 LAKESCAN_API void lakescan_table_release(lakescan_table *table);
 
 /* The format's name, such as "delta" or "parquet". Valid while the library is loaded. */
@@ -305,7 +314,8 @@ LAKESCAN_API lakescan_status lakescan_catalog_namespaces(const lakescan_catalog 
                                                          lakescan_error *error);
 
 /* A row per table directly in the namespace `parent`, or in any if that is NULL: namespace, name,
- * and identifier, which lakescan_catalog_open_table takes. */
+ * and identifier, which lakescan_catalog_open_table takes. Without a `parent`, a namespace that
+ * may not be listed is passed over with a warning. */
 LAKESCAN_API lakescan_status lakescan_catalog_tables(const lakescan_catalog *catalog,
                                                      const char *parent,
                                                      struct ArrowArrayStream *stream,

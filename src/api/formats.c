@@ -1,5 +1,6 @@
 #include "api/formats.h"
 
+#include "base/location.h"
 #include "store/address.h"
 
 #if LS_WITH_DELTA
@@ -81,29 +82,103 @@ void ls_format_anticipate(const ls_runtime *runtime, const ls_table_format *form
     }
 }
 
-/* `*format` is NULL if the folder has no format's marker. */
-static ls_status find_marker(const ls_runtime *runtime, const char *folder, ls_arena *arena,
-                             const ls_table_format **format, ls_error *error) {
-    *format = NULL;
+typedef struct format_list {
+    const ls_table_format *items[LS_COUNT(FORMATS)];
+    size_t count;
+} format_list;
+
+static ls_status find_markers(const ls_runtime *runtime, const char *folder, ls_arena *arena,
+                              format_list *marked, ls_error *error) {
+    marked->count = 0;
     for (const ls_table_format *const *known = FORMATS; *known; known++) {
         anticipate(runtime, *known, folder, false);
     }
-    for (const ls_table_format *const *known = FORMATS; *known && !*format; known++) {
+    for (const ls_table_format *const *known = FORMATS; *known; known++) {
         const char *marker = ls_arena_format(arena, "%s/%s", folder, (*known)->marker);
         LS_TRY_ALLOCATE(marker, error);
         const ls_status status = ls_store_check_folder(runtime, marker, error);
-        LS_TRY(status == LAKESCAN_NOT_FOUND ? LAKESCAN_OK : status);
-        *format = status == LAKESCAN_OK ? *known : NULL;
+        if (status == LAKESCAN_OK) {
+            marked->items[marked->count++] = *known;
+        } else if (status != LAKESCAN_NOT_FOUND) {
+            return status;
+        }
     }
     return LAKESCAN_OK;
 }
 
 /* A hint must not hide the error that it adds to, so any failure is a no. */
 static bool is_table(const ls_runtime *runtime, const char *folder, ls_arena *arena) {
-    const ls_table_format *format = NULL;
+    format_list marked;
     ls_error ignored;
-    return folder && find_marker(runtime, folder, arena, &format, &ignored) == LAKESCAN_OK &&
-           format;
+    return folder && find_markers(runtime, folder, arena, &marked, &ignored) == LAKESCAN_OK &&
+           marked.count > 0;
+}
+
+/* Opens the latest version, and takes the formats that it leads out of those after `index`. */
+static ls_status try_format(const ls_runtime *runtime, const char *location, bool guess,
+                            format_list *list, size_t index, ls_error *error) {
+    const ls_table_format *format = list->items[index];
+    ls_runtime quiet = *runtime;
+    ls_settings settings = {0};
+    ls_table *table = NULL;
+    quiet.warn = NULL;
+    LS_TRY(ls_settings_set(&settings, "guess_latest", guess ? "true" : NULL, error));
+    const ls_status status = format->open(&quiet, location, &settings, &table, error);
+    if (status == LAKESCAN_OK) {
+        size_t kept = index + 1;
+        for (size_t i = kept; i < list->count; i++) {
+            if (!format->leads || !format->leads(table, list->items[i]->name)) {
+                list->items[kept++] = list->items[i];
+            }
+        }
+        list->count = kept;
+        format->close(table);
+    }
+    ls_settings_free(&settings);
+    return status;
+}
+
+/* Whether a failure to open says nothing about the table. */
+static bool is_accident(ls_status status) {
+    return status == LAKESCAN_IO || status == LAKESCAN_DENIED || status == LAKESCAN_OUT_OF_MEMORY ||
+           status == LAKESCAN_CANCELLED;
+}
+
+static ls_status add_choice(const ls_runtime *runtime, const char *location, format_list only,
+                            bool refused, ls_text *commands, ls_error *error) {
+    const ls_status guessed =
+        refused ? try_format(runtime, location, true, &only, 0, error) : LAKESCAN_UNSUPPORTED;
+    ls_location_add_command(location, " --table-format ", commands);
+    ls_text_format(commands, "%s%s", only.items[0]->name,
+                   guessed == LAKESCAN_OK ? " --guess-latest" : "");
+    return is_accident(guessed) ? guessed : ls_text_check(commands, error);
+}
+
+/* A marker may be a leftover, a folder of data, or a copy that the leading format keeps. */
+static ls_status settle(const ls_runtime *runtime, const char *location, format_list marked,
+                        const ls_table_format **format, ls_error *error) {
+    ls_text commands = {0};
+    ls_status status = LAKESCAN_OK;
+    size_t tables = 0;
+    for (size_t i = 0; status == LAKESCAN_OK && i < marked.count; i++) {
+        const ls_status opened = try_format(runtime, location, false, &marked, i, error);
+        if (is_accident(opened)) {
+            status = opened;
+        } else if (opened != LAKESCAN_NOT_A_TABLE) {
+            *format = marked.items[i];
+            tables++;
+            status = add_choice(runtime, location, (format_list){{*format}, 1},
+                                opened == LAKESCAN_UNSUPPORTED, &commands, error);
+        }
+    }
+    if (status == LAKESCAN_OK && tables > 1) {
+        status = LS_UNSUPPORTED(error,
+                                "%s holds tables of several formats, of which one may be stale. "
+                                "Choose one (the setting table_format):%s",
+                                location, commands.data);
+    }
+    ls_text_free(&commands);
+    return status;
 }
 
 static void hint_at_tables(const ls_runtime *runtime, const char *location, ls_listing listing,
@@ -167,6 +242,17 @@ static ls_status try_as_remote_file(const ls_runtime *runtime, const char *locat
     return status == LAKESCAN_NOT_FOUND && !web ? LAKESCAN_OK : status;
 }
 
+/* For a name without an extension, where listing is denied. */
+static bool is_remote_file(const ls_runtime *runtime, const char *location) {
+    ls_source source = {0};
+    ls_error ignored;
+    const bool found = ls_store_is_remote(runtime, location) &&
+                       ls_source_open(runtime, location, &source, &ignored) == LAKESCAN_OK &&
+                       source.size > 0;
+    ls_source_close(&source);
+    return found;
+}
+
 static ls_status detect(const ls_runtime *runtime, const char *location, ls_arena *arena,
                         const ls_table_format **format, ls_error *error) {
     for (const ls_table_format *const *known = FORMATS; *known; known++) {
@@ -184,9 +270,17 @@ static ls_status detect(const ls_runtime *runtime, const char *location, ls_aren
         for (const ls_table_format *const *known = FORMATS; *known; known++) {
             anticipate(runtime, *known, location, true);
         }
-        LS_TRY(find_marker(runtime, location, arena, format, error));
-        if (*format) {
+        format_list marked;
+        const ls_status found = find_markers(runtime, location, arena, &marked, error);
+        if (found == LAKESCAN_DENIED && is_remote_file(runtime, location)) {
+            *format = &ls_single_file_format;
             return LAKESCAN_OK;
+        }
+        LS_TRY(found);
+        if (marked.count > 0) {
+            *format = marked.items[0];
+            return marked.count > 1 ? settle(runtime, location, marked, format, error)
+                                    : LAKESCAN_OK;
         }
         const ls_status status =
             ls_store_list(runtime, location, "", false, arena, &listing, error);

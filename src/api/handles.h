@@ -101,6 +101,11 @@ lakescan_catalog *ls_catalog_retain(const lakescan_catalog *catalog);
 ls_status ls_table_open(lakescan_context *context, const char *location,
                         const ls_settings *inherited, const lakescan_options *options,
                         lakescan_table **table, ls_error *error);
+
+/* The table as `settings` would have it, which is `table` itself unless they differ from its own.
+ */
+ls_status ls_table_reopen(const lakescan_table *table, const ls_settings *settings,
+                          lakescan_table **other, ls_error *error);
 lakescan_table *ls_table_retain(const lakescan_table *table);
 
 /* Copies the table's refusal, if it has one, to `error`. */

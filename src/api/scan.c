@@ -41,36 +41,11 @@ void lakescan_scan_release(lakescan_scan *scan) {
     free(scan);
 }
 
-/* Whether the scan's settings name something else than the table is. */
-static bool needs_other_table(const ls_settings *scan, const lakescan_table *table) {
-    static const ls_setting CHOOSING[] = {LS_SETTING_AT, LS_SETTING_AS_OF, LS_SETTING_FROM,
-                                          LS_SETTING_AFTER, LS_SETTING_TO};
-    const char *format = scan->values[LS_SETTING_TABLE_FORMAT];
-    static const ls_setting SWITCHES[] = {LS_SETTING_CHANGES,        LS_SETTING_SKIP_CHANGES,
-                                          LS_SETTING_READ_OPTIMIZED, LS_SETTING_SKIP_MERGE,
-                                          LS_SETTING_STRICT,         LS_SETTING_METADATA_LISTING};
-    bool other = format && strcmp(format, lakescan_table_format(table)) != 0;
-    for (size_t i = 0; i < LS_COUNT(SWITCHES); i++) {
-        const bool usual = SWITCHES[i] == LS_SETTING_METADATA_LISTING;
-        other |= ls_settings_number(scan, SWITCHES[i], usual) !=
-                 ls_settings_number(&table->settings, SWITCHES[i], usual);
-    }
-    for (size_t i = 0; i < LS_COUNT(CHOOSING); i++) {
-        const char *value = scan->values[CHOOSING[i]];
-        other |= value && !ls_settings_is(&table->settings, CHOOSING[i], value);
-    }
-    return other;
-}
-
 static ls_status bind(lakescan_scan *scan, const lakescan_table *table,
                       const lakescan_options *options, ls_error *error) {
     const ls_settings *settings = &scan->settings;
     LS_TRY(ls_context_inherit(scan->context, &table->settings, options, &scan->settings, error));
-    if (needs_other_table(settings, table)) {
-        LS_TRY(ls_table_open(scan->context, table->location, settings, NULL, &scan->table, error));
-    } else {
-        scan->table = ls_table_retain(table);
-    }
+    LS_TRY(ls_table_reopen(table, settings, &scan->table, error));
     scan->metrics.values[LS_BYTES_READ] = scan->table->opening.values[LS_BYTES_READ];
     scan->metrics.values[LS_REQUESTS] = scan->table->opening.values[LS_REQUESTS];
     scan->where = settings->values[LS_SETTING_WHERE];

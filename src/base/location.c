@@ -42,6 +42,18 @@ const char *ls_location_name(const char *location) {
     return slash ? slash + 1 : location;
 }
 
+void ls_location_add_command(const char *location, const char *options, ls_text *out) {
+    bool plain = true;
+    for (const char *at = location; *at; at++) {
+        plain &= is_letter(*at) || strchr("0123456789%+,-./:=@_", *at);
+    }
+    ls_text_add(out, plain ? "\n  lakescan read " : "\n  lakescan read '");
+    for (const char *at = location; *at; at++) {
+        ls_text_append(out, *at == '\'' ? "'\\''" : at, *at == '\'' ? 4 : 1);
+    }
+    ls_text_format(out, "%s%s", plain ? "" : "'", options);
+}
+
 void ls_percent_decode(ls_slice encoded, ls_text *out) {
     const char *end = encoded.data + encoded.length;
     for (const char *at = encoded.data; at < end;) {

@@ -22,6 +22,9 @@ ls_status ls_location_from_user(const char *given, ls_arena *arena, const char *
 /* Appends the location of a percent-encoded URI, which is absolute or relative to `folder`. */
 ls_status ls_location_resolve(const char *folder, ls_slice uri, ls_text *out, ls_error *error);
 
+/* Appends a line with a command that reads `location`, ready to be copied into a shell. */
+void ls_location_add_command(const char *location, const char *options, ls_text *out);
+
 /* Decodes %XX once. A plus stays a plus, and so does a percent sign without two digits. */
 void ls_percent_decode(ls_slice encoded, ls_text *out);
 

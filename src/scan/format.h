@@ -30,6 +30,12 @@ typedef struct ls_table_format {
     ls_status (*open)(const ls_runtime *runtime, const char *location, const ls_settings *settings,
                       ls_table **table, ls_error *error);
     void (*close)(ls_table *table);
+    /* Makes another opening, perhaps of a window, end at this version whatever is committed later:
+     * by a setting in `pinned`, or by another location. NULL for single files. */
+    ls_status (*pin)(const ls_table *table, bool window, const char **location, ls_settings *pinned,
+                     ls_error *error);
+    /* Optional: whether the table keeps a copy of its metadata in the format of this name. */
+    bool (*leads)(const ls_table *table, const char *format);
     /* All three arguments outlive the planner. It counts files as kept or pruned. */
     ls_status (*plan)(const ls_runtime *runtime, const ls_table *table, const ls_query *query,
                       ls_planner **planner, ls_error *error);

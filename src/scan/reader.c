@@ -23,6 +23,19 @@ static ls_status choose_groups(ls_reader *reader, ls_error *error) {
     return LAKESCAN_OK;
 }
 
+/* A file without a footer is still valid if it was cut between two blocks. Either recorded figure
+ * may be stale by itself. */
+static ls_status check_whole(const ls_reader *reader, ls_error *error) {
+    const ls_file *file = reader->file;
+    const ls_split *split = reader->split;
+    if (!split->opener && file->source.size < split->size &&
+        file->rows - split->deleted_rows < split->rows) {
+        return LS_CORRUPT(error,
+                          "it has fewer bytes and rows than the table records; is it truncated?");
+    }
+    return LAKESCAN_OK;
+}
+
 static ls_status open_file(ls_reader *reader, ls_error *error) {
     const ls_shape *shape = &reader->query->shape;
     const ls_split *split = reader->split;
@@ -36,6 +49,7 @@ static ls_status open_file(ls_reader *reader, ls_error *error) {
         LS_TRY(format->open(reader->runtime, split->path, &options, &reader->file, error));
     }
     ls_metrics_add(reader->runtime->decode_metrics, LS_FILES_OPENED, 1);
+    LS_TRY(check_whole(reader, error));
     LS_TRY(choose_groups(reader, error));
     if (split->payload && reader->group_count > 0) {
         if (!shape->format || !shape->format->open_payload) {

@@ -132,9 +132,12 @@ def test_the_iceberg_page(shell, tmp_path):
     table.metadata["refs"] = {"last_export": {"snapshot-id": 2, "type": "tag"}}
     snapshots = table.metadata["snapshots"]
     snapshots[0]["snapshot-id"] = snapshots[1]["parent-snapshot-id"] = 5183094718239471102
+    table.save().rename(table.root / "metadata/00012-5f0e.metadata.json")
+    named, guessed, *windows = commands("docs/iceberg.md")
+    assert [column(shell(command, tmp_path)) for command in (named, guessed)] == [[3], [3]]
     table.save()
-    deleted, appended = (shell(command, tmp_path) for command in commands("docs/iceberg.md"))
-    assert (column(deleted), column(appended)) == ([1, 2], [3])
+    (table.root / "metadata/00012-5f0e.metadata.json").unlink()
+    assert [column(shell(command, tmp_path)) for command in windows] == [[1, 2], [3]]
 
 
 def test_the_storage_pages(shell, serve, store, bucket, tmp_path, monkeypatch):

@@ -146,7 +146,7 @@ def test_a_reader_beside_a_writer_sees_whole_versions(tool, tmp_path, exhaustive
     finished = threading.Event()
 
     def read_version():
-        rows = cli.read(tool, root, columns="id,ts").sort_by("id")
+        rows = cli.read(tool, root, columns="id,ts", guess_latest=True).sort_by("id")
         version = rows["ts"][0].as_py()
         assert rows.to_pydict() == rows_of(version).to_pydict()
         return version
@@ -174,6 +174,7 @@ def test_an_iceberg_metadata_file_that_is_being_written_is_waited_for(tool, tmp_
     assert newest.name in cli.refusal(tool, tmp_path)
     command = [tool, "read", tmp_path]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        assert newest.name.encode() in process.stderr.readline()
+        with pytest.raises(subprocess.TimeoutExpired):
+            process.wait(0.2)
         newest.write_bytes(content)
         assert process.communicate()[0] == b"id\n7\n"

@@ -3,6 +3,7 @@
 import pytest
 from support import cli
 from support.iceberg_table import Table, as_tuples
+from support.store_fixtures import bucket, files, serve, store  # noqa: F401
 from support.values import columns_of
 
 

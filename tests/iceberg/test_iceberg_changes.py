@@ -72,7 +72,7 @@ def test_an_update_of_an_unselected_column_still_shows(table, changes):
     changes([], [1], after=1, where="`odd \"name\"` = 'b'")
 
 
-def test_an_incremental_read_skips_compactions_and_warns_of_deletes(table, expect, changes):
+def test_an_incremental_read_skips_compactions_and_refuses_deletes(table, expect, refuse, changes):
     old, compacted = table.data([1, 2]), table.data([1, 2])
     table.commit(old)
     table.commit(compacted, removed=[old], operation="replace")
@@ -80,9 +80,9 @@ def test_an_incremental_read_skips_compactions_and_warns_of_deletes(table, expec
     assert not expect([3], after=1).warnings
     table.commit(table.positions([(compacted, 0)]), operation="delete")
     table.commit(table.data([4]), removed=[compacted])
-    warnings = expect([1, 2, 3], from_=1).warnings
-    assert "snapshot 4" in warnings
-    assert "snapshot 5" in warnings
+    refuse("snapshot 4", "--skip-changes", from_=1)
+    refuse("snapshot 5", "--skip-changes", after=4)
+    expect([1, 2, 3], from_=1, skip_changes=True)
     changes([1, 2], [3, 4], after=1)
 
 
@@ -94,6 +94,34 @@ def test_windows_that_cannot_be_read(table, expect, refuse):
     refuse("ancestor", from_=3, to=2, status=2)
     del table.metadata["snapshots"][0]
     table.save()
-    expect([2], after=1)
+    expect([2], after=1, skip_changes=True)
+    refuse("expired", "--from 2", to=3)
     refuse("expired", command="changes", after=1)
     refuse("no snapshot", from_=1)
+
+
+def test_the_counts_tell_what_a_snapshot_did_whatever_its_operation(table, expect, refuse):
+    def commit(*files, operation, **counts):
+        table.commit(*files, operation=operation)
+        summary = {key.replace("_", "-"): str(count) for key, count in counts.items()}
+        table.metadata["snapshots"][-1]["summary"] |= {"total-delete-files": "0"} | summary
+        table.save()
+
+    commit(table.data([1]), operation="overwrite", total_data_files=1, added_data_files=1)
+    commit(operation="delete", total_data_files=1)
+    commit(table.data([2]), operation="overwrite", total_data_files=2, added_data_files=1)
+    expect([1, 2], from_=1)
+    commit(table.equality([1], [1]), operation="append", added_delete_files=1)
+    refuse("snapshot 4", from_=1)
+
+
+def test_an_overwrite_whose_parent_expired_without_a_trace(table, refuse):
+    file = table.data([1])
+    table.commit(file)
+    table.commit(table.data([2]), removed=[file])
+    del table.metadata["snapshots"][0]
+    (snapshot,) = table.metadata["snapshots"]
+    snapshot["parent-snapshot-id"] = None
+    snapshot["summary"]["deleted-data-files"] = "1"
+    table.save()
+    refuse("expired", command="changes", from_=2)

@@ -185,3 +185,15 @@ def test_an_equality_delete_without_a_usable_key(table, refuse, ids, cause):
     table.commit(table.data([1]))
     table.commit(table.equality(ids, [1], fields=[ID]))
     refuse(cause)
+
+
+@pytest.mark.parametrize("lie", ["swapped", "narrow", "cut"])
+def test_position_deletes_whose_path_bounds_lie(table, expect, lie):
+    files = [table.data([n, n + 1], name=name) for n, name in ((0, "a"), (2, "b"), (4, "c"))]
+    a, b, c = (file["file_path"].encode() for file in files)
+    ends = {"swapped": (c, a), "narrow": (a, b), "cut": (a[:16], c[:16])}[lie]
+    lower, upper = ([{"key": 2147483546, "value": end}] for end in ends)
+    table.commit(*files)
+    deleted = [(file, 0) for file in files]
+    table.commit(table.positions(deleted, lower_bounds=lower, upper_bounds=upper))
+    expect([1, 3, 5])

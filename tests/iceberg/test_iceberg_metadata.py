@@ -1,55 +1,11 @@
-"""Finding the metadata file, choosing a snapshot, reading manifests, and refusing."""
+"""Choosing a snapshot, reading manifests, and refusing."""
 
-import gzip
-import json
-import shutil
 from pathlib import Path
 
 import pytest
 from support import cli
 from support.iceberg_files import field
 from support.iceberg_table import EXISTING, START_MILLISECONDS
-
-
-@pytest.fixture
-def versions(table):
-    """Two versions of the metadata, with the rows [1] and [1, 2], in a folder that has neither."""
-    texts = []
-    for row in (1, 2):
-        table.commit(table.data([row]))
-        texts.append(table.save().read_bytes())
-    for name in ("v1.metadata.json", "version-hint.text"):
-        (table.root / "metadata" / name).unlink()
-    return texts
-
-
-def place(table, files):
-    for name, content in files.items():
-        (table.root / "metadata" / name).write_bytes(content)
-
-
-@pytest.mark.parametrize(("old", "new"), [("v9", "v10"), ("00009-b", "00010-a")])
-def test_without_a_hint_the_highest_number_wins_and_is_named(table, versions, expect, old, new):
-    place(table, {f"{old}.metadata.json": versions[0], f"{new}.metadata.json": versions[1]})
-    assert f"{new}.metadata.json" in expect([1, 2]).warnings
-    expect([1], location=table.root / "metadata" / f"{old}.metadata.json")
-
-
-def test_two_files_with_the_highest_number(table, versions, refuse):
-    place(table, {"00002-a.metadata.json": versions[0], "00002-b.metadata.json": versions[1]})
-    refuse("00002-a", "00002-b")
-
-
-def test_two_tables_in_one_folder(table, versions, refuse):
-    other = json.dumps(table.metadata | {"table-uuid": "another"}).encode()
-    place(table, {"00001-a.metadata.json": other, "00002-b.metadata.json": versions[1]})
-    refuse("00001-a", "00002-b", "another")
-
-
-@pytest.mark.parametrize("name", ["v2.gz.metadata.json", "v2.metadata.json.gz"])
-def test_gzipped_metadata(table, versions, expect, name):
-    place(table, {"v1.metadata.json": versions[0], name: gzip.compress(versions[1])})
-    expect([1, 2])
 
 
 @pytest.mark.parametrize("current", [{}, *({"current-snapshot-id": none} for none in (-1, None))])
@@ -76,20 +32,6 @@ def test_snapshot_ids_that_are_one_double(table, expect):
     table.save()
     expect([1], at=2**62 + 1)
     expect([1, 2])
-
-
-def test_a_moved_table_keeps_its_deletes(table, tmp_path, expect):
-    first, second = table.data([1, 2]), table.data([3, 4, 5])
-    table.commit(first, second)
-    table.commit(table.positions([(first, 0)]), table.vector(second, {0}), table.equality([1], [5]))
-    expect([2, 4], location=table.root.rename(tmp_path / "moved"))
-
-
-def test_a_copy_never_reads_the_original(table, tmp_path, refuse):
-    table.commit(table.data([1], name="lost"))
-    copy = shutil.copytree(table.root, tmp_path / "copy")
-    (copy / "data" / "lost.parquet").unlink()
-    refuse(f"{copy}/data/lost.parquet", location=copy)
 
 
 @pytest.mark.parametrize("name", ["a%20b", "a b", "a//b"])
@@ -198,4 +140,66 @@ def test_avro_metadata_cut_after_its_header(table, refuse, victim):
     content = path.read_bytes()
     marker = content[-16:]
     path.write_bytes(content[: content.index(marker)] + marker)
+    refuse(path.name, "truncated")
+
+
+def with_counts(table, total, added):
+    summary = {"total-data-files": str(total), "added-data-files": str(added)}
+    table.metadata["snapshots"][-1]["summary"] |= summary
+    table.save()
+
+
+@pytest.mark.parametrize("expired", [False, True])
+def test_a_manifest_list_cut_between_two_blocks(table, refuse, expired):
+    for row in range(40):
+        table.commit(table.data([row]))
+    del table.manifests[35:39]
+    if expired:
+        del table.metadata["snapshots"][:-1]
+    with_counts(table, 40, 1)
+    refuse("snap-40.avro", "truncated")
+
+
+def test_a_total_that_the_writer_got_wrong(table, expect):
+    table.commit(table.data([1]))
+    with_counts(table, 7, 1)
+    expect([1])
+    table.commit(table.data([2]))
+    with_counts(table, 8, 1)
+    expect([1, 2])
+
+
+@pytest.mark.parametrize("style", ["plain", "no ids"])
+@pytest.mark.parametrize("stored", ["reversed", "one more", "renumbered"])
+def test_partition_fields_are_not_found_by_position(table, expect, style, stored):
+    table.style = style
+    table.set_schema(field(1, "id"), field(2, "origin", "string"), field(3, "goal", "string"))
+    table.set_spec((2, "identity", "string"), (3, "identity", "string"))
+    file = table.data([(1, "AMS", "LIM")], "AMS", "LIM")
+    origin, goal = table.partitions[-1]
+    table.partitions[-1] = {
+        "reversed": [goal, origin],
+        "one more": [(1005, "more", "string"), origin, goal],
+        "renumbered": [(1001, *goal[1:]), (1002, *origin[1:])],
+    }[stored]
+    file["partition"]["more"] = "x"
+    table.commit(file)
+    table.manifests[0]["partitions"] = None
+    table.save()
+    expect([(1, "AMS", "LIM")], where="origin = 'AMS'")
+
+
+def test_a_manifest_that_lacks_a_partition_field(table, refuse):
+    table.set_spec((1, "identity", "long"))
+    table.partitions[-1] = [(1001, "other", "long")]
+    table.commit(table.data([1], 1) | {"partition": {"other": 1}})
+    refuse("lack the field p0")
+
+
+def test_an_avro_data_file_cut_between_two_blocks(table, refuse):
+    file = table.data(range(20_000), form="avro")
+    table.commit(file)
+    path = Path(file["file_path"])
+    content = path.read_bytes()
+    path.write_bytes(content[: content.rindex(content[-16:], 0, -16) + 16])
     refuse(path.name, "truncated")

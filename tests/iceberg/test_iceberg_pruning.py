@@ -1,8 +1,10 @@
 """Pruning by partition values, manifest summaries and bounds: that it happens, and is sound."""
 
+import struct
 from decimal import Decimal
 from pathlib import Path
 from random import Random
+from uuid import UUID
 
 import pyarrow as pa
 import pytest
@@ -167,3 +169,51 @@ def test_a_filter_on_many_columns_finds_each_one_s_statistics(table, kept):
     table.commit(*off, *matching)
     where = " AND ".join(f"c{i} = {i}" for i in row)
     assert kept(where) == {file["file_path"] for file in matching}
+
+
+@pytest.mark.parametrize("kind", ["string", "binary"])
+@pytest.mark.parametrize("level", ["summary", "file"])
+def test_an_upper_bound_that_was_cut_and_not_rounded_up(table, expect, kept, kind, level):
+    def spelt(text):
+        return text if kind == "string" else text.encode()
+
+    table.set_schema(field(1, "x", kind))
+    table.set_spec(*[(1, "identity", kind)] * (level == "summary"))
+    long, other = spelt("customer-account-000042"), spelt("another")
+    wanted = table.data([long], long)
+    wanted["upper_bounds"][0]["value"] = wanted["lower_bounds"][0]["value"] = b"customer-account"
+    table.commit(wanted)
+    for summary in table.manifests[0]["partitions"]:
+        summary["lower_bound"] = summary["upper_bound"] = b"customer-account"
+    table.commit(table.data([other], other))
+    expect([long], where="x = 'customer-account-000042'")
+    assert kept("x > 'customer-account-000020'") == {wanted["file_path"]}
+    assert kept("x > 'd'") == set()
+
+
+def test_uuid_bounds_that_java_merged_from_row_groups(tool, table, kept):
+    def signed(value):
+        return struct.unpack(">qq", value)
+
+    random = Random(7)
+    table.set_schema(field(1, "u", "uuid"))
+    files, values = [], []
+    for count in [1, 2, 3] * 4:
+        # Few high halves, so that the low ones decide too.
+        made = [
+            [random.choice([b"\x10", b"\x90", b"\xf0"]) * 8 + random.randbytes(8) for _ in "ab"]
+            for _ in range(count)
+        ]
+        rows = [value for group in made for value in group]
+        bounds = {
+            "lower_bounds": [{"key": 1, "value": min(map(min, made), key=signed)}],
+            "upper_bounds": [{"key": 1, "value": max(map(max, made), key=signed)}],
+        }
+        files.append(table.data(rows, split_offsets=list(range(count)), **bounds))
+        values += rows
+    table.commit(*files)
+    for value in values:
+        assert cli.count(tool, table.root, where=f"u = '{UUID(bytes=value)}'") == 1
+    single = {file["file_path"] for file in files[::3]}
+    assert not single & kept(f"u = '{UUID(int=0)}'")
+    assert not single & kept(f"u = '{UUID(int=2**128 - 1)}'")

@@ -26,6 +26,11 @@ def written(tmp_path_factory):
     return table
 
 
+@pytest.fixture(autouse=True)
+def guess_latest(monkeypatch):
+    monkeypatch.setenv("LAKESCAN_GUESS_LATEST", "true")
+
+
 def ids(written):
     return [snapshot.snapshot_id for snapshot in written.snapshots()]
 
@@ -47,7 +52,7 @@ def test_changes(written, expect):
     options = {"location": written.location(), "after": ids(written)[0]}
     columns = "key,_change_type,_commit_version"
     expect([(4, "insert", 2), (2, "delete", 3)], "changes", columns=columns, **options)
-    expect([4], columns="key", **options)
+    expect([4], columns="key", skip_changes=True, **options)
 
 
 def test_history(tool, written):

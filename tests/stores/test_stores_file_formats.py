@@ -8,7 +8,7 @@ import pyarrow.orc
 import pyarrow.parquet as pq
 import pytest
 from support import cli, remote
-from support.mock_store import is_listing
+from support.mock_store import is_listing, s3_error
 
 FORMATS = ["parquet", "orc", "avro"]
 
@@ -54,3 +54,12 @@ def test_telling_the_format_takes_no_request(tool, store, bucket, kind, name, si
 def test_a_file_of_no_format(tool, tmp_path, content):
     (path := tmp_path / "data").write_bytes(content)
     assert f"{path} is not a Parquet, ORC or Avro file" in cli.refusal(tool, path)
+
+
+def test_a_file_without_an_extension_needs_no_right_to_list(tool, serve, files, bucket):
+    rows = write(bucket / "000000_0", "orc", 1)
+    denied = s3_error(403, "AccessDenied")
+    server = serve(lambda request: denied if is_listing(request) else files(request))
+    settings = {"aws_endpoint_url": server.url}
+    assert remote.rows(tool, "s3://lake/000000_0", settings).to_pylist() == rows
+    assert "AccessDenied" in remote.failure(tool, "s3://lake/other", settings)

@@ -16,7 +16,7 @@ PATIENCE_SECONDS = 120
 END_OF_STREAM = b"\xff\xff\xff\xff\0\0\0\0"
 SETTINGS = {"simd", "time_zone", "filter_mode", "strings", "batch_rows", "ordered"}
 SETTINGS |= {"skip_merge", "strict", "metadata_listing"}
-FLAGS = {"skip_changes", "read_optimized"}
+FLAGS = {"read_optimized", "guess_latest", "skip_changes"}
 SANITIZER_MARKS = ("Sanitizer", "runtime error:")
 
 

@@ -35,6 +35,7 @@ ARROW_TYPES = {
     "timestamp_ns": pa.timestamp("ns"),
     "string": pa.string(),
     "binary": pa.binary(),
+    "uuid": pa.binary(16),
 }
 
 

@@ -65,6 +65,7 @@ def write_manifest(
         (125, "lower_bounds", map_of(126, "bytes", style)),
         (128, "upper_bounds", map_of(129, "bytes", style)),
         (131, "key_metadata", "bytes"),
+        (132, "split_offsets", {"type": "array", "items": "long", "element-id": 133}),
         (135, "equality_ids", {"type": "array", "items": "int", "element-id": 136}),
         (142, "first_row_id", "long"),
         (143, "referenced_data_file", "string"),

@@ -57,11 +57,14 @@ class Library:
         self.handles.callback(self.functions[f"lakescan_{name.split('_')[0]}_release"], handle)
         return handle
 
-    def context(self, **settings: Any) -> c_void_p:
+    def options(self, **settings: Any) -> c_void_p:
         options = self.make("options_create")
         for key, value in settings.items():
             self.call("options_set", options, key.encode(), str(value).encode())
-        return self.make("context_create", options)
+        return options
+
+    def context(self, **settings: Any) -> c_void_p:
+        return self.make("context_create", self.options(**settings))
 
     def scan(self, location: Path, **settings: Any) -> "Scan":
         table = self.make("table_open", self.context(**settings), bytes(location), None)

@@ -239,6 +239,7 @@ static PyMethodDef FUNCTIONS[] = {
     OPENING(open_catalog),
     OPENING(open_table),
     OPENING(open_catalog_table),
+    OPENING(reopen_table),
     OPENING(scan_table),
     OPENING(scan_splits),
     FUNCTION(describe_table, METH_O),

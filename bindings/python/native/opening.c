@@ -80,17 +80,31 @@ PyObject *py_open_catalog_table(PyObject *Py_UNUSED(module), PyObject *arguments
     return make_from(PY_CATALOG, PY_TABLE, make_catalog_table, arguments);
 }
 
+static lakescan_status make_reopened(py_handle *made, const char *Py_UNUSED(from),
+                                     const lakescan_options *options, lakescan_error *error) {
+    return lakescan_table_reopen(made->parent->table, options, &made->table, error);
+}
+
 static lakescan_status make_scan(py_handle *made, const char *Py_UNUSED(from),
                                  const lakescan_options *options, lakescan_error *error) {
     return lakescan_scan_create(made->parent->table, options, &made->scan, error);
 }
 
-PyObject *py_scan_table(PyObject *Py_UNUSED(module), PyObject *arguments) {
+/* The arguments are a table and settings. */
+static PyObject *make_from_table(py_kind kind, maker make, PyObject *arguments) {
     PyObject *capsule, *settings;
     py_handle *table = PyArg_ParseTuple(arguments, "OO!", &capsule, &PyDict_Type, &settings)
                            ? py_handle_of(capsule, PY_TABLE)
                            : NULL;
-    return table ? make_handle(PY_SCAN, table, NULL, settings, Py_None, make_scan) : NULL;
+    return table ? make_handle(kind, table, NULL, settings, Py_None, make) : NULL;
+}
+
+PyObject *py_reopen_table(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    return make_from_table(PY_TABLE, make_reopened, arguments);
+}
+
+PyObject *py_scan_table(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    return make_from_table(PY_SCAN, make_scan, arguments);
 }
 
 /* `from` has a split's JSON on each line. */

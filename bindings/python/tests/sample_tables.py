@@ -111,6 +111,9 @@ def write_iceberg(folder, rows, url=None):
     catalog.create_namespace("test")
     table = catalog.create_table("test.table", rows.schema, location=location)
     table.append(rows)
+    hint = table.io.new_output(f"{location}/metadata/version-hint.text")
+    with hint.create() as file:
+        file.write(table.metadata_location.rpartition("/")[2].encode())
     return table
 
 

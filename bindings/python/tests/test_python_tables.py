@@ -159,6 +159,39 @@ def test_windows_of_commits_stay_as_they_were_made(tmp_path, monkeypatch):
     assert (earlier.changes(1).count(), earlier.changes(1, 1).count()) == (500, 250)
 
 
+def test_a_window_ends_at_the_version_that_was_opened(tmp_path):
+    theirs = write_iceberg(tmp_path, pa.table({"id": [0]}))
+    deltalake.write_deltalake(tmp_path / "delta", pa.table({"id": [0]}))
+
+    def append(n):
+        theirs.append(pa.table({"id": [n]}))
+        deltalake.write_deltalake(tmp_path / "delta", pa.table({"id": [n]}), mode="append")
+
+    def open_all():
+        options = {"guess_latest": True}
+        return [lakescan.open(tmp_path / name, options=options) for name in ("table", "delta")]
+
+    firsts = open_all()
+    append(1)
+    seconds = open_all()
+    append(2)
+    for first, second, third in zip(firsts, seconds, open_all(), strict=True):
+        assert by_id(second.scan(after=first.version)) == [{"id": 1}]
+        assert second.scan(after=second.version).count() == 0
+        assert by_id(third.scan(after=second.version)) == [{"id": 2}]
+
+
+def test_an_incremental_read_passes_over_changes_only_on_request(tmp_path):
+    theirs = write_iceberg(tmp_path, pa.table({"id": [0, 1]}))
+    first = theirs.current_snapshot().snapshot_id
+    theirs.delete("id = 0")
+    theirs.append(pa.table({"id": [2]}))
+    table = lakescan.open(theirs.metadata_location)
+    with pytest.raises(lakescan.Error, match="skip_changes"):
+        table.scan(after=first).count()
+    assert by_id(table.scan(after=first, options={"skip_changes": True})) == [{"id": 2}]
+
+
 def test_iceberg_with_uuids(tmp_path):
     keys = [uuid.UUID(int=1), uuid.UUID(int=2**127)]
     rows = pa.table({"id": [1, 2], "key": pa.array([key.bytes for key in keys], pa.uuid())})

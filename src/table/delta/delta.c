@@ -1,5 +1,8 @@
 #include "table/delta/delta.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "table/delta/changes.h"
 #include "table/delta/deletion_vector.h"
 #include "table/delta/history.h"
@@ -50,12 +53,40 @@ static void describe(const ls_table *table, ls_report *report) {
     }
 }
 
+static ls_status pin(const ls_table *table, bool window, const char **location, ls_settings *pinned,
+                     ls_error *error) {
+    char version[24];
+    (void)location;
+    /* Naming a version vouches for it, which would lift a refusal of the latest. */
+    if (!window && table->refusal.code != LAKESCAN_OK) {
+        return LAKESCAN_OK;
+    }
+    snprintf(version, sizeof version, "%" PRId64, table->shape.version);
+    return ls_settings_set(pinned, window ? "to" : "at", version, error);
+}
+
+/* UniForm lists its formats with commas between them. */
+static bool leads(const ls_table *table, const char *format) {
+    const char *list = ls_delta_property(&((const ls_delta_table *)table)->metadata,
+                                         "delta.universalFormat.enabledFormats");
+    while (list && *(list += strspn(list, ", "))) {
+        const ls_slice listed = {list, strcspn(list, ", ")};
+        if (ls_slice_equal_ignoring_case(listed, ls_slice_of(format))) {
+            return true;
+        }
+        list += listed.length;
+    }
+    return false;
+}
+
 const ls_table_format ls_delta_format = {
     .name = "delta",
     .marker = LS_DELTA_LOG_FOLDER,
     .first_file = "_last_checkpoint",
     .open = ls_delta_open,
     .close = ls_delta_close,
+    .pin = pin,
+    .leads = leads,
     .plan = plan,
     .open_payload = ls_delta_open_payload,
     .prefetch_payload = ls_delta_prefetch_payload,

@@ -114,12 +114,30 @@ static ls_status history(const ls_runtime *runtime, const ls_table *table, ls_re
     return status;
 }
 
+/* A snapshot goes by requested times, and the last commit to complete need not be the last to be
+ * requested. */
+static ls_status pin(const ls_table *table, bool window, const char **location, ls_settings *pinned,
+                     ls_error *error) {
+    const ls_hudi_table *hudi = (const ls_hudi_table *)table;
+    (void)location;
+    if (window || !hudi->newest) {
+        return ls_settings_set(pinned, "to", hudi->newest ? hudi->newest->time : "-1", error);
+    }
+    const char *last = hudi->newest->time;
+    for (size_t i = 0; i < hudi->timeline.write_count; i++) {
+        const char *time = hudi->timeline.writes[i]->time;
+        last = strcmp(time, last) > 0 && ls_hudi_view_has(&hudi->view, time) ? time : last;
+    }
+    return ls_settings_set(pinned, "at", last, error);
+}
+
 const ls_table_format ls_hudi_format = {
     .name = "hudi",
     .marker = LS_HUDI_FOLDER,
     .first_file = "hoodie.properties",
     .open = ls_hudi_open,
     .close = ls_hudi_close,
+    .pin = pin,
     .plan = plan,
     .prefetch_payload = ls_hudi_prefetch_logs,
     .expand = ls_hudi_expand,

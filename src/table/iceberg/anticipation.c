@@ -1,12 +1,14 @@
 #include "table/iceberg/anticipation.h"
 
 #include "table/iceberg/manifest.h"
+#include "table/iceberg/relocation.h"
 #include "table/iceberg/row_set.h"
+#include "table/iceberg/summary.h"
 
 enum { MOST_SNAPSHOTS = 32, MOST_FILES = 512, MOST_BYTES = 16 << 20 };
 
 typedef struct wave {
-    ls_runtime runtime; /* warns of nothing, as planning reads the same lists */
+    const ls_runtime *runtime;
     const ls_iceberg_table *table;
     const ls_query *query;
     bool failed; /* the other lists would fail too, and perhaps as slowly */
@@ -15,7 +17,7 @@ typedef struct wave {
 } wave;
 
 static bool has_room(const wave *self) {
-    const int64_t share = ls_pool_limit(self->runtime.account->pool) / 16;
+    const int64_t share = ls_pool_limit(self->runtime->account->pool) / 16;
     return self->ahead.count < MOST_FILES && self->ahead.bytes < LS_MIN(share, MOST_BYTES);
 }
 
@@ -25,7 +27,7 @@ static void ask(wave *self, const char *location, int64_t size) {
             ? ls_iceberg_row_set_add(&self->asked, ls_fingerprint(ls_slice_of(location), 0), 0)
             : NULL;
     if (times && (*times)++ == 0) {
-        ls_prefetch_add(&self->ahead, &self->runtime, location, size, LS_NEED_ALL);
+        ls_prefetch_add(&self->ahead, self->runtime, location, size, LS_NEED_ALL);
     }
 }
 
@@ -44,9 +46,9 @@ static void ask_for_manifests(wave *self, const ls_iceberg_snapshot *snapshot, b
     ls_arena arena = {0};
     ls_iceberg_manifests manifests = {0};
     ls_error ignored; /* planning meets the failure again */
-    self->failed = self->failed ||
-                   ls_iceberg_list_manifests(&self->runtime, self->table, self->query, snapshot,
-                                             &arena, &manifests, &ignored) != LAKESCAN_OK;
+    self->failed =
+        self->failed || ls_iceberg_list_manifests(self->runtime, self->table, self->query, snapshot,
+                                                  &arena, &manifests, &ignored) != LAKESCAN_OK;
     for (size_t i = 0; !self->failed && i < manifests.count; i++) {
         const ls_iceberg_manifest *manifest = &manifests.items[i];
         if (!manifest->pruned &&
@@ -61,9 +63,10 @@ static void ask_for_manifests(wave *self, const ls_iceberg_snapshot *snapshot, b
 static void visit(wave *self, size_t index,
                   void (*ask_for)(wave *, const ls_iceberg_snapshot *, bool)) {
     const ls_iceberg_snapshot *snapshot = self->table->window[index];
-    if (ls_slice_is(snapshot->operation, "append")) {
+    const ls_iceberg_effect effect = ls_iceberg_effect_of(self->table, snapshot);
+    if (effect == LS_ICEBERG_ADDS) {
         ask_for(self, snapshot, true);
-    } else if (self->table->changes && !ls_slice_is(snapshot->operation, "replace")) {
+    } else if (effect == LS_ICEBERG_CHANGES && self->table->changes) {
         const ls_iceberg_snapshot *parent = ls_iceberg_find_snapshot(self->table, snapshot->parent);
         if (parent) {
             ask_for(self, parent, false);
@@ -77,8 +80,7 @@ size_t ls_iceberg_anticipate_window(const ls_runtime *runtime, const ls_iceberg_
     if (!ls_store_is_remote(runtime, table->base.location)) {
         return 0;
     }
-    wave self = {*runtime, table, .query = query};
-    self.runtime.warn = NULL;
+    wave self = {runtime, table, .query = query};
     const size_t most = LS_MIN(left, query->limit >= 0 ? 2 : MOST_SNAPSHOTS);
     for (size_t i = 1; i <= most; i++) {
         visit(&self, left - i, ask_for_list);

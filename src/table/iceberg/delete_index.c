@@ -5,6 +5,7 @@
 #include "column/row_key.h"
 #include "scan/schema_json.h"
 #include "table/iceberg/payload.h"
+#include "table/iceberg/relocation.h"
 #include "table/iceberg/schema.h"
 #include "table/iceberg/statistics.h"
 
@@ -14,8 +15,6 @@ typedef struct delete_file {
     const char *json; /* its object in a payload */
     int64_t sequence;
     int64_t rows;
-    ls_slice lowest_path; /* of position deletes: bounds of the files that they name, if known */
-    ls_slice highest_path;
     struct delete_file *next;
 } delete_file;
 
@@ -160,6 +159,20 @@ static ls_slice path_bound(const ls_iceberg_entry *entry, ls_iceberg_statistic s
     return value.bytes;
 }
 
+/* The one data file that position deletes name, if that is known. As in Java, unequal bounds say
+ * nothing: writers get them wrong. Equal ones without an extension may be a prefix that was cut. */
+static ls_slice only_file_of(const ls_iceberg_entry *entry) {
+    if (entry->referenced_file.length > 0) {
+        return entry->referenced_file;
+    }
+    const ls_slice lowest = path_bound(entry, LS_ICEBERG_LOWER_BOUNDS);
+    const bool whole = ls_slice_ends_with(lowest, ".parquet") ||
+                       ls_slice_ends_with(lowest, ".orc") || ls_slice_ends_with(lowest, ".avro");
+    return whole && ls_slice_equal(lowest, path_bound(entry, LS_ICEBERG_UPPER_BOUNDS))
+               ? lowest
+               : (ls_slice){0};
+}
+
 void ls_iceberg_index_start(ls_iceberg_delete_index *index, const ls_iceberg_table *table) {
     *index = (ls_iceberg_delete_index){table, .finder = {table, &index->arena, NULL}};
 }
@@ -168,12 +181,7 @@ ls_status ls_iceberg_index_add(ls_iceberg_delete_index *index, const ls_iceberg_
                                const ls_iceberg_entry *entry, ls_error *error) {
     const bool equality = entry->content == LS_ICEBERG_EQUALITY_DELETES;
     const bool vector = strcmp(entry->format, "puffin") == 0;
-    const ls_slice lowest = path_bound(entry, LS_ICEBERG_LOWER_BOUNDS);
-    const ls_slice highest = path_bound(entry, LS_ICEBERG_UPPER_BOUNDS);
-    ls_slice referenced = equality ? (ls_slice){0} : entry->referenced_file;
-    if (!equality && referenced.length == 0 && ls_slice_equal(lowest, highest)) {
-        referenced = lowest;
-    }
+    const ls_slice referenced = equality ? (ls_slice){0} : only_file_of(entry);
     if (vector && referenced.length == 0) {
         return LS_CORRUPT(error, "the deletion vector in %.*s names no data file",
                           LS_SLICE_SHOWN(entry->path));
@@ -193,10 +201,6 @@ ls_status ls_iceberg_index_add(ls_iceberg_delete_index *index, const ls_iceberg_
         LS_TRY(need_group(index, scope, entry, &group, error));
         group->newest = LS_MAX(group->newest, entry->sequence);
         list = &group->files;
-    } else if (referenced.length == 0 && lowest.length > 0 && highest.length > 0) {
-        file->lowest_path = (ls_slice){ls_arena_copy(&index->arena, lowest), lowest.length};
-        file->highest_path = (ls_slice){ls_arena_copy(&index->arena, highest), highest.length};
-        LS_TRY_ALLOCATE(file->lowest_path.data && file->highest_path.data, error);
     }
     file->next = *list;
     *list = file;
@@ -221,9 +225,7 @@ static void start_item(const char *member, size_t *count, ls_text *out) {
 static void write_positions(const char *member, const delete_file *file,
                             const ls_iceberg_entry *entry, size_t *count, ls_text *out) {
     for (; file; file = file->next) {
-        if (file->sequence >= entry->sequence &&
-            (!file->lowest_path.data || (ls_slice_compare(entry->path, file->lowest_path) >= 0 &&
-                                         ls_slice_compare(entry->path, file->highest_path) <= 0))) {
+        if (file->sequence >= entry->sequence) {
             start_item(member, count, out);
             ls_text_add(out, file->json);
         }

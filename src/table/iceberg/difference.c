@@ -9,6 +9,7 @@
 #include "store/prefetch.h"
 #include "table/iceberg/planner.h"
 #include "table/iceberg/row_set.h"
+#include "table/iceberg/summary.h"
 
 /* The two sides of a snapshot. Rows that only the first has are deletes. */
 enum { BEFORE, AFTER, SIDES };
@@ -239,11 +240,10 @@ static ls_status compare_sides(comparison *compare, const ls_query *query,
                                const ls_iceberg_snapshot *snapshot, ls_iceberg_changes *changes,
                                ls_error *error) {
     const ls_iceberg_snapshot *parent = ls_iceberg_find_snapshot(compare->table, snapshot->parent);
-    if (!parent && snapshot->parent != LS_ICEBERG_NONE) {
+    if (!parent && ls_iceberg_had_parent(snapshot)) {
         return LS_FAIL(error, LAKESCAN_NO_SUCH_VERSION,
-                       "the changes of snapshot %" PRId64 " need its parent %" PRId64
-                       ", which has expired",
-                       snapshot->id, snapshot->parent);
+                       "the changes of snapshot %" PRId64 " need its parent, which has expired",
+                       snapshot->id);
     }
     LS_TRY(name_columns(compare, error));
     LS_TRY(list_side(compare, query, parent, BEFORE, error));

@@ -4,11 +4,8 @@
 
 #include "table/iceberg/table.h"
 
-#define LS_ICEBERG_METADATA_FOLDER "metadata"
-
-bool ls_iceberg_is_metadata_file(const char *location);
-
-/* Sets the table's `metadata_file`, `folder` and `root`. */
-ls_status ls_iceberg_discover(const ls_runtime *runtime, ls_iceberg_table *table, ls_error *error);
+/* Sets the table's `metadata_file` and `root`. */
+ls_status ls_iceberg_discover(const ls_runtime *runtime, const ls_settings *settings,
+                              ls_iceberg_table *table, ls_error *error);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "table/iceberg/discovery.h"
+#include "table/iceberg/metadata_file.h"
 #include "table/iceberg/payload.h"
 #include "table/iceberg/planner.h"
 #include "table/iceberg/rest/client.h"
@@ -91,6 +91,14 @@ static ls_status history(const ls_runtime *runtime, const ls_table *table, ls_re
     return LAKESCAN_OK;
 }
 
+/* A metadata file never changes, and holds the current schema and the branches too. */
+static ls_status pin(const ls_table *table, bool window, const char **location, ls_settings *pinned,
+                     ls_error *error) {
+    (void)window, (void)pinned, (void)error;
+    *location = ((const ls_iceberg_table *)table)->metadata_file;
+    return LAKESCAN_OK;
+}
+
 const ls_table_format ls_iceberg_format = {
     .name = "iceberg",
     .marker = LS_ICEBERG_METADATA_FOLDER,
@@ -98,6 +106,7 @@ const ls_table_format ls_iceberg_format = {
     .claims_file = ls_iceberg_is_metadata_file,
     .open = ls_iceberg_open,
     .close = ls_iceberg_close,
+    .pin = pin,
     .plan = plan,
     .open_payload = ls_iceberg_open_payload,
     .prefetch_payload = ls_iceberg_prefetch_payload,

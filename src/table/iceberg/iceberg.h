@@ -1,6 +1,8 @@
 /* Apache Iceberg, format versions 1 to 3, after apache/iceberg's format/spec.md.
  *
- *   discovery, table     finding the metadata file, and choosing a snapshot and a schema from it
+ *   discovery            finding the current metadata_file, by the lines of descent in its folder
+ *   table, summary       choosing a snapshot and a schema from it, and what a snapshot did
+ *   relocation           where the files of a copied table lie
  *   schema, spec         schemas and partition specs; transform and statistics give bounds
  *   manifest             reading manifest lists and manifests
  *   delete_index         which delete files apply to a data file

@@ -15,7 +15,7 @@ static const char SKETCH[] =
     "142:int64,"
     "referenced_data_file@143:string,content_offset@144:int64,content_size_in_bytes@145:int64,"
     "lower_bounds@125:<binary>,upper_bounds@128:<binary>,value_counts@109:<int64>,"
-    "null_value_counts@110:<int64>,nan_value_counts@137:<int64>}";
+    "null_value_counts@110:<int64>,nan_value_counts@137:<int64>,split_offsets@132:[int64]}";
 
 enum { STATUS, SNAPSHOT, SEQUENCE, DATA_FILE };
 enum {
@@ -31,9 +31,14 @@ enum {
     REFERENCED,
     OFFSET,
     LENGTH,
-    STATISTICS
+    STATISTICS,
+    SPLIT_OFFSETS = STATISTICS + LS_ICEBERG_STATISTICS
 };
 enum { EXISTING, ADDED, DELETED };
+
+/* Partition fields are read as stored. One that a manifest lacks keeps this, which Avro never
+ * gives. */
+static const ls_kind MISSING = LS_UINT8;
 
 typedef struct reading {
     const ls_iceberg_manifest *manifest;
@@ -43,6 +48,8 @@ typedef struct reading {
     ls_text *scratch;       /* beside those */
     int64_t next_row_id;    /* for the next entry that has none */
     int64_t live_files;     /* so far */
+    bool by_name;           /* partition fields are not found by their ids */
+    bool lacks_field;       /* the first entry failed for want of one */
 } reading;
 
 /* Writers disagree on the stored types: a day is an int or a date, a uuid bytes or text. */
@@ -66,14 +73,17 @@ static bool convert(ls_type stored, ls_text *scratch, ls_constant *constant) {
 static ls_status take_partition(reading *read, const ls_array *stored, size_t row,
                                 ls_error *error) {
     const ls_iceberg_spec *spec = read->manifest->spec;
-    if (spec->field_count > 0 && stored->child_count != spec->field_count) {
-        return LS_CORRUPT(error, "its partitions do not have the fields of partition spec %" PRId64,
-                          spec->id);
-    }
     for (size_t i = 0; i < spec->field_count; i++) {
         const ls_iceberg_partition_field *field = &spec->fields[i];
         const ls_array *array = stored->children[i];
         ls_constant *constant = &read->partition[i];
+        const bool missing = array->type.kind == MISSING;
+        if (missing && !field->is_void) {
+            read->lacks_field = true;
+            return LS_CORRUPT(error,
+                              "its partitions lack the field %.*s of partition spec %" PRId64,
+                              LS_SLICE_SHOWN(field->name), spec->id);
+        }
         *constant = (ls_constant){field->column ? field->column->name : NULL,
                                   ls_iceberg_transform_result(&field->transform),
                                   .is_null = ls_array_is_null(array, row) ||
@@ -145,6 +155,10 @@ static ls_status take_row(reading *read, const ls_array *batch, size_t row, ls_e
         entry.first_row_id = read->next_row_id;
         read->next_row_id = (int64_t)((uint64_t)read->next_row_id + (uint64_t)entry.rows);
     }
+    if (entry.statistics) {
+        const int32_t *offsets = ls_array_offsets(file[SPLIT_OFFSETS]) + row;
+        entry.row_groups = (size_t)(offsets[1] - offsets[0]);
+    }
     read->live_files++;
     LS_TRY(take_format(ls_array_bytes_or_none(file[FORMAT], row), &entry.format, error));
     LS_TRY(take_partition(read, file[PARTITION], row, error));
@@ -154,6 +168,45 @@ static ls_status take_row(reading *read, const ls_array *batch, size_t row, ls_e
 static ls_status take_batch(void *state, const ls_array *batch, ls_error *error) {
     for (size_t row = 0; row < batch->length; row++) {
         LS_TRY(take_row(state, batch, row, error));
+    }
+    return LAKESCAN_OK;
+}
+
+/* Avro's names have only letters, digits and underscores, so writers escape the rest. */
+static void add_avro_name(ls_slice name, ls_text *out) {
+    for (size_t i = 0; i < name.length; i++) {
+        const uint8_t c = (uint8_t)name.data[i];
+        const bool digit = c >= '0' && c <= '9';
+        if (digit || c == '_' || c >= 0x80 || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z')) {
+            ls_text_format(out, "%s%c", digit && i == 0 ? "_" : "", c);
+        } else {
+            ls_text_format(out, "_x%X", c);
+        }
+    }
+}
+
+static ls_status describe_partition(const reading *read, ls_arena *arena, ls_field *partition,
+                                    ls_error *error) {
+    const ls_iceberg_spec *spec = read->manifest->spec;
+    partition->type.kind = spec->field_count > 0 ? LS_STRUCT : LS_NULL;
+    partition->children = LS_ARENA_NEW(arena, ls_field, spec->field_count);
+    partition->child_count = spec->field_count;
+    LS_TRY_ALLOCATE(partition->children, error);
+    for (size_t i = 0; i < spec->field_count; i++) {
+        const ls_iceberg_partition_field *field = &spec->fields[i];
+        ls_text names = {0};
+        add_avro_name(field->name, &names);
+        ls_text_append(&names, "", 1);
+        ls_text_append(&names, field->name.data, field->name.length);
+        const size_t length = names.length + 1;
+        const char *name = ls_arena_adopt(arena, &names);
+        LS_TRY_ALLOCATE(name, error);
+        partition->children[i] = (ls_field){name,
+                                            .aliases = {name, length},
+                                            .id = read->by_name ? LS_NO_FIELD_ID : field->id,
+                                            .type = {.kind = MISSING},
+                                            .nullable = true,
+                                            .as_stored = true};
     }
     return LAKESCAN_OK;
 }
@@ -168,12 +221,12 @@ static ls_status read_entries(const ls_runtime *runtime, reading *read, bool wit
                         ls_schema_sketch(SKETCH, arena, &request.shape.schema),
                     error);
     ls_field *file = &request.shape.schema.children[DATA_FILE];
-    file->children[PARTITION].as_stored = manifest->spec->field_count > 0;
-    file->children[PARTITION].type.kind = manifest->spec->field_count > 0 ? LS_STRUCT : LS_NULL;
-    for (size_t i = STATISTICS; i < file->child_count; i++) {
+    LS_TRY(describe_partition(read, arena, &file->children[PARTITION], error));
+    for (size_t i = STATISTICS; i < SPLIT_OFFSETS; i++) {
         file->children[i].children->children[0].type.kind = LS_INT32;
     }
     file->child_count = with_statistics ? file->child_count : STATISTICS;
+    ls_schema_number(&request.shape.schema);
     LS_TRY(ls_file_scan_each(runtime, &request, take_batch, read, error));
     /* A manifest that was cut between two blocks is still a valid Avro file. */
     if (read->live_files < manifest->live_files) {
@@ -196,7 +249,14 @@ ls_status ls_iceberg_read_manifest(const ls_runtime *runtime, const ls_iceberg_m
                     LS_ARENA_NEW(&arena, ls_constant, fields),
                     LS_ARENA_NEW(&arena, ls_text, fields),
                     .next_row_id = manifest->first_row_id};
-    const ls_status status = read_entries(runtime, &read, with_statistics, &arena, error);
+    ls_status status = read_entries(runtime, &read, with_statistics, &arena, error);
+    /* Some writers number the fields of every spec from 1000. */
+    if (read.lacks_field) {
+        read = (reading){manifest,       visit,        state,
+                         read.partition, read.scratch, manifest->first_row_id,
+                         .by_name = true};
+        status = read_entries(runtime, &read, with_statistics, &arena, error);
+    }
     for (size_t i = 0; read.scratch && i < fields; i++) {
         ls_text_free(&read.scratch[i]);
     }

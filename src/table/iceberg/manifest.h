@@ -19,6 +19,7 @@ typedef struct ls_iceberg_manifest {
 typedef struct ls_iceberg_manifests {
     ls_iceberg_manifest *items;
     size_t count;
+    int64_t removed_files; /* the data files that their snapshot removed */
 } ls_iceberg_manifests;
 
 ls_status ls_iceberg_list_manifests(const ls_runtime *runtime, const ls_iceberg_table *table,
@@ -60,7 +61,8 @@ typedef struct ls_iceberg_entry {
     const int64_t *equality_ids;
     size_t equality_count;
     ls_array *const *statistics; /* by ls_iceberg_statistic; NULL unless they were asked for */
-    size_t row;                  /* its place in those */
+    size_t row_groups;           /* beside those; 0 if it is not recorded */
+    size_t row;                  /* its place in the statistics */
 } ls_iceberg_entry;
 
 typedef ls_status (*ls_iceberg_visitor)(void *state, const ls_iceberg_entry *entry,

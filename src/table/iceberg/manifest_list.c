@@ -5,13 +5,16 @@
 
 #include "column/sketch.h"
 #include "scan/file_scan.h"
+#include "table/iceberg/relocation.h"
 #include "table/iceberg/statistics.h"
+#include "table/iceberg/summary.h"
 
 static const char SKETCH[] =
     "manifest_path@500:string,partition_spec_id@502:int64,content@517:int64,sequence_number@515:"
     "int64,"
     "added_snapshot_id@503:int64,added_files_count@504:int64,existing_files_count@505:int64,"
-    "first_row_id@520:int64,key_metadata@519:binary,manifest_length@501:int64,"
+    "deleted_files_count@506:int64,first_row_id@520:int64,key_metadata@519:binary,manifest_length@"
+    "501:int64,"
     "partitions@507:[{contains_null@509:boolean,"
     "contains_nan@518:boolean,lower_bound@510:binary,upper_bound@511:binary}]";
 
@@ -23,6 +26,7 @@ enum {
     SNAPSHOT,
     ADDED,
     EXISTING,
+    DELETED,
     FIRST_ROW_ID,
     KEY,
     SIZE,
@@ -34,6 +38,7 @@ typedef struct lister {
     const ls_runtime *runtime;
     const ls_iceberg_table *table;
     const ls_query *query;
+    int64_t snapshot;
     ls_arena *arena;
     ls_iceberg_manifests *result;
     ls_iceberg_finder finder;
@@ -74,7 +79,7 @@ static ls_status add_manifest(lister *list, ls_slice path, ls_iceberg_manifest *
 }
 
 static ls_bounds summary_bounds(const ls_iceberg_transform *transform, ls_array *const *summary,
-                                size_t at) {
+                                size_t at, ls_arena *scratch) {
     const ls_type type = ls_iceberg_transform_result(transform);
     ls_bounds bounds = ls_bounds_unknown();
     bounds.maybe_null = ls_array_integer_or(summary[CONTAINS_NULL], at, 1);
@@ -83,7 +88,7 @@ static ls_bounds summary_bounds(const ls_iceberg_transform *transform, ls_array 
     const ls_slice lower = ls_array_bytes_or_none(summary[LOWER], at);
     const ls_slice upper = ls_array_bytes_or_none(summary[UPPER], at);
     if (type.kind != LS_FIXED || ls_slice_equal(lower, upper)) {
-        ls_iceberg_decode_bounds(type, lower, upper, &bounds);
+        ls_iceberg_decode_bounds(type, lower, upper, scratch, &bounds);
     }
     return bounds;
 }
@@ -102,8 +107,9 @@ static bool is_ruled_out(lister *list, const ls_iceberg_spec *spec, const ls_arr
          (size_t)(offsets[1] - offsets[0]) == spec->field_count && i < spec->field_count; i++) {
         const ls_iceberg_partition_field *field = &spec->fields[i];
         if (field->slot != SIZE_MAX) {
-            const ls_bounds results = summary_bounds(
-                &field->transform, partitions->children[0]->children, (size_t)offsets[0] + i);
+            const ls_bounds results =
+                summary_bounds(&field->transform, partitions->children[0]->children,
+                               (size_t)offsets[0] + i, list->arena);
             ls_iceberg_transform_apply(&field->transform, &results, list->arena,
                                        &list->bounds[field->slot]);
         }
@@ -130,6 +136,10 @@ static ls_status take_batch(void *state, const ls_array *batch, ls_error *error)
         manifest->first_row_id = ls_array_integer_or(columns[FIRST_ROW_ID], row, -1);
         manifest->live_files =
             added < 0 || existing < 0 ? -1 : LS_MIN(added, INT32_MAX) + LS_MIN(existing, INT32_MAX);
+        if (!manifest->deletes && manifest->snapshot == list->snapshot) {
+            const int64_t removed = ls_array_integer_or(columns[DELETED], row, 0);
+            list->result->removed_files += LS_MIN(LS_MAX(removed, 0), INT32_MAX);
+        }
         manifest->pruned = is_ruled_out(list, manifest->spec, columns[PARTITIONS], row);
     }
     return LAKESCAN_OK;
@@ -155,42 +165,15 @@ static ls_status take_listed(lister *list, const ls_json *paths, ls_error *error
     return LAKESCAN_OK;
 }
 
-/* A list that was cut between two blocks is still a valid Avro file. Some writers get the
- * snapshot's total wrong, though, so only an empty list is refused. */
-static ls_status check_total(const ls_runtime *runtime, const ls_iceberg_snapshot *snapshot,
-                             const ls_iceberg_manifests *manifests, const char *location,
-                             ls_error *error) {
-    int64_t missing = 0;
-    ls_slice_to_int64(
-        ls_json_get_string(ls_json_get(snapshot->json, "summary"), "total-data-files"), &missing);
-    for (size_t i = 0; missing > 0 && i < manifests->count; i++) {
-        const ls_iceberg_manifest *manifest = &manifests->items[i];
-        missing -= manifest->deletes          ? 0
-                   : manifest->live_files < 0 ? missing
-                                              : manifest->live_files;
-    }
-    if (missing <= 0) {
-        return LAKESCAN_OK;
-    }
-    ls_error_set(error, LAKESCAN_CORRUPT,
-                 "the manifest list %s lacks %" PRId64
-                 " of its snapshot's data files; is it truncated?",
-                 location, missing);
-    if (manifests->count > 0) {
-        ls_runtime_warn(runtime, "%s", error->message);
-    }
-    return manifests->count > 0 ? LAKESCAN_OK : LAKESCAN_CORRUPT;
-}
-
-ls_status ls_iceberg_list_manifests(const ls_runtime *runtime, const ls_iceberg_table *table,
-                                    const ls_query *query, const ls_iceberg_snapshot *snapshot,
-                                    ls_arena *arena, ls_iceberg_manifests *manifests,
-                                    ls_error *error) {
+static ls_status read_list(const ls_runtime *runtime, const ls_iceberg_table *table,
+                           const ls_query *query, const ls_iceberg_snapshot *snapshot,
+                           ls_arena *arena, ls_iceberg_manifests *manifests, ls_error *error) {
     const ls_json *paths = ls_json_get(snapshot->json, "manifests");
     const ls_slice path = ls_json_get_string(snapshot->json, "manifest-list");
     lister list = {runtime,
                    table,
                    query,
+                   snapshot->id,
                    arena,
                    manifests,
                    {table, arena, NULL},
@@ -208,6 +191,49 @@ ls_status ls_iceberg_list_manifests(const ls_runtime *runtime, const ls_iceberg_
     LS_TRY_ALLOCATE(list.bounds && request.location &&
                         ls_schema_sketch(SKETCH, arena, &request.shape.schema),
                     error);
-    LS_TRY(ls_file_scan_each(runtime, &request, take_batch, &list, error));
-    return check_total(runtime, snapshot, manifests, request.location, error);
+    return ls_file_scan_each(runtime, &request, take_batch, &list, error);
+}
+
+/* INT64_MAX if a manifest's count is not recorded. */
+static int64_t count_data_files(const ls_iceberg_manifests *manifests) {
+    int64_t count = 0;
+    for (size_t i = 0; i < manifests->count; i++) {
+        if (!manifests->items[i].deletes && manifests->items[i].live_files < 0) {
+            return INT64_MAX;
+        }
+        count += manifests->items[i].deletes ? 0 : manifests->items[i].live_files;
+    }
+    return count;
+}
+
+/* A list that was cut between two blocks is still a valid Avro file. But some writers get the
+ * snapshot's total wrong, so one that falls short of it is held against its parent's list too. */
+ls_status ls_iceberg_list_manifests(const ls_runtime *runtime, const ls_iceberg_table *table,
+                                    const ls_query *query, const ls_iceberg_snapshot *snapshot,
+                                    ls_arena *arena, ls_iceberg_manifests *manifests,
+                                    ls_error *error) {
+    enum { FEWEST_IN_A_BLOCK = 32 }; /* writers end one at 16,000 bytes or more */
+    LS_TRY(read_list(runtime, table, query, snapshot, arena, manifests, error));
+    const int64_t listed = count_data_files(manifests);
+    const int64_t total = ls_iceberg_summary_count(snapshot, "total-data-files", 0);
+    if (listed >= total) {
+        return LAKESCAN_OK;
+    }
+    const ls_iceberg_snapshot *parent = ls_iceberg_find_snapshot(table, snapshot->parent);
+    int64_t carried = manifests->count < FEWEST_IN_A_BLOCK ? 0 : total;
+    if (parent) {
+        ls_iceberg_manifests before;
+        LS_TRY(read_list(runtime, table, query, parent, arena, &before, error));
+        carried = count_data_files(&before) -
+                  LS_MAX(manifests->removed_files,
+                         ls_iceberg_summary_count(snapshot, "deleted-data-files", 0));
+    }
+    if (manifests->count > 0 &&
+        listed - ls_iceberg_summary_count(snapshot, "added-data-files", 0) >= carried) {
+        return LAKESCAN_OK;
+    }
+    return LS_CORRUPT(
+        error,
+        "the manifest list %.*s lacks %" PRId64 " of its snapshot's data files; is it truncated?",
+        LS_SLICE_SHOWN(ls_json_get_string(snapshot->json, "manifest-list")), total - listed);
 }

@@ -6,6 +6,7 @@
 #include "column/value_text.h"
 #include "table/added_columns.h"
 #include "table/iceberg/delete_index.h"
+#include "table/iceberg/relocation.h"
 #include "table/iceberg/statistics.h"
 
 enum { WIDEST_WAVE = 16 };
@@ -51,7 +52,7 @@ static ls_verdict judge(sifting *sift, const ls_iceberg_entry *entry) {
         return LS_SOME_ROWS;
     }
     ls_arena_reset(&sift->scratch);
-    ls_iceberg_file_bounds(entry, filter, sift->bounds);
+    ls_iceberg_file_bounds(entry, filter, &sift->scratch, sift->bounds);
     for (size_t i = 0; i < spec->field_count; i++) {
         const ls_iceberg_partition_field *field = &spec->fields[i];
         const ls_constant *value = &entry->partition[i];

@@ -3,11 +3,15 @@
 #include <inttypes.h>
 
 static ls_status bind_field(ls_iceberg_finder *finder, const ls_query *query, const ls_json *json,
-                            ls_iceberg_partition_field *field, ls_error *error) {
+                            int64_t implied_id, ls_iceberg_partition_field *field,
+                            ls_error *error) {
     const int32_t id = ls_iceberg_source_id(json);
     ls_filter_column found = {0};
     LS_TRY(id == LS_NO_FIELD_ID ? LAKESCAN_OK : ls_iceberg_find_field(finder, id, &found, error));
-    *field = (ls_iceberg_partition_field){ls_json_get_string(json, "name"), .slot = SIZE_MAX};
+    *field = (ls_iceberg_partition_field){
+        ls_json_get_string(json, "name"),
+        (int32_t)ls_json_integer(ls_json_get(json, "field-id"), implied_id),
+        ls_slice_is(ls_json_get_string(json, "transform"), "void"), .slot = SIZE_MAX};
     if (found.depth == 0) {
         return LAKESCAN_OK;
     }
@@ -36,8 +40,11 @@ ls_status ls_iceberg_spec_bind(ls_iceberg_finder *finder, const ls_query *query,
         .unpartitioned = true};
     LS_TRY_ALLOCATE(spec->fields, error);
     for (const ls_json *json = ls_json_members(fields, LS_JSON_ARRAY); json; json = json->next) {
-        LS_TRY(bind_field(finder, query, json, &spec->fields[spec->field_count++], error));
-        spec->unpartitioned &= ls_slice_is(ls_json_get_string(json, "transform"), "void");
+        /* In version 1 the fields may have no ids, and count from 1000. */
+        const int64_t implied_id = 1000 + (int64_t)spec->field_count;
+        ls_iceberg_partition_field *field = &spec->fields[spec->field_count++];
+        LS_TRY(bind_field(finder, query, json, implied_id, field, error));
+        spec->unpartitioned &= field->is_void;
     }
     return LAKESCAN_OK;
 }

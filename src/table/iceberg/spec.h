@@ -7,6 +7,8 @@
 
 typedef struct ls_iceberg_partition_field {
     ls_slice name;
+    int32_t id;
+    bool is_void;
     ls_iceberg_transform transform;
     size_t slot;            /* its source's in the query's filter, or SIZE_MAX */
     const ls_field *column; /* the top-level column that it holds the value of, or NULL */

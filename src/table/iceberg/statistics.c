@@ -8,6 +8,7 @@ enum { MOST_COLUMNS_SEARCHED_FOR = 16 };
 /* A file's statistics. A map whose table is empty is searched from its start. */
 typedef struct file_maps {
     const ls_iceberg_entry *entry;
+    ls_arena *scratch;
     ls_hash_table tables[LS_ICEBERG_STATISTICS];
 } file_maps;
 
@@ -49,9 +50,36 @@ static bool decode(ls_type type, ls_slice bytes, ls_value *value) {
            !(ls_type_domain(type) == LS_DOMAIN_REAL && isnan(value->real));
 }
 
-void ls_iceberg_decode_bounds(ls_type type, ls_slice lower, ls_slice upper, ls_bounds *bounds) {
+/* Some releases of DuckDB cut an upper bound to 16 bytes, or back from there to a whole character,
+ * and do not round it up. */
+static bool may_be_cut(ls_type type, ls_slice upper) {
+    return type.kind == LS_FIXED ? upper.length < (size_t)type.size
+                                 : ls_type_is_variable(type) && upper.length >= 13;
+}
+
+/* A bound above all values that start with `prefix`, if there is one. */
+static bool round_up(ls_type type, ls_slice prefix, ls_arena *scratch, ls_value *bound) {
+    if (type.kind == LS_STRING) {
+        return ls_bound_above_prefix(prefix, scratch, bound);
+    }
+    while (ls_slice_ends_with(prefix, "\xFF")) {
+        prefix.length--;
+    }
+    char *copy = prefix.length > 0 ? ls_arena_copy(scratch, prefix) : NULL;
+    if (copy) {
+        copy[prefix.length - 1] = (char)((uint8_t)copy[prefix.length - 1] + 1);
+        bound->bytes = (ls_slice){copy, prefix.length};
+    }
+    return copy != NULL;
+}
+
+void ls_iceberg_decode_bounds(ls_type type, ls_slice lower, ls_slice upper, ls_arena *scratch,
+                              ls_bounds *bounds) {
     bounds->has_min = decode(type, lower, &bounds->min);
     bounds->has_max = decode(type, upper, &bounds->max);
+    if (bounds->has_max && may_be_cut(type, upper)) {
+        bounds->has_max = round_up(type, upper, scratch, &bounds->max);
+    }
     /* A writer that let a NaN into one bound may have spoilt the other too. */
     if (ls_type_domain(type) == LS_DOMAIN_REAL) {
         bounds->has_min = bounds->has_max = bounds->has_min && bounds->has_max;
@@ -124,6 +152,16 @@ static int64_t count_of(const file_maps *file, ls_iceberg_statistic statistic, i
     return find(file, statistic, id, &value) ? LS_MAX((int64_t)value.integer, -1) : -1;
 }
 
+/* Java merges the bounds of row groups as two signed halves. So the lower bound is the lowest only
+ * if it is not negative, and the upper one the highest only if it is. */
+static void distrust_signed_order(ls_bounds *bounds) {
+    const ls_slice lower = bounds->min.bytes;
+    const ls_slice upper = bounds->max.bytes;
+    bounds->has_min = bounds->has_min && lower.length == 16 && !(lower.data[0] & 0x80);
+    bounds->min.bytes.length = 8;
+    bounds->has_max = bounds->has_max && upper.length == 16 && upper.data[0] & upper.data[8] & 0x80;
+}
+
 static ls_bounds column_bounds(const file_maps *file, const ls_filter_column *column) {
     const ls_field *field = column->field;
     ls_bounds bounds = ls_bounds_unknown();
@@ -143,7 +181,10 @@ static ls_bounds column_bounds(const file_maps *file, const ls_filter_column *co
     ls_value upper = {.bytes = {0}};
     find(file, LS_ICEBERG_LOWER_BOUNDS, field->id, &lower);
     find(file, LS_ICEBERG_UPPER_BOUNDS, field->id, &upper);
-    ls_iceberg_decode_bounds(field->type, lower.bytes, upper.bytes, &bounds);
+    ls_iceberg_decode_bounds(field->type, lower.bytes, upper.bytes, file->scratch, &bounds);
+    if (field->extension == LS_EXTENSION_UUID && file->entry->row_groups != 1) {
+        distrust_signed_order(&bounds);
+    }
     if (ls_type_is_timestamp(field->type)) {
         /* Bounds that came from Delta or ORC statistics are cut to milliseconds. */
         const ls_int128 millisecond = ls_power_of_ten(field->type.scale - 3);
@@ -155,8 +196,8 @@ static ls_bounds column_bounds(const file_maps *file, const ls_filter_column *co
 }
 
 void ls_iceberg_file_bounds(const ls_iceberg_entry *entry, const ls_filter *filter,
-                            ls_bounds *bounds) {
-    file_maps file = {.entry = entry};
+                            ls_arena *scratch, ls_bounds *bounds) {
+    file_maps file = {entry, .scratch = scratch};
     const size_t indexed =
         filter->column_count > MOST_COLUMNS_SEARCHED_FOR ? LS_ICEBERG_STATISTICS : 0;
     for (size_t i = 0; i < indexed; i++) {

@@ -5,7 +5,8 @@
 #include "table/iceberg/manifest.h"
 
 /* Sets min and max from the specification's binary single-value serialization. */
-void ls_iceberg_decode_bounds(ls_type type, ls_slice lower, ls_slice upper, ls_bounds *bounds);
+void ls_iceberg_decode_bounds(ls_type type, ls_slice lower, ls_slice upper, ls_arena *scratch,
+                              ls_bounds *bounds);
 
 /* One statistic of one field; false if the entry does not have it. */
 bool ls_iceberg_statistic_of(const ls_iceberg_entry *entry, ls_iceberg_statistic statistic,
@@ -13,6 +14,6 @@ bool ls_iceberg_statistic_of(const ls_iceberg_entry *entry, ls_iceberg_statistic
 
 /* What a data file's statistics say about each column of the filter. */
 void ls_iceberg_file_bounds(const ls_iceberg_entry *entry, const ls_filter *filter,
-                            ls_bounds *bounds);
+                            ls_arena *scratch, ls_bounds *bounds);
 
 #endif

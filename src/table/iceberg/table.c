@@ -4,12 +4,13 @@
 #include <stdlib.h>
 
 #include "base/calendar.h"
-#include "base/location.h"
 #include "column/value_text.h"
 #include "table/added_columns.h"
 #include "table/iceberg/discovery.h"
 #include "table/iceberg/iceberg.h"
+#include "table/iceberg/relocation.h"
 #include "table/iceberg/schema.h"
+#include "table/iceberg/summary.h"
 
 enum { NEWEST_FORMAT_VERSION = 3, ROW_ID = 2147483540, LAST_UPDATED_SEQUENCE_NUMBER = 2147483539 };
 
@@ -46,48 +47,6 @@ const ls_json *ls_iceberg_spec_fields(const ls_iceberg_table *table, int64_t id)
         }
     }
     return specs || id != 0 ? NULL : ls_json_get(table->root, "partition-spec");
-}
-
-static ls_slice after(ls_slice text, size_t count) {
-    return (ls_slice){text.data + count, text.length - count};
-}
-
-/* Without its scheme, its host, and any leading / or ./ */
-static ls_slice bare_path(ls_slice location) {
-    const size_t scheme = ls_location_scheme_length(location);
-    location = after(location, scheme ? scheme + 1 : 0);
-    if (scheme && ls_slice_starts_with(location, "//")) {
-        const char *slash = memchr(location.data + 2, '/', location.length - 2);
-        location = after(location, slash ? (size_t)(slash - location.data) : location.length);
-    }
-    while (ls_slice_starts_with(location, "/") || ls_slice_starts_with(location, "./")) {
-        location = after(location, 1);
-    }
-    return location;
-}
-
-ls_status ls_iceberg_locate(const ls_iceberg_table *table, ls_slice path, ls_text *out,
-                            ls_error *error) {
-    const ls_slice recorded = ls_json_get_string(table->root, "location");
-    if (path.length == 0 || memchr(path.data, 0, path.length)) {
-        return LS_CORRUPT(error, "a recorded path is empty or holds a zero byte");
-    }
-    if (table->folder && recorded.data) {
-        const ls_slice bare = bare_path(path);
-        ls_slice root = bare_path(recorded);
-        while (ls_slice_ends_with(root, "/")) {
-            root.length--;
-        }
-        const size_t skipped = root.length ? root.length + 1 : 0;
-        if (bare.length > skipped && memcmp(bare.data, root.data, root.length) == 0 &&
-            (root.length == 0 || bare.data[root.length] == '/')) {
-            ls_text_add(out, table->folder);
-            ls_text_add(out, "/");
-            path = after(bare, skipped);
-        }
-    }
-    ls_text_append(out, path.data, path.length);
-    return ls_text_check(out, error);
 }
 
 static ls_status index_snapshots(ls_iceberg_table *table, ls_error *error) {
@@ -203,6 +162,17 @@ static ls_status choose_snapshot(ls_iceberg_table *table, const ls_settings *set
     return LAKESCAN_OK;
 }
 
+/* A window without a start is all that the table was ever given. */
+static ls_status check_whole_history(const ls_iceberg_snapshot *oldest, ls_error *error) {
+    if (!ls_iceberg_had_parent(oldest)) {
+        return LAKESCAN_OK;
+    }
+    return LS_FAIL(error, LAKESCAN_NO_SUCH_VERSION,
+                   "the snapshots before %" PRId64 " have expired, so a window needs a start; the "
+                   "earliest is --from %" PRId64,
+                   oldest->id, oldest->id);
+}
+
 static ls_status choose_window(ls_iceberg_table *table, const ls_settings *settings,
                                ls_error *error) {
     const bool inclusive = settings->values[LS_SETTING_FROM] != NULL;
@@ -210,6 +180,7 @@ static ls_status choose_window(ls_iceberg_table *table, const ls_settings *setti
     const int64_t start = named ? id_named(table, named, NULL) : LS_ICEBERG_NONE;
     table->has_window = true;
     table->changes = ls_settings_number(settings, LS_SETTING_CHANGES, 0);
+    table->skip_changes = ls_settings_number(settings, LS_SETTING_SKIP_CHANGES, 0);
     table->window =
         LS_ARENA_NEW(&table->base.arena, const ls_iceberg_snapshot *, table->snapshot_count);
     LS_TRY_ALLOCATE(table->window, error);
@@ -224,6 +195,9 @@ static ls_status choose_window(ls_iceberg_table *table, const ls_settings *setti
         if (id == start) {
             return LAKESCAN_OK;
         }
+    }
+    if (!named && table->window_count > 0) {
+        return check_whole_history(table->window[table->window_count - 1], error);
     }
     /* An exclusive start may itself have expired. */
     if (!named || (!inclusive && id == start && start != LS_ICEBERG_NONE)) {
@@ -279,8 +253,12 @@ static ls_status load(const ls_runtime *runtime, const ls_settings *settings,
     table->parser = ls_json_parser_create();
     LS_TRY_ALLOCATE(table->parser, error);
     const ls_grant *grant = settings->storage.grant;
-    LS_TRY(grant ? take_from_catalog(grant, table, error)
-                 : ls_iceberg_discover(runtime, table, error));
+    if (grant) {
+        LS_TRY(take_from_catalog(grant, table, error));
+    } else {
+        LS_TRY(ls_iceberg_discover(runtime, settings, table, error));
+        LS_TRY(ls_iceberg_find_relocation(table, error));
+    }
     const int64_t version = ls_json_integer(ls_json_get(table->root, "format-version"), 0);
     if (version < 1) {
         return LS_CORRUPT(error, "%s is not Iceberg table metadata: it has no format-version",

@@ -17,12 +17,22 @@ typedef struct ls_iceberg_snapshot {
     ls_slice operation; /* without data if it is not recorded */
 } ls_iceberg_snapshot;
 
+/* Which recorded paths are read from another folder. All zero: none. */
+typedef struct ls_iceberg_relocation {
+    ls_slice recorded;           /* the table's location */
+    const char *folder;          /* where that lies now; NULL if that cannot be told */
+    bool moved;                  /* else `folder` only spells it differently */
+    ls_slice recorded_metadata;  /* its write.metadata.path */
+    const char *metadata_folder; /* where that lies now, or NULL */
+    ls_slice foreign_data;       /* its write.data.path, if that is in another bucket */
+} ls_iceberg_relocation;
+
 typedef struct ls_iceberg_table {
     ls_table base;
     ls_json_parser *parser; /* holds `root` */
     const ls_json *root;    /* the table metadata */
     const char *metadata_file;
-    const char *folder;             /* where the table lies now; NULL if that cannot be told */
+    ls_iceberg_relocation relocation;
     ls_iceberg_snapshot *snapshots; /* by id */
     size_t snapshot_count;
     const ls_iceberg_snapshot *snapshot; /* the one read, or a window's last; may be NULL */
@@ -31,6 +41,7 @@ typedef struct ls_iceberg_table {
     const ls_field *row_commit_version;
     bool has_window;                    /* a window of snapshots is read */
     bool changes;                       /* its changes, and not just its appends */
+    bool skip_changes;                  /* its appends, even if it has other changes */
     const ls_iceberg_snapshot **window; /* its snapshots, the newest first */
     size_t window_count;
 } ls_iceberg_table;
@@ -44,9 +55,5 @@ const ls_iceberg_snapshot *ls_iceberg_find_snapshot(const ls_iceberg_table *tabl
 
 /* The array of a partition spec's fields, or NULL. */
 const ls_json *ls_iceberg_spec_fields(const ls_iceberg_table *table, int64_t id);
-
-/* Appends where a recorded path lies now: one under the recorded location moves with the table. */
-ls_status ls_iceberg_locate(const ls_iceberg_table *table, ls_slice path, ls_text *out,
-                            ls_error *error);
 
 #endif

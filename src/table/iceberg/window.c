@@ -7,6 +7,7 @@
 #include "table/iceberg/anticipation.h"
 #include "table/iceberg/difference.h"
 #include "table/iceberg/planner.h"
+#include "table/iceberg/summary.h"
 
 typedef struct window_planner {
     ls_planner base;
@@ -39,21 +40,15 @@ static ls_status start_snapshot(window_planner *self, ls_error *error) {
                                                      self->left, &self->ahead);
     }
     const ls_iceberg_snapshot *snapshot = self->snapshot = self->table->window[--self->left];
-    if (ls_slice_is(snapshot->operation, "append")) {
+    const ls_iceberg_effect effect = ls_iceberg_effect_of(self->table, snapshot);
+    if (effect == LS_ICEBERG_ADDS) {
         return ls_iceberg_plan(self->runtime, self->table, self->query, snapshot, true,
                                &self->appended, error);
     }
-    if (ls_slice_is(snapshot->operation, "replace")) {
-        return LAKESCAN_OK; /* a compaction changes no row */
-    }
-    if (self->table->changes) {
+    if (effect == LS_ICEBERG_CHANGES && self->table->changes) {
         return ls_iceberg_difference(self->runtime, self->table, self->query, snapshot,
                                      &self->arena, &self->changes, error);
     }
-    ls_runtime_warn(self->runtime,
-                    "skipping snapshot %" PRId64
-                    ", whose operation is '%.*s' and not an append; `changes` gives its rows",
-                    snapshot->id, LS_SLICE_SHOWN(snapshot->operation));
     return LAKESCAN_OK;
 }
 
@@ -98,8 +93,26 @@ static void free_planner(ls_planner *planner) {
     free(planner);
 }
 
+/* Before the first row, so that no part of the window is delivered. */
+static ls_status check_only_adds(const ls_iceberg_table *table, ls_error *error) {
+    for (size_t i = table->window_count; i-- > 0;) {
+        const ls_iceberg_snapshot *snapshot = table->window[i];
+        if (ls_iceberg_effect_of(table, snapshot) == LS_ICEBERG_CHANGES) {
+            return LS_UNSUPPORTED(error,
+                                  "snapshot %" PRId64 " ('%.*s') removes or changes rows, which an "
+                                  "incremental read cannot show; read the `changes`, or pass over "
+                                  "such snapshots with --skip-changes (the setting skip_changes)",
+                                  snapshot->id, LS_SLICE_SHOWN(snapshot->operation));
+        }
+    }
+    return LAKESCAN_OK;
+}
+
 ls_status ls_iceberg_plan_window(const ls_runtime *runtime, const ls_iceberg_table *table,
                                  const ls_query *query, ls_planner **planner, ls_error *error) {
+    if (!table->changes && !table->skip_changes) {
+        LS_TRY(check_only_adds(table, error));
+    }
     window_planner *made = malloc(sizeof *made);
     LS_TRY_ALLOCATE(made, error);
     *made = (window_planner){

@@ -65,7 +65,9 @@ def context_for(settings: Settings) -> "ContextHandle":
 
 def after_planning(settings: Settings) -> Settings:
     """Without what a split has settled, such as the version."""
-    return {key: value for key, value in settings.items() if key not in _ARGUMENTS}
+    return {
+        key: value for key, value in settings.items() if key not in (*_ARGUMENTS, "skip_changes")
+    }
 
 
 def location(given: str | os.PathLike[str]) -> str:

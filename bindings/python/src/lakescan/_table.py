@@ -18,7 +18,7 @@ from lakescan._sql import Parameters
 if TYPE_CHECKING:
     import polars
 
-    from lakescan._native import CatalogHandle, Provider
+    from lakescan._native import CatalogHandle, Provider, TableHandle
 
 Location: TypeAlias = str | os.PathLike[str]
 Version: TypeAlias = int | str
@@ -34,13 +34,16 @@ class Table:
         settings: Settings,
         provider: "Provider | None",
         catalog: "CatalogHandle | None" = None,
+        handle: "TableHandle | None" = None,
     ) -> None:
         self._location = location
         self._settings = settings
         self._provider = provider
         self._catalog = catalog
         arguments = os.fsencode(location), settings, provider
-        if catalog is None:
+        if handle is not None:
+            self._handle = handle
+        elif catalog is None:
             self._handle = _native.open_table(_settings.context_for(settings), *arguments)
         else:
             self._handle = _native.open_catalog_table(catalog, *arguments)
@@ -95,6 +98,7 @@ class Table:
 
         `params` holds the values of each `?` or `:name` in `where`. With `start` (inclusive),
         `after` (exclusive) or `end` (inclusive), only what that window of commits wrote is read.
+        The window ends at this table's version unless `end` names another.
         """
         table = self._window({"from": start, "after": after, "to": end})
         return table._scan(columns, where, limit, params, options)
@@ -123,9 +127,10 @@ class Table:
         window = _settings.spell(bounds)
         if not window:
             return self
-        replaced = ("at", "as_of") if "to" in window else ()
-        kept = {key: value for key, value in self._settings.items() if key not in replaced}
-        return Table(self._location, kept | window, self._provider, self._catalog)
+        kept = {key: value for key, value in self._settings.items() if key not in ("at", "as_of")}
+        # An end may be newer than this table, and then only its catalog knows it.
+        handle = None if "to" in window else _native.reopen_table(self._handle, window)
+        return Table(self._location, kept | window, self._provider, self._catalog, handle)
 
     def _scan(
         self,
@@ -183,7 +188,7 @@ def open(
     """
     text = _settings.location(location)
     if text and not re.match(r"(?i)file:|[a-z][a-z0-9+.-]*://", text):
-        # A window opens the table again, perhaps from another working directory.
+        # A window with an end opens the table again, perhaps from another working directory.
         text = os.path.expanduser(text)
         text = text if os.path.isabs(text) else os.path.join(os.getcwd(), text)
     settings = _settings.of_options(options) | _settings.spell({"at": at, "as_of": as_of})
