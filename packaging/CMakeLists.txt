@@ -7,6 +7,7 @@ install(TARGETS lakescan lakescan_static lakescan_cli)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/lakescan TYPE INCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/liblakescan_kernel.so TYPE LIB OPTIONAL)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ TYPE DOC)
+install(FILES ${PROJECT_SOURCE_DIR}/CHANGELOG.md TYPE DOC)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC RENAME copyright)
 
 # Both descriptions find the rest from their own place, so an installed tree can be moved.
