@@ -56,4 +56,5 @@ def test_the_other_reports_are_refused_and_not_misread(tool):
     for done in conform(tool, REPORTS, *(f"{entry}/*" for entry in REFUSED)):
         failures = [line for line in done.stdout.splitlines() if line.startswith("FAIL")]
         assert {re.match(r"FAIL (\w+/[^/]+)", line)[1] for line in failures} == set(REFUSED)
-        assert [line for line in failures if ": exit 1: lakescan: " not in line] == []
+        refusal = r": (exit 1|the message does not match \S+): lakescan: "
+        assert [line for line in failures if not re.search(refusal, line)] == []

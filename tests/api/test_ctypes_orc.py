@@ -17,7 +17,8 @@ def read(library, path, **members):
 def test_timestamps_do_not_pass_through_nanoseconds(library, tmp_path):
     path = tmp_path / "ends.orc"
     first, last = -62_135_596_800, 253_402_300_799  # Of the years 1 and 9999.
-    orc.write(path, 2, {"t": orc.timestamps([first, last], [0, 999_999_999])})
+    proleptic = {11: 2}
+    orc.write(path, 2, {"t": orc.timestamps([first, last], [0, 999_999_999])}, footer=proleptic)
     columns = read(library, path, schema=[{"name": "t", "type": "timestamptz(6)"}])
     assert columns == {"t": [first * 10**6, last * 10**6 + 999_999]}
 

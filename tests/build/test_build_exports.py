@@ -10,6 +10,7 @@ HEADER = (ROOT / "include/lakescan/lakescan.h").read_text()
 DECLARED = set(re.findall(r"^LAKESCAN_API [^(;]*?(\w+)\(", HEADER, re.MULTILINE))
 LIBRARIES = ["liblakescan.so", "liblakescan.a"]
 MODULES = ["libzstd", "liblz4", "libdeflate", "libbrotlidec", "liblzma", "libxxhash", "simdjson"]
+MODULES += ["libutf8proc"]
 
 
 def test_every_declaration_is_found_and_prefixed():

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pyarrow.parquet
 import pytest
-from support import cli, remote, thrift
+from support import cli, delta_log, remote, thrift
 from support.faults import KINDS, Faults
 from support.mock_server import Reply
 from support.mock_store import is_listing, s3_error, serve_file
