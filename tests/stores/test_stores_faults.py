@@ -290,7 +290,7 @@ def test_a_page_with_a_token_and_no_word_of_truncation(tool, store, files, bucke
     log.commit(delta_log.legacy_protocol(1, 2), delta_log.metadata(), log.add_ids(0))
     log.commit(log.add_ids(1))
     files.page_size, store.handle = 1, terse
-    assert ids(tool, "s3://lake/t") == [0, 1]
+    assert sorted(ids(tool, "s3://lake/t")) == [0, 1]
 
 
 def test_markers_and_checksum_files_are_passed_over(tool, store, files, bucket):

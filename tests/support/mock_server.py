@@ -61,7 +61,14 @@ def certified(folder: Path, address: str) -> tuple[Path, ssl.SSLContext]:
     """A certificate for that address, and a server's context that has it."""
     key, certificate = folder / f"{address}.key", folder / f"{address}.pem"
     command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
-    more = ["-addext", f"subjectAltName=IP:{address}", "-keyout", key, "-out", certificate]
+    more = [
+        "-addext",
+        f"subjectAltName=IP:{address}",
+        "-keyout",
+        str(key),
+        "-out",
+        str(certificate),
+    ]
     subprocess.run([*command.split(), *more], check=True, capture_output=True)
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(certificate, key)

@@ -19,7 +19,7 @@ def serve_file(path: Path, request: Request) -> Reply:
         return s3_error(404, "NoSuchKey")
     facts = path.stat()
     size = facts.st_size
-    headers = {
+    headers: dict[str, str | None] = {
         "ETag": f'"{facts.st_mtime_ns:x}-{size:x}"',
         "Last-Modified": formatdate(facts.st_mtime, usegmt=True),
     }
