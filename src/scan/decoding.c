@@ -145,6 +145,12 @@ static ls_status cast(ls_decoding *decoding, size_t read, const ls_window *windo
     }
     array->type = plan->target->type;
     ls_array_replace(&array->dictionary, ls_array_retain(cache->to));
+    /* Padding can make two entries equal, which pandas refuses, so the dictionary is made anew. */
+    if (plan->target->char_length && cache->to != cache->from &&
+        decoding->reader->query->strings == LS_LAYOUT_DICTIONARY) {
+        return ls_array_lay_out(decoding->reader->runtime, leaf, true, LS_LAYOUT_PLAIN,
+                                window->most_bytes, error);
+    }
     return LAKESCAN_OK;
 }
 

@@ -51,6 +51,16 @@ def test_a_char_is_padded(expect, strings):
     expect([*(value.ljust(3) for value in STORED), None], strings=strings)
 
 
+@pytest.mark.parametrize("where", [None, "c < 'c'"])
+def test_padding_repeats_no_entry_of_a_dictionary(log, expect, where):
+    add = log.add({"c": ["a", "b", "a  ", None, "a "]})
+    log.commit(protocol(), metadata(char("c", "char(3)")), add)
+    rows = ["a  ", "a  ", "a  ", "b  "] + ([] if where else [None])
+    for batch in expect(rows, strings="dictionary", where=where).batches:
+        entries = batch["c"].dictionary.to_pylist()
+        assert len(entries) == len(set(entries))
+
+
 @pytest.mark.usefixtures("_codes")
 @pytest.mark.parametrize("symbol", COMPARISONS)
 def test_a_comparison_pads_the_shorter_side(tool, log, expect, symbol):
