@@ -114,6 +114,14 @@ def test_chars_inside_nested_types(log, expect):
     expect([padded], where="s.`a:b` = 'x'")
 
 
+def test_only_a_column_declares_a_char(log, expect):
+    """Spark 4.1 gives these rows."""
+    add = log.add({"s": [{"c": "a"}, {"c": "a  "}]})
+    log.commit(protocol(), metadata(field("s", struct(char("c", "char(3)")))), add)
+    expect([{"c": "a"}, {"c": "a  "}])
+    expect([{"c": "a"}], where="s.c = 'a'")
+
+
 def test_a_char_partition(log, expect):
     adds = [log.add_ids(i, partitionValues={"p": p}) for i, p in enumerate(["a", "a ", "b", ""])]
     log.commit(protocol(), metadata(field("id"), char("p", "char(3)"), partition_by=("p",)), *adds)

@@ -221,11 +221,11 @@ static ls_status parse_field(builder *build, const ls_json *json, int depth, ls_
     }
     LS_TRY(take_collations(
         build, ls_json_members(ls_json_get(metadata, "__COLLATIONS"), LS_JSON_OBJECT), "", field));
+    /* As in Spark, only columns have a declared type or a default; fields of structs don't. */
     const ls_slice declared = ls_json_get_string(metadata, "__CHAR_VARCHAR_TYPE_STRING");
-    if (declared.data) {
+    if (depth == 1 && declared.data) {
         LS_TRY(take_char_type(build, declared, field));
     }
-    /* As in Spark, only columns have defaults; fields of structs don't. */
     const ls_json *existing = depth == 1 ? ls_json_get(metadata, "EXISTS_DEFAULT") : NULL;
     if (existing) {
         field->default_sql = ls_arena_copy(build->arena, existing->text);
