@@ -185,9 +185,11 @@ static bool take_string(constant_reader *read) {
     static const char ESCAPES[] = "\\'\"nrt";
     static const char MEANINGS[] = "\\'\"\n\r\t";
     const char quote = *read->at++;
-    for (; *read->at != quote; read->at++) {
+    for (; *read->at != quote || read->at[1] == quote; read->at++) {
         const char *letter = read->at;
-        if (*letter == '\\') {
+        if (*letter == quote) {
+            read->at++;
+        } else if (*letter == '\\') {
             const char *escape = *++read->at ? strchr(ESCAPES, *read->at) : NULL;
             letter = escape ? &MEANINGS[escape - ESCAPES] : "";
         }

@@ -29,6 +29,7 @@ def defaulted(kind, sql, **more):
         ("decimal(6,2)", "CAST(1.5BD AS DECIMAL(6, 2))", Decimal("1.50")),
         ("decimal(6,2)", "-12.25BD", Decimal("-12.25")),
         ("string", r"'it\'s \\ (é), AS'", r"it's \ (é), AS"),
+        ("string", "'it''s'", "it's"),
         ("string", "''", ""),
         ("string", "'NULL'", "NULL"),
         ("string", "'a' collate UTF8_LCASE", "a"),
