@@ -18,7 +18,7 @@ static ls_slice without_slashes(ls_slice folder) {
 /* Empty in a plain path. */
 static ls_slice host_of(ls_slice location) {
     const size_t scheme = ls_location_scheme_length(location);
-    if (!scheme || !ls_slice_starts_with(after(location, scheme + 1), "//")) {
+    if (!location.data || !scheme || !ls_slice_starts_with(after(location, scheme + 1), "//")) {
         return (ls_slice){location.data + (scheme ? scheme + 1 : 0), 0};
     }
     const ls_slice rest = after(location, scheme + 3);
@@ -40,7 +40,7 @@ static ls_slice bare_path(ls_slice location) {
 static ls_slice below(ls_slice folder, ls_slice path) {
     const size_t skipped = folder.length ? folder.length + 1 : 0;
     const bool inside = path.length > skipped &&
-                        memcmp(path.data, folder.data, folder.length) == 0 &&
+                        ls_slice_equal((ls_slice){path.data, folder.length}, folder) &&
                         (folder.length == 0 || path.data[folder.length] == '/');
     return inside ? after(path, skipped) : (ls_slice){0};
 }
