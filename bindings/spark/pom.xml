@@ -128,6 +128,8 @@
             <arg>-Xfatal-warnings</arg>
             <!-- Scala 2.12 has nothing newer than JavaConverters. -->
             <arg>-Wconf:cat=deprecation&amp;origin=scala\.collection\.JavaConverters.*:s</arg>
+            <!-- ORC's other ways to a footer all need a Hadoop file system. -->
+            <arg>-Wconf:cat=deprecation&amp;origin=org\.apache\.orc\..*extractFileTail:s</arg>
           </args>
         </configuration>
       </plugin>

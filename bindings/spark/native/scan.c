@@ -41,9 +41,11 @@ static jbyteArray bytes_of(JNIEnv *env, const char *text) {
     return bytes;
 }
 
-static void throw_failure(JNIEnv *env, const char *message) {
+static void throw_failure(JNIEnv *env, lakescan_status code, const char *message) {
     jbyteArray bytes = (*env)->ExceptionCheck(env) ? NULL : bytes_of(env, message);
-    jobject failure = bytes ? (*env)->NewObject(env, java.failure, java.new_failure, bytes) : NULL;
+    const jboolean unsupported = code == LAKESCAN_UNSUPPORTED;
+    jobject failure =
+        bytes ? (*env)->NewObject(env, java.failure, java.new_failure, bytes, unsupported) : NULL;
     if (failure) {
         (*env)->Throw(env, failure);
     }
@@ -72,7 +74,7 @@ static void leave(java_scan *self, lakescan_status status, const lakescan_error 
         (*env)->DeleteGlobalRef(env, self->thrown);
         self->thrown = NULL;
     } else if (status != LAKESCAN_OK) {
-        throw_failure(env, error->message);
+        throw_failure(env, status, error->message);
     }
 }
 
@@ -152,7 +154,7 @@ static jlong create(JNIEnv *env, jobject native, jobject storage) {
     java_scan *self = calloc(1, sizeof *self);
     if (!self || !(self->storage = (*env)->NewGlobalRef(env, storage))) {
         free(self);
-        throw_failure(env, "out of memory");
+        throw_failure(env, LAKESCAN_OUT_OF_MEMORY, "out of memory");
         return 0;
     }
     return (jlong)(intptr_t)self;
@@ -190,12 +192,12 @@ static jlong next(JNIEnv *env, jobject native, jlong handle) {
     java_scan *self = enter(env, handle);
     lakescan_error error;
     release_batch(self);
-    const int failed = self->stream.get_next(&self->stream, &self->batch);
-    if (failed) {
+    lakescan_status status = LAKESCAN_OK;
+    if (self->stream.get_next(&self->stream, &self->batch) != 0) {
         self->batch.release = NULL;
-        lakescan_stream_error(&self->stream, &error);
+        status = lakescan_stream_error(&self->stream, &error);
     }
-    leave(self, failed ? LAKESCAN_IO : LAKESCAN_OK, &error);
+    leave(self, status, &error);
     return self->batch.release ? (jlong)(intptr_t)&self->batch : 0;
 }
 
@@ -237,7 +239,7 @@ static int bind_java(JNIEnv *env) {
         {"next", "(J)J", __extension__(void *) next},
         {"metric", "(JLjava/lang/String;)J", __extension__(void *) metric},
         {"release", "(J)V", __extension__(void *) release}};
-    java.new_failure = find_method(env, PACKAGE "LakescanException", "<init>", "([B)V");
+    java.new_failure = find_method(env, PACKAGE "LakescanException", "<init>", "([BZ)V");
     java.open = find_method(env, PACKAGE "Storage", "openNative", "([B)L" PACKAGE "OpenFile;");
     java.size = find_method(env, PACKAGE "OpenFile", "size", "()J");
     java.read = find_method(env, PACKAGE "OpenFile", "readNative", "(JJJ)V");
@@ -271,7 +273,7 @@ JNIEXPORT jint JNI_OnLoad(JavaVM *vm, void *reserved) {
         return JNI_ERR;
     }
     if (create_context(&error) != LAKESCAN_OK) {
-        throw_failure(env, error.message);
+        throw_failure(env, error.code, error.message);
         return JNI_ERR;
     }
     return JNI_VERSION_1_8;

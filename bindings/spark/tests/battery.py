@@ -44,6 +44,15 @@ def claimed(spark, table_format, query, empty=False):
     frame = compare(spark, query, empty)
     assert {verdict.text for verdict in verdicts(frame)} == {f"reads {table_format}"}
     assert empty or total(frame)["rows"] > 0
+    assert total(frame)["files_declined"] == 0
+    return frame
+
+
+def declined_files(spark, table_format, count, query):
+    """Equal rows from a scan of ours that leaves `count` files to the connector."""
+    frame = compare(spark, query, empty=False)
+    assert {verdict.text for verdict in verdicts(frame)} == {f"reads {table_format}"}
+    assert total(frame)["files_declined"] == count
     return frame
 
 

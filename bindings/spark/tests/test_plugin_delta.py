@@ -14,6 +14,7 @@ from battery import (
     total,
     verdicts_during,
 )
+from support.delta_log import Log, char, legacy_protocol, metadata
 
 from scripts.spark.plugin import OFF
 from scripts.spark.session import configured
@@ -32,7 +33,7 @@ QUERIES = {
     "row_index_filter": (VECTORS, "SELECT id FROM {} WHERE _metadata.row_index BETWEEN 90 AND 99"),
     "mapping_by_name": ("column_mapping_by_name", "SELECT * FROM {}"),
     "mapping_by_id": ("column_mapping_by_id", "SELECT * FROM {}"),
-    "nested": ("column_mapping_by_id", "SELECT record.y, items.p FROM {} WHERE record.x < 6"),
+    "nested": ("column_mapping_by_id", "SELECT record.y, items.q FROM {} WHERE record.x < 6"),
     "checkpoint": ("checkpoint_v2_parquet", "SELECT * FROM {}"),
     "row_tracking": (
         TRACKED,
@@ -144,6 +145,15 @@ def test_encryption_is_declined(spark, fixture):
     factory = "org.apache.parquet.crypto.keytools.PropertiesDrivenCryptoFactory"
     with configured(spark, {"parquet.crypto.factory.class": factory}):
         declined(spark, "delta", "encryption", f"SELECT * FROM {delta(fixture('change_feed'))}")
+
+
+def test_char_values_are_padded(spark, tmp_path):
+    log = Log(tmp_path)
+    log.commit(
+        legacy_protocol(1, 2), metadata(char("code", "char(4)")), log.add({"code": ["ab", "ab  "]})
+    )
+    frame = claimed(spark, "delta", f"SELECT * FROM {delta(tmp_path)} WHERE code = 'ab'")
+    assert [row[0] for row in frame.collect()] == ['{"code":"ab  "}'] * 2
 
 
 @pytest.fixture(scope="module")

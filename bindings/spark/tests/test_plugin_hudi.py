@@ -3,10 +3,21 @@
 import json
 import shutil
 import struct
+from datetime import date
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
-from battery import DML, DML_ROWS, changes_alike, claimed, declined, prunes_dynamically, total
+from battery import (
+    DML,
+    DML_ROWS,
+    changes_alike,
+    claimed,
+    declined,
+    declined_files,
+    prunes_dynamically,
+    total,
+)
 from support.hudi_table import Table, avro_schema
 
 from scripts.spark.hudi_table import DEFAULTS, prefixed
@@ -140,6 +151,58 @@ def test_declined_type(hudi_spark, tmp_path, kind, value, reason):
     table.begin("commit").base(rows).end(schema=json.dumps(schema))
     reader = hudi_spark.read.format("hudi")
     declined(hudi_spark, "hudi", reason, lambda: reader.load(str(tmp_path)))
+
+
+def names_of(spark, table):
+    return lambda: spark.read.format("hudi").load(str(table.root)).select("name")
+
+
+def test_the_last_write_wins_under_the_overwrite_payload(hudi_spark, tmp_path):
+    """On its own, the library merges such a table as Hudi 0.x does, and gives the first update."""
+    table = Table(tmp_path, version=6)
+    table.order_by_event_time(False)
+    table.insert([(1, 5, "base")])
+    table.upsert([(1, 9, "first")])
+    table.upsert([(1, 7, "last")])
+    assert claimed(hudi_spark, "hudi", names_of(hudi_spark, table)).first()[0] == '{"name":"last"}'
+
+
+def test_a_damaged_block_is_skipped_as_hudi_skips_it(hudi_spark, tmp_path):
+    table = Table(tmp_path, version=6)
+    table.insert([(1, 1, "base")])
+    (log,) = table.upsert([(1, 2, "lost")]).paths
+    log.write_bytes(log.read_bytes()[:-20] + bytes(20))
+    assert claimed(hudi_spark, "hudi", names_of(hudi_spark, table)).first()[0] == '{"name":"base"}'
+
+
+def test_a_plain_long_in_a_log_is_read_as_a_local_timestamp(hudi_spark, tmp_path):
+    table = Table(tmp_path, version=6)
+    table.schema = table.schema.set(2, pa.field("name", pa.timestamp("us")))
+    table.insert([(1, 1, None)])
+    table.upsert(pa.table({"id": pa.array([1], pa.int32()), "ts": [2], "name": [1_500_000]}))
+    frame = claimed(hudi_spark, "hudi", names_of(hudi_spark, table))
+    assert frame.first()[0] == '{"name":"1970-01-01 00:00:01.500000"}'
+
+
+def test_a_base_file_in_the_hybrid_calendar_is_merged_by_hudi(hudi_spark, tmp_path):
+    table = Table(tmp_path, version=6)
+    table.schema = table.schema.set(2, pa.field("name", pa.date32()))
+    (base,) = table.insert([(1, 1, date(1000, 1, 6))]).paths
+    pq.write_table(
+        pq.read_table(base).replace_schema_metadata({"org.apache.spark.version": "2.4.8"}), base
+    )
+    table.upsert([(2, 1, date(1000, 1, 6))])
+    frame = declined_files(hudi_spark, "hudi", 1, names_of(hudi_spark, table))
+    assert {row[0] for row in frame.collect()} == {'{"name":"1000-01-01"}', '{"name":"1000-01-06"}'}
+
+
+def test_a_base_file_without_a_structs_fields_is_read_by_hudi(hudi_spark, tmp_path):
+    table = Table(tmp_path, version=6)
+    table.configure({"table.type": "COPY_ON_WRITE"})
+    table.schema = table.schema.set(2, pa.field("name", pa.struct({"new": pa.int64()})))
+    rows = pa.table({"id": pa.array([1], pa.int32()), "ts": [1], "name": [{"old": 1}]})
+    table.begin("commit").base(rows).end()
+    declined_files(hudi_spark, "hudi", 1, names_of(hudi_spark, table))
 
 
 def test_dml_leaves_the_same_table(hudi_spark, tmp_path):

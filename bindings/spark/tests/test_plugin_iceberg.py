@@ -10,11 +10,13 @@ from battery import (
     changes_alike,
     claimed,
     declined,
+    declined_files,
     prunes_dynamically,
     total,
     verdicts_during,
 )
-from support.iceberg_files import field, write_rows
+from support import orc_builder
+from support.iceberg_files import field, struct_of, write_rows
 
 from scripts.spark.iceberg_table import MERGE_ON_READ, VERSION_3
 from scripts.spark.iceberg_tables import EVERY_TYPE
@@ -36,6 +38,27 @@ def create(spark, name, rows, properties=None, partitions=""):
         layout = partitions and f"PARTITIONED BY ({partitions})"
         spark.sql(f"CREATE TABLE {name} USING iceberg {layout} TBLPROPERTIES ({pairs}) AS {rows}")
     return name
+
+
+def load(spark, name):
+    """Iceberg's own Table."""
+    return spark._jvm.org.apache.iceberg.spark.Spark3Util.loadIcebergTable(
+        spark._jsparkSession, name
+    )
+
+
+def append(spark, name, *paths, partition=""):
+    """Adds files of one row each, as other engines do."""
+    table = load(spark, name)
+    commit = table.newAppend()
+    for path in paths:
+        file = spark._jvm.org.apache.iceberg.DataFiles.builder(table.spec()).withPath(str(path))
+        file.withPartitionPath(partition).withRecordCount(1).withFileSizeInBytes(
+            path.stat().st_size
+        )
+        commit.appendFile(file.build())
+    commit.commit()
+    spark.catalog.refreshTable(name)
 
 
 def partitioned(spark):
@@ -122,7 +145,7 @@ def test_equality_deletes_imported_files_and_defaults(spark, tmp_path):
     rows = "SELECT 0L AS id, '' AS part, '' AS old WHERE false"
     name = create(spark, "foreign", rows, properties, "part")
     java = spark._jvm.org.apache.iceberg
-    table = java.spark.Spark3Util.loadIcebergTable(spark._jsparkSession, name)
+    table = load(spark, name)
     id_, part, old = field(1, "id"), field(2, "part", "string"), field(3, "old", "string")
     paths = (tmp_path / f"{number}.parquet" for number in itertools.count())
 
@@ -153,6 +176,68 @@ def test_equality_deletes_imported_files_and_defaults(spark, tmp_path):
     assert total(claimed(spark, "iceberg", f"SELECT id, added FROM {name}"))["rows_deleted"] == 3
 
 
+@pytest.mark.parametrize("mapped", [True, False])
+def test_files_that_iceberg_matches_in_its_own_way_are_left_to_it(spark, tmp_path, mapped):
+    """It heeds case in a name mapping, and without one it goes by position."""
+    mapping = json.dumps([{"field-id": 1, "names": ["id"]}, {"field-id": 2, "names": ["text"]}])
+    properties = {"schema.name-mapping.default": mapping} if mapped else {}
+    name = create(spark, f"mapped_{mapped}", "SELECT 0L AS id, '' AS text WHERE false", properties)
+    write_rows(
+        path := tmp_path / "1.parquet",
+        [field(None, "id"), field(None, "TEXT", "string")],
+        [(1, "a")],
+    )
+    append(spark, name, path)
+    frame = declined_files(spark, "iceberg", 1, f"SELECT * FROM {name}")
+    assert json.loads(frame.first()[0]) == {"id": 1, "text": None if mapped else "a"}
+
+
+def test_one_declined_file_leaves_its_whole_task_to_iceberg(spark, tmp_path):
+    name = create(spark, "structs", "SELECT named_struct('new', 0L) AS record WHERE false")
+    paths = tmp_path / "old.parquet", tmp_path / "new.parquet"
+    for path, number in zip(paths, (3, 2), strict=True):
+        record = field(1, "record", struct_of(field(number, path.stem)))
+        write_rows(path, [record], [({path.stem: 7},)])
+    append(spark, name, *paths)
+    declined_files(spark, "iceberg", 2, f"SELECT record, input_file_name() FROM {name}")
+
+
+def test_what_the_library_lacks_is_left_to_iceberg(spark):
+    properties = {"write.format.default": "orc", "write.orc.compression-codec": "lzo"}
+    table = create(spark, "lzo", "SELECT repeat('lake', 100) AS text", properties)
+    declined_files(spark, "iceberg", 1, f"SELECT * FROM {table}")
+
+
+@pytest.mark.parametrize(
+    ("calendar", "attributes", "count"),
+    [(None, {"iceberg.id": "1"}, 0), (2, {"iceberg.id": "1"}, 1), (None, {}, 1)],
+    ids=["unnamed", "proleptic", "imported"],
+)
+def test_an_ancient_date_in_orc(spark, tmp_path, request, calendar, attributes, count):
+    """On its own, the library would rebase that of a Java writer which names no calendar."""
+    name = create(spark, request.node.callspec.id, "SELECT DATE '2000-01-01' AS day WHERE false")
+    days = orc_builder.integers([-354_280], orc_builder.DATE, attributes=attributes)
+    orc_builder.write(path := tmp_path / "1.orc", 1, {"day": days}, footer={11: calendar})
+    append(spark, name, path)
+    declined_files(spark, "iceberg", count, f"SELECT string(day) FROM {name}")
+
+
+def test_a_nested_partition_value_is_declined_only_where_it_is_read(spark, tmp_path):
+    name = "iceberg.battery.nested_partition"
+    spark.sql(
+        f"CREATE TABLE {name} (s STRUCT<x: STRING, y: LONG>) USING iceberg PARTITIONED BY (s.x)"
+    )
+    write_rows(
+        path := tmp_path / "1.parquet", [field(1, "s", struct_of(field(3, "y")))], [({"y": 7},)]
+    )
+    append(spark, name, path, partition="s.x=blue")
+    frame = declined(
+        spark, "iceberg", "the nested field x is a partition value", f"SELECT s FROM {name}"
+    )
+    assert frame.first()[0] == '{"s":{"x":"blue","y":7}}'
+    claimed(spark, "iceberg", f"SELECT s.y FROM {name}")
+
+
 def test_declines(spark):
     table = partitioned(spark)
     declined(spark, "iceberg", "a metadata table", f"SELECT record_count FROM {table}.files")
@@ -170,7 +255,7 @@ def test_declines(spark):
 def test_a_uuid_is_declined_only_where_it_is_read(spark):
     name = create(spark, "uuids", "SELECT 1 AS id")
     java = spark._jvm.org.apache.iceberg
-    table = java.spark.Spark3Util.loadIcebergTable(spark._jsparkSession, name)
+    table = load(spark, name)
     table.updateSchema().addColumn("key", java.types.Types.UUIDType.get()).commit()
     declined(spark, "iceberg", "key has the type uuid", f"SELECT * FROM {name}")
     claimed(spark, "iceberg", f"SELECT id FROM {name}")
@@ -180,7 +265,7 @@ def test_encryption_is_declined(spark, tmp_path):
     """Only a Hive catalog encrypts. In this one, Iceberg's reader ignores the file's key."""
     name = create(spark, "keyed", "SELECT 0L AS id WHERE false")
     java = spark._jvm.org.apache.iceberg
-    table = java.spark.Spark3Util.loadIcebergTable(spark._jsparkSession, name)
+    table = load(spark, name)
     write_rows(path := tmp_path / "keyed.parquet", [field(1, "id")], [(1,)])
     file = java.DataFiles.builder(table.spec()).withPath(str(path)).withRecordCount(1)
     file.withFileSizeInBytes(path.stat().st_size)

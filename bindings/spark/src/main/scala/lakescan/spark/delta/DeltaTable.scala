@@ -17,9 +17,12 @@ import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat
  */
 private final class DeltaTable(
     override val sources: Seq[Source],
+    override val ignoresCase: Boolean,
     shared: Map[String, Any],
     vectorsUnder: Option[String])
     extends FileTable {
+
+  override def merges(file: PartitionedFile): Boolean = false
 
   override def split(file: PartitionedFile): Map[String, Any] = {
     val facts = file.otherConstantMetadataColumnValues
@@ -80,6 +83,7 @@ private object DeltaTable {
     Decline.when(marksDeleted && !format.hasTablePath, "the query asks for deleted rows")
     new DeltaTable(
       columns ++ scan.relation.partitionSchema.indices.map(FromPartition),
+      !scan.relation.sparkSession.sessionState.conf.caseSensitiveAnalysis,
       Map(
         "table_format" -> "delta",
         "match" -> (if (byId) "id" else "name"),

@@ -23,8 +23,14 @@ trait FileTable extends Serializable {
   /** Members to set in the split of `file`, which is otherwise that range of a Parquet file. */
   def split(file: PartitionedFile): Map[String, Any]
 
-  /** The Parquet file whose footer names the calendar of the split's values. */
-  def calendarFile(file: PartitionedFile): CalendarFile = CalendarFile(Some(file.toPath))
+  /** The split's Parquet file, if it has one. */
+  def baseFile(file: PartitionedFile): Option[String] = Some(file.toPath.toString)
+
+  /** Whether some of the split's values come from other files than that. */
+  def merges(file: PartitionedFile): Boolean
+
+  /** Whether the connector finds a column that a file spells in other letter case. */
+  def ignoresCase: Boolean
 }
 
 object FileTable {

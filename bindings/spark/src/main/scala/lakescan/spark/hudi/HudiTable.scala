@@ -5,7 +5,6 @@ import scala.collection.JavaConverters._
 import lakescan.spark.files._
 import lakescan.spark.plan.{Decline, Reflect}
 import lakescan.spark.scan.Field
-import org.apache.hadoop.fs.Path
 import org.apache.hudi.{HoodieFileIndex, HoodiePartitionFileSliceMapping, HoodieTableSchema}
 import org.apache.hudi.common.config.RecordMergeMode
 import org.apache.hudi.common.fs.FSUtils
@@ -15,7 +14,7 @@ import org.apache.hudi.storage.StoragePath
 import org.apache.spark.sql.execution.{FileSourceScanExec, SQLExecution}
 import org.apache.spark.sql.execution.datasources.PartitionedFile
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat
-import org.apache.spark.sql.types.StructField
+import org.apache.spark.sql.types.{StructField, TimestampNTZType}
 
 /** `ordering` has the ordering columns that are not read anyway; `merge` starts each payload. */
 private final class HudiTable(
@@ -53,10 +52,13 @@ private final class HudiTable(
     ) ++ whole.getOrElse(Map.empty)
   }
 
-  override def calendarFile(file: PartitionedFile): CalendarFile =
-    sliceOf(file).fold(super.calendarFile(file)) { slice =>
-      CalendarFile(baseOf(slice).map(new Path(_)), mixed = true)
-    }
+  override def baseFile(file: PartitionedFile): Option[String] =
+    sliceOf(file).fold(super.baseFile(file))(baseOf)
+
+  override def merges(file: PartitionedFile): Boolean = sliceOf(file).nonEmpty
+
+  /** Hudi's readers differ in this. */
+  override def ignoresCase: Boolean = false
 }
 
 private object HudiTable {
@@ -93,15 +95,19 @@ private object HudiTable {
         case (column, _) if stored.contains(column.name) => FromFile(field(column))
         case (_, index) => FromPartition(index)
       }
-    val read = sources.collect { case FromFile(column) => column.name }
+    val read = sources.collect { case FromFile(column) => column }
     val ordering = schema.structTypeSchema.filter { column =>
-      merges && config.getOrderingFields.contains(column.name) && !read.contains(column.name)
-    }
+      merges && config.getOrderingFields.contains(column.name) &&
+      !read.exists(_.name == column.name)
+    }.map(field)
+    // Older logs hold these as plain longs.
+    val hasLocalTimes = (read ++ ordering).exists(_.holds(TimestampNTZType))
     val merge = Map[String, Any](
       "properties" -> (config.getProps.asScala.toMap - HoodieTableConfig.CREATE_SCHEMA.key),
+      "schema" -> (if (hasLocalTimes) schema.schema.toString else null),
       "latest" -> fact[String]("queryTimestamp"))
     val shared = if (merges) merge ++ completeInstants(client) else Map.empty[String, Any]
-    new HudiTable(sources, ordering.map(field), shared)
+    new HudiTable(sources, ordering, shared)
   }
 
   /** Hudi's commands read their target as any query does, so only the caller tells them apart. */

@@ -4,16 +4,16 @@ import java.io.DataInputStream
 
 import scala.collection.JavaConverters._
 
-import lakescan.spark.plan.Reflect
+import lakescan.spark.plan.{Decline, Reflect}
 import lakescan.spark.scan._
-import org.apache.iceberg.{FileScanTask, ScanTaskGroup}
+import org.apache.iceberg.{FileFormat, FileScanTask, ScanTaskGroup}
 import org.apache.iceberg.io.{FileIO, RangeReadable}
 import org.apache.iceberg.spark.source.metrics.TaskNumSplits
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.connector.metric.CustomTaskMetric
 import org.apache.spark.sql.connector.read.{InputPartition, PartitionReader, PartitionReaderFactory}
-import org.apache.spark.sql.lakescan.Internals
-import org.apache.spark.sql.types.IntegerType
+import org.apache.spark.sql.execution.lakescan.Internals
+import org.apache.spark.sql.types.{IntegerType, StructType}
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
 /** Iceberg's SparkInputPartition, which is private to its package. */
@@ -30,7 +30,11 @@ private[iceberg] object IcebergPartition {
   def check(partition: InputPartition): Unit = Reflect.method(partition.getClass, "io")
 }
 
-private final class IcebergReaders(splits: IcebergSplits, metrics: ScanMetrics)
+private final class IcebergReaders(
+    splits: IcebergSplits,
+    original: PartitionReaderFactory,
+    schema: StructType,
+    metrics: ScanMetrics)
     extends PartitionReaderFactory {
   override def supportColumnarReads(partition: InputPartition): Boolean = true
 
@@ -38,7 +42,35 @@ private final class IcebergReaders(splits: IcebergSplits, metrics: ScanMetrics)
     throw new UnsupportedOperationException("lakescan gives batches only")
 
   override def createColumnarReader(partition: InputPartition): PartitionReader[ColumnarBatch] =
-    new IcebergReader(new IcebergPartition(partition), splits, metrics)
+    new PartitionReader[ColumnarBatch] {
+      private val ours = new IcebergPartition(partition)
+      private var reader: PartitionReader[ColumnarBatch] = new IcebergReader(ours, splits, metrics)
+
+      override def next(): Boolean =
+        try reader.next()
+        catch {
+          case Decline(reason) =>
+            metrics.decline(ours.tasks.map(_.file.location).distinct, reason)
+            reader = originalReader(partition)
+            reader.next()
+        }
+
+      override def get: ColumnarBatch = reader.get
+      override def currentMetricsValues: Array[CustomTaskMetric] = reader.currentMetricsValues
+      override def close(): Unit = reader.close()
+    }
+
+  private def originalReader(partition: InputPartition): PartitionReader[ColumnarBatch] =
+    if (original.supportColumnarReads(partition)) original.createColumnarReader(partition)
+    else new PartitionReader[ColumnarBatch] {
+      private val rows = original.createReader(partition)
+      private val toBatch = new RowBatches(schema)
+
+      override def next(): Boolean = rows.next()
+      override def get: ColumnarBatch = toBatch(rows.get)
+      override def currentMetricsValues: Array[CustomTaskMetric] = rows.currentMetricsValues
+      override def close(): Unit = rows.close()
+    }
 }
 
 private final class IcebergReader(
@@ -48,9 +80,16 @@ private final class IcebergReader(
     extends PartitionReader[ColumnarBatch] {
   private val tasks = partition.tasks
   private val storage = new IcebergStorage(partition.io, tasks, splits.columns)
-  private val scan = new NativeScan(splits(tasks), storage, metrics)
+  private val scan = new NativeScan(splits(tasks), storage, metrics)(checkFiles())
   private val makers = splits.columns.map(NativeVector.maker(_)).toArray
   private var batch: ColumnarBatch = _
+
+  private def checkFiles(): Unit =
+    tasks.map(task => (task.file.location, task.file.format)).distinct.foreach {
+      case (location, FileFormat.ORC) => OrcFooter.check(storage, location)
+      case (location, _) =>
+        ParquetFooter.read(storage, location, ignoresCase = false).check(splits.fields)
+    }
 
   override def next(): Boolean = scan.next().exists { array =>
     val task = tasks(new NativeVector(IntegerType, array.child(makers.length), null).getInt(0))

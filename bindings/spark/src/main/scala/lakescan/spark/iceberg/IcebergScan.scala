@@ -84,7 +84,12 @@ private object IcebergScan {
     val keyIds = tasks.iterator.flatMap(_.deletes.asScala).flatMap(IcebergSplits.keyIds).toSet
     val keys = keyIds.map(id => id -> fields.key(id)).toMap
     val where = new Where(columns)(filters)
-    val readers = new IcebergReaders(new IcebergSplits(columns, keys, where), metrics)
+    val splits = new IcebergSplits(columns, keys, where)
+    // A file may lack such a field, and a split has values only for whole columns.
+    val identities = tasks.map(_.spec).distinct.flatMap(_.identitySourceIds.asScala.map(_.intValue))
+    splits.fields.flatMap(_.descendants).find(_.id.exists(identities.contains))
+      .foreach(field => throw Decline(s"the nested field ${field.name} is a partition value"))
+    val readers = new IcebergReaders(splits, exec.readerFactory, scan.readSchema, metrics)
     IcebergScan(scan.asInstanceOf[SupportsRuntimeV2Filtering], where)(planned, readers)
   }
 

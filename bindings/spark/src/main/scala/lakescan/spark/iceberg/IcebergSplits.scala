@@ -30,6 +30,9 @@ private final class IcebergSplits(
   /** An imported file lacks its partition columns, which a key may need all the same. */
   private val hidden = keys.values.toList.filter(_.children.isEmpty).filterNot(columns.contains)
 
+  /** All that is read from data files. */
+  def fields: Seq[Field] = (columns ++ deleteKeys.values).distinct
+
   def apply(tasks: Seq[FileScanTask]): Seq[Map[String, Any]] = {
     val schema = (columns :+ taskIndex).map(_.members) ++ hidden.map(_.members + ("hidden" -> true))
     val uses = tasks.flatMap(_.deletes.asScala).groupBy(_.location)

@@ -10,7 +10,7 @@ import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.expressions.PredicateHelper
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.execution.{FilterExec, RowDataSourceScanExec, SparkPlan}
-import org.apache.spark.sql.lakescan.Internals
+import org.apache.spark.sql.execution.lakescan.Internals
 import org.apache.spark.sql.sources.Filter
 
 /** The one claim point: puts a verdict above each scan that a provider detects. Idempotent. */

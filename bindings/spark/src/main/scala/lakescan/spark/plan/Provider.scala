@@ -3,7 +3,7 @@ package lakescan.spark.plan
 import java.util.ServiceLoader
 
 import scala.collection.JavaConverters._
-import scala.util.control.NoStackTrace
+import scala.util.control.{NonFatal, NoStackTrace}
 
 import lakescan.spark.scan.ScanMetrics
 import org.apache.spark.sql.execution.SparkPlan
@@ -33,9 +33,13 @@ object Provider {
     ServiceLoader.load(classOf[Provider], getClass.getClassLoader).asScala.toList
 }
 
-/** Leaves a scan to Spark. EXPLAIN shows the reason. */
+/** Leaves a scan to Spark, or on an executor, a file. EXPLAIN or the log shows the reason. */
 final case class Decline(reason: String) extends Exception(reason) with NoStackTrace
 
 object Decline {
   def when(condition: Boolean, reason: => String): Unit = if (condition) throw Decline(reason)
+
+  def onFailure[T](reason: String)(attempt: => T): T =
+    try attempt
+    catch { case NonFatal(failure) => throw Decline(s"$reason: $failure") }
 }

@@ -33,6 +33,8 @@ final case class Field(
     case other => throw Decline(s"$name has the type ${other.simpleString}")
   }
 
+  def descendants: Seq[Field] = children.flatMap(child => child +: child.descendants)
+  def holds(kind: DataType): Boolean = dataType == kind || children.exists(_.holds(kind))
   def leaves: Int = math.max(children.map(_.leaves).sum, 1)
 
   /** Spark's strings may hold any bytes and the library's must be UTF-8, so we ask for binary. */

@@ -8,7 +8,7 @@ import scala.io.Source
 import scala.util.control.NonFatal
 
 /** A failure that the library reports. */
-final class LakescanException(message: Array[Byte])
+final class LakescanException(message: Array[Byte], val isUnsupported: Boolean)
     extends RuntimeException(new String(message, UTF_8))
 
 /** Implemented in native/scan.c. A handle must be released once, whatever has failed. */

@@ -5,26 +5,38 @@ import java.util.concurrent.atomic.AtomicInteger
 
 import com.fasterxml.jackson.databind.ObjectMapper
 import com.fasterxml.jackson.module.scala.DefaultScalaModule
+import lakescan.spark.plan.Decline
 
-/** One task's read of some splits, each given as the members that docs/splits.md describes. */
-final class NativeScan(splits: Seq[Map[String, Any]], storage: Storage, metrics: ScanMetrics)
+/**
+ * One task's read of some splits, each given as the members that docs/splits.md describes.
+ * `checkFiles` runs first. The scan closes `storage`.
+ */
+final class NativeScan(splits: Seq[Map[String, Any]], storage: Storage, metrics: ScanMetrics)(
+    checkFiles: => Unit)
     extends Closeable {
   private var handle = 0L
   private var closed = splits.isEmpty
   private var nanoseconds = 0L
 
-  /** The next batch. Its memory lasts until the next call, or `close`. */
+  /**
+   * The next batch. Its memory lasts until the next call, or `close`. The first call may throw
+   * Decline, which leaves all of the splits to the connector.
+   */
   def next(): Option[ArrowArray] = synchronized {
     val began = System.nanoTime()
+    val isFirst = !closed && handle == 0
     var address = 0L
     try {
-      if (!closed && handle == 0) start()
+      if (isFirst) start()
       if (!closed) address = Native.next(handle)
     } catch {
       case failure: Throwable =>
         try close()
         catch { case later: Throwable => if (later ne failure) failure.addSuppressed(later) }
-        throw failure
+        throw (failure match {
+          case ours: LakescanException if isFirst && ours.isUnsupported => Decline(ours.getMessage)
+          case _ => failure
+        })
     }
     nanoseconds += System.nanoTime() - began
     if (address == 0) close()
@@ -35,6 +47,7 @@ final class NativeScan(splits: Seq[Map[String, Any]], storage: Storage, metrics:
     NativeLibrary.failure.foreach { cause =>
       throw new IllegalStateException("lakescan's library does not load on this executor", cause)
     }
+    checkFiles
     val texts = splits.map(split => NativeScan.json.writeValueAsBytes(split + ("version" -> 1)))
     handle = Native.create(storage)
     NativeScan.unreleased.incrementAndGet()
@@ -45,14 +58,16 @@ final class NativeScan(splits: Seq[Map[String, Any]], storage: Storage, metrics:
     val last = handle
     handle = 0
     closed = true
-    if (last != 0) {
-      try metrics.add(Native.metric(last, _), nanoseconds)
-      finally {
-        NativeScan.unreleased.decrementAndGet()
-        Native.release(last)
-      }
-    }
+    try if (last != 0) release(last)
+    finally storage.close()
   }
+
+  private def release(last: Long): Unit =
+    try metrics.add(Native.metric(last, _), nanoseconds)
+    finally {
+      NativeScan.unreleased.decrementAndGet()
+      Native.release(last)
+    }
 }
 
 object NativeScan {

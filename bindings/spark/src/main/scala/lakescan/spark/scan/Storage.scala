@@ -2,10 +2,11 @@ package lakescan.spark.scan
 
 import java.io.Closeable
 import java.nio.charset.StandardCharsets.UTF_8
+import java.util.Arrays
 
-import scala.collection.mutable.ArrayBuffer
+import scala.collection.mutable
 
-import org.apache.spark.sql.lakescan.Internals
+import org.apache.spark.sql.execution.lakescan.Internals
 import org.apache.spark.unsafe.Platform
 
 trait Input extends Closeable {
@@ -16,33 +17,77 @@ trait Input extends Closeable {
 }
 
 /** How the library reaches files: through the connector's own client, and so its credentials. */
-abstract class Storage(columns: Seq[Field]) {
+abstract class Storage(columns: Seq[Field]) extends Closeable {
+  /** Files whose tails have been read, and which the library is yet to open. */
+  private val waiting = mutable.LinkedHashMap.empty[String, OpenFile]
+
   protected def open(location: String): Input
 
-  private[scan] final def openNative(bytes: Array[Byte]): OpenFile = {
-    Internals.failIfKilled()
-    val location = new String(bytes, UTF_8)
-    val isLocal = location.startsWith("file:") || !location.contains(":/")
-    new OpenFile(open(location), if (isLocal) 0 else columns.map(_.leaves).sum + 1)
+  /** A file's last bytes, or all of a shorter one. The library will not fetch them again. */
+  final def tail(location: String, length: Int): Array[Byte] = {
+    if (!waiting.contains(location)) {
+      // Only one at a time holds on to a connection.
+      waiting.lastOption.foreach { case (last, file) =>
+        file.close()
+        if (waiting.size > Storage.MostWaiting) waiting -= last
+      }
+      waiting(location) = openFile(location)
+    }
+    waiting(location).tail(length)
   }
+
+  private[scan] final def openNative(bytes: Array[Byte]): OpenFile = {
+    val location = new String(bytes, UTF_8)
+    waiting.remove(location).getOrElse(openFile(location))
+  }
+
+  private def openFile(location: String): OpenFile = {
+    Internals.failIfKilled()
+    val isLocal = location.startsWith("file:") || !location.contains(":/")
+    new OpenFile(() => open(location), if (isLocal) 0 else columns.map(_.leaves).sum + 1)
+  }
+
+  override final def close(): Unit = waiting.values.foreach(_.close())
+}
+
+object Storage {
+  val LongestTail: Int = 64 << 20
+  private val MostWaiting = 32
 }
 
 /**
  * The library asks for a page at a time, column by column, and a remote store charges for each
  * request. So for each of `runs` columns we keep a window, which grows while it is read in order.
  */
-private final class OpenFile(input: Input, runs: Int) {
+private final class OpenFile(open: () => Input, runs: Int) {
   import OpenFile._
 
   // Least recently used first. The spare ones serve indexes, and ORC's further streams.
-  private val windows = ArrayBuffer.empty[Window]
+  private val windows = mutable.ArrayBuffer.empty[Window]
   private val mostWindows = 2 * runs + 1
   private val mostAhead = if (runs == 0) 0 else math.min(Budget / mostWindows, LargestRead)
+  private var input = Option(open())
 
-  def size: Long = input.size
-  def close(): Unit = input.close()
+  val size: Long = input.get.size
 
-  def readNative(offset: Long, length: Long, address: Long): Unit = {
+  /** Keeps the windows. A read outside them opens the file again. */
+  def close(): Unit = {
+    val last = input
+    input = None
+    last.foreach(_.close())
+  }
+
+  def tail(length: Int): Array[Byte] = {
+    val fetched = math.min(math.max(length, LibrarysTail).toLong, size).toInt
+    val bytes = new Array[Byte](fetched)
+    read(size - fetched, fetched.toLong, bytes, Platform.BYTE_ARRAY_OFFSET.toLong)
+    Arrays.copyOfRange(bytes, math.max(fetched - length, 0), fetched)
+  }
+
+  def readNative(offset: Long, length: Long, address: Long): Unit =
+    read(offset, length, null, address)
+
+  private def read(offset: Long, length: Long, target: Array[Byte], address: Long): Unit = {
     var done = 0L
     while (done < length) {
       // A filter can keep the library busy for a whole file, so this is where a kill stops it.
@@ -52,7 +97,7 @@ private final class OpenFile(input: Input, runs: Int) {
       windows += window
       val count = math.min(length - done, window.end - at)
       val source = Platform.BYTE_ARRAY_OFFSET + at - window.start
-      Platform.copyMemory(window.bytes, source, null, address + done, count)
+      Platform.copyMemory(window.bytes, source, target, address + done, count)
       done += count
     }
   }
@@ -69,7 +114,8 @@ private final class OpenFile(input: Input, runs: Int) {
     val length = math.min(end - start, LargestRead.toLong).toInt
     val spare = before.orElse(if (windows.size < mostWindows) None else Some(windows.remove(0)))
     val bytes = spare.map(_.bytes).filter(_.length >= length).getOrElse(new Array[Byte](length))
-    input.read(start, bytes, length)
+    if (input.isEmpty) input = Some(open())
+    input.get.read(start, bytes, length)
     new Window(start, bytes, length)
   }
 }
@@ -77,6 +123,8 @@ private final class OpenFile(input: Input, runs: Int) {
 private object OpenFile {
   // Hadoop checks sums over such blocks, and reads a partial one at either end separately.
   private val Block = 512L
+  // What the library reads first, in the hope that it holds the footer.
+  private val LibrarysTail = 64 << 10
   private val FirstAhead = 256L << 10
   private val LargestRead = 4 << 20
   private val Budget = 32 << 20

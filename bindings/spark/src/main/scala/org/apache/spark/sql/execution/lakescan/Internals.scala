@@ -1,10 +1,14 @@
-package org.apache.spark.sql.lakescan
+package org.apache.spark.sql.execution.lakescan
 
 import org.apache.spark.TaskContext
 import org.apache.spark.rdd.InputFileBlockHolder
+import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.Expression
+import org.apache.spark.sql.execution.RowToColumnConverter
 import org.apache.spark.sql.execution.datasources.DataSourceStrategy
+import org.apache.spark.sql.execution.vectorized.WritableColumnVector
 import org.apache.spark.sql.sources.Filter
+import org.apache.spark.sql.types.StructType
 
 /** What Spark shows only to its own packages. */
 object Internals {
@@ -17,4 +21,10 @@ object Internals {
 
   def translateFilter(condition: Expression): Option[Filter] =
     DataSourceStrategy.translateFilter(condition, supportNestedPredicatePushdown = true)
+
+  def rowAppender(schema: StructType, vectors: Seq[WritableColumnVector]): InternalRow => Unit = {
+    val converter = new RowToColumnConverter(schema.asNullable)
+    val targets = vectors.toArray
+    converter.convert(_, targets)
+  }
 }
