@@ -1,7 +1,6 @@
 #include "store/options.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "store/net/url.h"
 #include "store/option_names.h"
@@ -218,14 +217,6 @@ ls_status ls_store_options_from_environment(ls_store_options *options, ls_error 
             const char *value = getenv(name);
             LS_TRY(ls_store_options_put(options, option, ls_slice_of(value ? value : ""), error));
         }
-    }
-    /* REQUESTS_CA_BUNDLE may name a folder. */
-    char **file = &options->values[LS_OPTION_CA_FILE];
-    struct stat facts;
-    if (*file && stat(*file, &facts) == 0 && S_ISDIR(facts.st_mode)) {
-        free(options->values[LS_OPTION_CA_FOLDER]);
-        options->values[LS_OPTION_CA_FOLDER] = *file;
-        *file = NULL;
     }
     return LAKESCAN_OK;
 }

@@ -15,6 +15,7 @@ typedef enum ls_option {
     LS_OPTION_ALLOW_HTTP,
     LS_OPTION_CA_FILE,
     LS_OPTION_CA_FOLDER,
+    LS_OPTION_REQUESTS_CA, /* a file or a folder */
     LS_OPTION_PROXY,
     LS_OPTION_PROXY_EXCLUDES,
     LS_OPTION_USER_AGENT,

@@ -231,14 +231,19 @@ def test_a_stores_endpoint_gets_no_sso_token(tool, store, proxy, login, monkeypa
 
 
 def test_ca_bundles(tool, serve, store, files, bucket, configure, tmp_path, monkeypatch):
-    for name in ("SSL_CERT_FILE", "SSL_CERT_DIR"):
-        monkeypatch.delenv(name, raising=False)
+    monkeypatch.delenv("SSL_CERT_DIR", raising=False)
     right, context = certified(tmp_path, "127.0.0.1")
     wrong, _ = certified(tmp_path, "127.0.0.2")
     monkeypatch.setenv("AWS_ENDPOINT_URL", serve(files, context).url)
     monkeypatch.setenv("CURL_CA_BUNDLE", str(wrong))
-    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(right))
-    assert remote.rows(tool, write_ids(bucket)) == IDS
+    for openssl, requests in [
+        (right, "/etc/ssl/certs/ca-certificates.crt"),
+        (right, tmp_path / "missing"),
+        (wrong, right),
+    ]:
+        monkeypatch.setenv("SSL_CERT_FILE", str(openssl))
+        monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(requests))
+        assert remote.rows(tool, write_ids(bucket)) == IDS
 
     monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(wrong))
     assert "cannot verify" in remote.failure(tool, TABLE)
@@ -250,7 +255,7 @@ def test_ca_bundles(tool, serve, store, files, bucket, configure, tmp_path, monk
 
 
 def test_a_ca_bundle_may_be_a_folder(tool, serve, files, bucket, tmp_path, monkeypatch):
-    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    monkeypatch.setenv("SSL_CERT_FILE", str(certified(tmp_path / "store", "127.0.0.2")[0]))
     _, context = certified(tmp_path, "127.0.0.1")
     subprocess.run(["openssl", "rehash", tmp_path], check=True, capture_output=True)
     monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path))

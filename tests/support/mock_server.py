@@ -60,7 +60,7 @@ def json_reply(value: Any, status: int = 200) -> Reply:
 def certified(folder: Path, address: str) -> tuple[Path, ssl.SSLContext]:
     """A certificate for that address, and a server's context that has it."""
     key, certificate = folder / f"{address}.key", folder / f"{address}.pem"
-    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
+    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes"
     more = [
         "-addext",
         f"subjectAltName=IP:{address}",
@@ -69,7 +69,9 @@ def certified(folder: Path, address: str) -> tuple[Path, ssl.SSLContext]:
         "-out",
         str(certificate),
     ]
-    subprocess.run([*command.split(), *more], check=True, capture_output=True)
+    subprocess.run(
+        [*command.split(), "-subj", f"/CN=test {address}", *more], check=True, capture_output=True
+    )
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(certificate, key)
     return certificate, context

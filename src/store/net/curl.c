@@ -1,7 +1,8 @@
 #include "store/net/curl.h"
 
 #include <pthread.h>
-#include <unistd.h>
+
+#include "store/net/ca_bundle.h"
 
 ls_curl_functions ls_curl;
 static ls_error failure;
@@ -11,21 +12,12 @@ static void load(void) {
     static const char *const FILES[] = {LS_CURL_LIBRARY, "libcurl.so.4", "libcurl-gnutls.so.4",
                                         "libcurl.4.dylib", NULL};
     static const char *const NAMES[] = {LS_CURL_FUNCTIONS(LS_FUNCTION_NAME) NULL};
-    /* A bundled libcurl knows only the path of the system that built it. */
-    static const char *const BUNDLES[] = {
-        "/etc/ssl/certs/ca-certificates.crt", /* Debian, Alpine */
-        "/etc/pki/tls/certs/ca-bundle.crt",   /* Red Hat */
-        "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
-        "/etc/ssl/ca-bundle.pem", /* SUSE */
-        "/etc/ssl/cert.pem",      /* macOS */
-    };
     ls_library_load(FILES, NAMES, &ls_curl, &failure);
     if (failure.code == LAKESCAN_OK && ls_curl.curl_global_init_(CURL_GLOBAL_DEFAULT) != CURLE_OK) {
         ls_error_set(&failure, LAKESCAN_IO, "libcurl cannot start");
     }
-    for (size_t i = 0; i < LS_COUNT(BUNDLES) && !system_ca_file; i++) {
-        system_ca_file = access(BUNDLES[i], R_OK) == 0 ? BUNDLES[i] : NULL;
-    }
+    /* A bundled libcurl knows only the path of the system that built it. */
+    system_ca_file = ls_find_system_bundle();
 }
 
 ls_status ls_curl_load(ls_error *error) {

@@ -1,7 +1,9 @@
 #include "store/remote/stores.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 
+#include "store/net/ca_bundle.h"
 #include "store/remote/object.h"
 
 enum {
@@ -28,11 +30,25 @@ static ls_plain_http plain_http_of(const ls_stores *stores) {
     return ls_option_boolean(allowed, true) ? LS_PLAIN_NO_SECRETS : LS_PLAIN_NOTHING;
 }
 
+/* Images often point every such variable at the system's bundle, which must not hide the one that
+ * the user has changed. */
+static void trust_requests_bundle(const ls_stores *stores, ls_http_policy *policy) {
+    const char *path = stores->environment.values[LS_OPTION_REQUESTS_CA];
+    struct stat facts;
+    if (!path || stores->given.values[LS_OPTION_CA_FILE] || stat(path, &facts) != 0) {
+        return;
+    }
+    if (!S_ISDIR(facts.st_mode)) {
+        policy->ca_file = policy->ca_file && ls_is_system_bundle(path) ? policy->ca_file : path;
+    } else if (!stores->given.values[LS_OPTION_CA_FOLDER]) {
+        policy->ca_folder = path;
+    }
+}
+
 static ls_http_policy policy_of(const ls_stores *stores) {
     char *const *given = stores->given.values;
-    const char *ca_file = ls_stores_option(stores, LS_OPTION_CA_FILE);
     return (ls_http_policy){
-        .ca_file = ca_file,
+        .ca_file = ls_stores_option(stores, LS_OPTION_CA_FILE),
         .ca_folder = given[LS_OPTION_CA_FILE] ? given[LS_OPTION_CA_FOLDER]
                                               : ls_stores_option(stores, LS_OPTION_CA_FOLDER),
         .proxy = given[LS_OPTION_PROXY],
@@ -67,6 +83,7 @@ ls_status ls_stores_create(ls_http *http, const ls_store_options *options, ls_st
         ls_store_options_put(&made->given, LS_OPTION_TOKEN, (ls_slice){0}, error);
     }
     made->policy = policy_of(made);
+    trust_requests_bundle(made, &made->policy);
     *stores = made;
     return LAKESCAN_OK;
 }
