@@ -58,6 +58,13 @@ def test_an_unreadable_login_is_not_passed_over(tool, service, tmp_path, monkeyp
     assert not service.requests
 
 
+def test_a_folder_that_cannot_be_entered_holds_no_login(sent, service, tmp_path, monkeypatch):
+    service.handle = grant
+    (folder := tmp_path / "closed").symlink_to(folder)  # Permissions would not stop root.
+    monkeypatch.setenv("CLOUDSDK_CONFIG", str(folder))
+    assert sent(GOOGLE, **PROBING)["authorization"] == "Bearer granted"
+
+
 @pytest.mark.parametrize("member", ["universe_domain", "gcs_base_url"])
 def test_a_key_for_another_service_needs_its_endpoint(tool, service, proxy, monkeypatch, member):
     for name in ("GOOGLE_BASE_URL", "STORAGE_EMULATOR_HOST"):

@@ -1,6 +1,7 @@
 #include "store/gcs/sources.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "base/base64.h"
 #include "store/net/crypto.h"
@@ -148,7 +149,8 @@ static ls_status use_login(ls_search *search) {
     const char *key = NULL;
     LS_TRY_ALLOCATE(path, search->error);
     const ls_status status = ls_search_read_file(search, path, &key);
-    if (status == LAKESCAN_NOT_FOUND) {
+    /* A container's HOME is often closed to its user, which tells of no login. */
+    if (status != LAKESCAN_OK && access(path, F_OK) != 0) {
         return ls_search_attempt(search, "gcloud's login", status);
     }
     return ls_search_conclude(search, "gcloud's login",
