@@ -31,7 +31,9 @@ def cli_login(service, tmp_path, monkeypatch):
     [
         "https://first.blob.core.windows.net/",
         "https://first.privatelink.blob.core.windows.net",
+        "https://FIRST.BLOB.CORE.WINDOWS.NET",
         "https://first.blob.local.azurestack.invalid",
+        "http://first.localhost:10000",
         "{url}/first",
     ],
 )
@@ -42,7 +44,7 @@ def cli_login(service, tmp_path, monkeypatch):
         {"connection_string": f"{SAS};BlobEndpoint={{}}", "token": "bearer"},
         {"connection_string": f"BlobEndpoint={{}};{SAS}", "account_name": "acct"},
         {"connection_string": f"AccountName=first;BlobEndpoint={{}};{SAS}", "account_name": "acct"},
-        {"endpoint": "{}", "token": "bearer"},
+        {"endpoint": "{}", "account_name": "first", "token": "bearer"},
     ],
 )
 def test_an_endpoint_serves_no_other_account(tool, store, proxy, endpoint, settings):
@@ -51,6 +53,17 @@ def test_an_endpoint_serves_no_other_account(tool, store, proxy, endpoint, setti
     assert "another account than acct" in remote.failure(tool, AZURE, settings)
     assert not store.requests
     assert not proxy.requests
+
+
+def test_only_the_host_of_the_endpoint_setting_names_an_account(tool, sent, store, monkeypatch):
+    settings = {"endpoint": "https://first.blob.core.windows.net", "token": "bearer"}
+    assert "another account than acct" in remote.failure(tool, AZURE, settings)
+    sent(AZURE, endpoint=f"{store.url}/gateway", token="bearer")
+    monkeypatch.setenv("AZURE_STORAGE_ACCOUNT_NAME", "acct")
+    monkeypatch.setenv("AZURE_STORAGE_ACCOUNT_KEY", "a2V5")
+    headers = sent("az://lake/ids.parquet", endpoint=f"{store.url}/gateway")
+    assert headers["authorization"].startswith("SharedKey acct:")
+    assert {request.path for request in store.requests} == {"/gateway/lake/ids.parquet"}
 
 
 @pytest.mark.parametrize("location", [AZURE, "az://lake/ids.parquet"])

@@ -44,17 +44,26 @@ static ls_slice authority_of(ls_slice endpoint) {
     return (ls_slice){start, strcspn(start, "/;")};
 }
 
+/* What follows the authority has no bearing. */
+static bool has_label(ls_slice authority, const char *label) {
+    const char *found = strcasestr(authority.data, label);
+    return found && found < authority.data + authority.length;
+}
+
+static ls_slice first_label(ls_slice host) {
+    return (ls_slice){host.data, strcspn(host.data, ".")};
+}
+
 /* As in ACCOUNT.blob.core.windows.net. A custom domain tells none, and OneLake has many hosts. */
 static ls_slice account_in_host(ls_slice endpoint) {
     const ls_slice host = endpoint.data ? authority_of(endpoint) : ls_slice_of("");
-    const bool telling = (memmem(host.data, host.length, ".blob.", 6) ||
-                          memmem(host.data, host.length, ".dfs.", 5)) &&
-                         !ls_slice_ends_with(host, ".fabric.microsoft.com");
-    return telling ? (ls_slice){host.data, strcspn(host.data, ".")} : (ls_slice){0};
+    const bool telling = (has_label(host, ".blob.") || has_label(host, ".dfs.")) &&
+                         !has_label(host, ".fabric.microsoft.com");
+    return telling ? first_label(host) : (ls_slice){0};
 }
 
-/* Or as in an emulator's 127.0.0.1:10000/ACCOUNT. */
-static ls_slice account_in_endpoint(ls_slice endpoint) {
+/* A connection string's may also be an emulator's: 127.0.0.1:10000/ACCOUNT or ACCOUNT.localhost. */
+static ls_slice account_in_blob_endpoint(ls_slice endpoint) {
     const ls_slice named = account_in_host(endpoint);
     if (named.data || !endpoint.data) {
         return named;
@@ -65,7 +74,10 @@ static ls_slice account_in_endpoint(ls_slice endpoint) {
                           !memchr(host.data, '.', host.length) ||
                           strspn(host.data, "0123456789.") == host.length;
     const size_t length = emulator && *path == '/' ? strcspn(path + 1, "/;") : 0;
-    return length ? (ls_slice){path + 1, length} : (ls_slice){0};
+    if (length) {
+        return (ls_slice){path + 1, length};
+    }
+    return has_label(host, ".localhost") ? first_label(host) : (ls_slice){0};
 }
 
 /* An option outranks its like in the connection string, which may be another account's. */
@@ -74,9 +86,9 @@ static account account_in(const ls_store_options *options) {
         either(value_of(options, LS_AZURE_ENDPOINT), value_of(options, LS_AZURE_ACCOUNT_HOST));
     const ls_slice string_endpoint = part_of(options, "BlobEndpoint");
     const ls_slice string_name =
-        either(part_of(options, "AccountName"), account_in_endpoint(string_endpoint));
+        either(part_of(options, "AccountName"), account_in_blob_endpoint(string_endpoint));
     account found = {.name = either(either(value_of(options, LS_AZURE_ACCOUNT), string_name),
-                                    account_in_endpoint(own_endpoint)),
+                                    account_in_host(own_endpoint)),
                      .key = value_of(options, LS_AZURE_KEY),
                      .signature = value_of(options, LS_AZURE_SAS),
                      .endpoint = either(own_endpoint, string_endpoint),
