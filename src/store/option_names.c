@@ -184,7 +184,7 @@ const ls_option_entry ls_option_entries[LS_OPTION_COUNT] = {
     [LS_AZURE_FABRIC_HOST] = {"azure_fabric_workload_host fabric_workload_host",
                               "AZURE_FABRIC_WORKLOAD_HOST", LS_FORM_TEXT},
     [LS_AZURE_CERTIFICATE] = {"", "AZURE_CLIENT_CERTIFICATE_PATH", LS_FORM_TEXT},
-    [LS_AZURE_USER_NAME] = {"", "AZURE_USERNAME", LS_FORM_TEXT},
+    [LS_AZURE_PASSWORD] = {"", "AZURE_PASSWORD", LS_FORM_TEXT},
     [LS_AZURE_ARC_ENDPOINT] = {"", "IMDS_ENDPOINT", LS_FORM_TEXT},
     [LS_AZURE_SERVICE_FABRIC] = {"", "IDENTITY_SERVER_THUMBPRINT", LS_FORM_TEXT},
     [LS_GOOGLE_TOKEN] = {"google_bearer_token gcs.oauth2.token",

@@ -95,7 +95,7 @@ typedef enum ls_option {
     LS_AZURE_FABRIC_CLUSTER,
     LS_AZURE_FABRIC_HOST,
     LS_AZURE_CERTIFICATE, /* these four tell of identities that are not supported */
-    LS_AZURE_USER_NAME,
+    LS_AZURE_PASSWORD,
     LS_AZURE_ARC_ENDPOINT,
     LS_AZURE_SERVICE_FABRIC,
 

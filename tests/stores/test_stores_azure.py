@@ -244,7 +244,7 @@ def test_fabric(tool, sent, service, monkeypatch):
     ("variables", "words"),
     [
         (["AZURE_CLIENT_ID", "AZURE_CLIENT_CERTIFICATE_PATH"], "AZURE_CLIENT_CERTIFICATE_PATH"),
-        (["AZURE_CLIENT_ID", "AZURE_USERNAME"], "AZURE_USERNAME"),
+        (["AZURE_CLIENT_ID", "AZURE_USERNAME", "AZURE_PASSWORD"], "AZURE_PASSWORD"),
         (["IDENTITY_ENDPOINT", "IMDS_ENDPOINT"], "Azure Arc"),
         (["IDENTITY_ENDPOINT", "IDENTITY_HEADER", "IDENTITY_SERVER_THUMBPRINT"], "Service Fabric"),
         (["IDENTITY_ENDPOINT", "IDENTITY_HEADER"], "from the managed identity"),
@@ -286,6 +286,16 @@ def test_the_type_of_credentials_can_be_chosen(tool, sent, store, service, monke
         assert bearer() == expected
     monkeypatch.setenv("AZURE_TOKEN_CREDENTIALS", "AzurePowerShellCredential")
     assert "AZURE_TOKEN_CREDENTIALS" in remote.failure(tool, AZURE, PROBING)
+
+
+def test_stray_variables_rule_out_no_identity(sent, monkeypatch):
+    monkeypatch.setenv("AZURE_CLIENT_ID", "any")
+    monkeypatch.setenv("AZURE_USERNAME", "me")  # Alone, it only picks one of the cached logins.
+    assert sent(AZURE)["authorization"] == "Bearer cli"
+    monkeypatch.setenv("AZURE_CREDENTIAL_TYPE", "azure_cli")
+    monkeypatch.setenv("AZURE_STORAGE_TOKEN", "ambient")
+    assert sent(AZURE)["authorization"] == "Bearer cli"
+    assert sent(AZURE, token="mine")["authorization"] == "Bearer mine"
 
 
 def test_the_hosts_of_pyiceberg(tool, sent, store, proxy):

@@ -256,8 +256,10 @@ static ls_status take_secret(ls_search *search, const account *settings) {
     return LAKESCAN_OK;
 }
 
-bool ls_azure_allows(const ls_stores *stores, const char *type) {
-    const char *chosen = ls_stores_option(stores, LS_AZURE_CREDENTIAL_TYPE);
+bool ls_azure_allows(const ls_stores *stores, const ls_store_options *options, const char *type) {
+    const char *chosen = options == &stores->given
+                             ? options->values[LS_AZURE_CREDENTIAL_TYPE]
+                             : ls_stores_option(stores, LS_AZURE_CREDENTIAL_TYPE);
     return !chosen || ls_option_is(chosen, "auto") || ls_option_is(chosen, type);
 }
 
@@ -277,11 +279,12 @@ ls_status ls_azure_take(ls_search *search, const ls_store_options *options, bool
         /* Fabric leaves a first token beside its service, which alone has later ones. */
         const bool renewable = options->values[LS_AZURE_FABRIC_TOKEN_URL] &&
                                options->values[LS_AZURE_FABRIC_SESSION] &&
-                               ls_azure_allows(stores, "fabric");
-        token = !renewable && ls_azure_allows(stores, "bearer_token") ? token : NULL;
-        settings.key = ls_azure_allows(stores, "access_key") ? settings.key : (ls_slice){0};
+                               ls_azure_allows(stores, options, "fabric");
+        token = !renewable && ls_azure_allows(stores, options, "bearer_token") ? token : NULL;
+        settings.key =
+            ls_azure_allows(stores, options, "access_key") ? settings.key : (ls_slice){0};
         settings.signature =
-            ls_azure_allows(stores, "sas_token") ? settings.signature : (ls_slice){0};
+            ls_azure_allows(stores, options, "sas_token") ? settings.signature : (ls_slice){0};
     }
     *taken = token || ((settings.key.data || settings.signature.data) &&
                        ((provided && !settings.secret_owner.data) ||

@@ -13,8 +13,9 @@ ls_status ls_azure_settle(ls_stores *stores, const ls_address *address, ls_site 
 /* A key or a SAS is taken only for the account that it belongs to. */
 ls_status ls_azure_take(ls_search *search, const ls_store_options *options, bool *taken);
 
-/* Whether azure_credential_type lets this type of credentials be used. */
-bool ls_azure_allows(const ls_stores *stores, const char *type);
+/* Whether azure_credential_type lets this type of credentials be taken from `options`. As a
+ * variable, it does not rule out the settings. */
+bool ls_azure_allows(const ls_stores *stores, const ls_store_options *options, const char *type);
 
 /* Asks the identity of the machine or the service that we run on. Unless it is `required`, the
  * search goes on where there is none. */

@@ -93,21 +93,22 @@ static bool allows(const ls_search *search, const char *type, const char *names)
     if (chosen && !option(search, LS_AZURE_CREDENTIAL_TYPE)) {
         return ls_option_is(chosen, names);
     }
-    return ls_azure_allows(search->runtime->stores, type);
+    const ls_stores *stores = search->runtime->stores;
+    return ls_azure_allows(stores, &stores->environment, type);
 }
 
 /* The identities that one set of options spells out. The settings' are never ruled out by a
- * variable of Azure's libraries. */
+ * variable. */
 static ls_status search_in(ls_search *search, const ls_store_options *options) {
     char *const *values = options->values;
     const ls_stores *stores = search->runtime->stores;
     const bool given = options == &stores->given;
-    const bool principal = given ? ls_azure_allows(stores, "client_secret")
+    const bool principal = given ? ls_azure_allows(stores, options, "client_secret")
                                  : allows(search, "client_secret", "prod EnvironmentCredential");
     const bool workload =
-        given ? ls_azure_allows(stores, "workload_identity")
+        given ? ls_azure_allows(stores, options, "workload_identity")
               : allows(search, "workload_identity", "prod WorkloadIdentityCredential");
-    if (values[LS_AZURE_FABRIC_TOKEN_URL] && ls_azure_allows(stores, "fabric")) {
+    if (values[LS_AZURE_FABRIC_TOKEN_URL] && ls_azure_allows(stores, options, "fabric")) {
         return ls_search_conclude(search, "Fabric's token service", ask_fabric(search));
     }
     if (principal && values[LS_AZURE_CLIENT_SECRET]) {
@@ -115,22 +116,22 @@ static ls_status search_in(ls_search *search, const ls_store_options *options) {
                                   ask_authority(search, values[LS_AZURE_CLIENT_SECRET]));
     }
     if (principal && values[LS_AZURE_CLIENT_ID] &&
-        (values[LS_AZURE_CERTIFICATE] || values[LS_AZURE_USER_NAME])) {
+        (values[LS_AZURE_CERTIFICATE] || values[LS_AZURE_PASSWORD])) {
         return LS_UNSUPPORTED(search->error,
                               "signing in by %s is not supported; unset it, supply a token, or set "
                               "use_azure_cli=true",
                               values[LS_AZURE_CERTIFICATE] ? "AZURE_CLIENT_CERTIFICATE_PATH"
-                                                           : "AZURE_USERNAME");
+                                                           : "AZURE_PASSWORD");
     }
     if (workload && values[LS_AZURE_FEDERATED_FILE]) {
         return ls_search_conclude(search, "the workload identity", ask_authority(search, NULL));
     }
     if (ls_option_boolean(values[LS_AZURE_USE_CLI], false) &&
-        ls_azure_allows(stores, "azure_cli")) {
+        ls_azure_allows(stores, options, "azure_cli")) {
         return ls_search_conclude(search, "the Azure CLI", ask_cli(search));
     }
     if ((values[LS_AZURE_OBJECT_ID] || values[LS_AZURE_RESOURCE_ID]) &&
-        ls_azure_allows(stores, "managed_identity")) {
+        ls_azure_allows(stores, options, "managed_identity")) {
         return ls_azure_use_managed_identity(search, true);
     }
     return LAKESCAN_OK;
