@@ -30,7 +30,8 @@ const ls_option_entry ls_option_entries[LS_OPTION_COUNT] = {
          "conditional_put copy_if_not_exists checksum_algorithm unsigned_payload disable_tagging "
          "disable_bulk_delete default_content_type server_side_encryption sse_kms_key_id "
          "sse_bucket_key_enabled s3.server-side-encryption s3.sse-kms-key-id gcs.access "
-         "gcs.consistency gcs.default-bucket-location delta_dynamo_table_name "
+         "gcs.consistency gcs.default-bucket-location gcs.default-location "
+         "downcast-ns-timestamp-to-us-on-write delta_dynamo_table_name "
          "delta_dynamo_billing_mode delta_dynamo_max_elapsed_request_time endpoint_url_dynamodb "
          "region_dynamodb access_key_id_dynamodb secret_access_key_dynamodb session_token_dynamodb "
          /* For tuning other clients: */
@@ -126,6 +127,7 @@ const ls_option_entry ls_option_entries[LS_OPTION_COUNT] = {
     [LS_AZURE_SAS] =
         {"azure_storage_sas_token azure_storage_sas_key sas_token sas_key adls.sas-token",
          "AZURE_STORAGE_SAS_TOKEN AZURE_STORAGE_SAS_KEY", LS_FORM_TEXT},
+    [LS_AZURE_ACCOUNT_SAS] = {"", "", LS_FORM_TEXT},
     [LS_AZURE_TOKEN] = {"azure_storage_token adls.token", "AZURE_STORAGE_TOKEN", LS_FORM_TEXT},
     [LS_AZURE_CONNECTION_STRING] =
         {"azure_storage_connection_string connection_string adls.connection-string",
@@ -198,8 +200,8 @@ const ls_option_entry ls_option_entries[LS_OPTION_COUNT] = {
          LS_FORM_TEXT},
     [LS_GOOGLE_ANONYMOUS] = {"google_skip_signature gcs.no-auth", "GOOGLE_SKIP_SIGNATURE",
                              LS_FORM_BOOLEAN},
-    [LS_GOOGLE_ENDPOINT] = {"google_base_url base_url gcs.service.host", "GOOGLE_BASE_URL",
-                            LS_FORM_URL},
+    [LS_GOOGLE_ENDPOINT] = {"google_base_url base_url gcs.service.host gcs.endpoint",
+                            "GOOGLE_BASE_URL", LS_FORM_URL},
     [LS_GOOGLE_EMULATOR] = {"", "STORAGE_EMULATOR_HOST", LS_FORM_TEXT},
     [LS_GOOGLE_USER_PROJECT] = {"google_user_project gcs.user-project", "", LS_FORM_TEXT},
     [LS_GOOGLE_PROJECT] = {"gcs.project-id", "GOOGLE_CLOUD_PROJECT", LS_FORM_TEXT},

@@ -6,6 +6,7 @@
 #include "store/option_names.h"
 
 #define HEADER_PREFIX "header."
+#define SAS_PREFIX "adls.sas-token."
 
 enum { LARGEST_NUMBER = 1024, LONGEST_MILLISECONDS = 24 * 3600 * 1000 };
 
@@ -40,6 +41,9 @@ static ls_option find_among(const char *key, ls_option first, ls_option last) {
 ls_option ls_option_find(const char *key) {
     if (ls_slice_starts_with(ls_slice_of(key), HEADER_PREFIX)) {
         return LS_CATALOG_HEADERS;
+    }
+    if (ls_slice_starts_with(ls_slice_of(key), SAS_PREFIX)) {
+        return LS_AZURE_ACCOUNT_SAS;
     }
     const ls_option option = find_among(key, 0, LS_OPTION_COUNT - 1);
     /* object_store lets any cloud's name come before an option that all of them have. */
@@ -139,7 +143,8 @@ static const char *complaint_about(ls_option_form form, const char *value) {
                    ? NULL
                    : "an http:// or https:// URL, without a password or a query";
     case LS_FORM_HOST:
-        return ls_is_plain_name(ls_slice_of(value), "-._:[]") ? NULL : "a host, with any port";
+        return ls_is_plain_name(ls_slice_of(value), "-._:[]/") ? NULL
+                                                               : "a host, with any port and path";
     default: return NULL;
     }
 }
@@ -171,16 +176,15 @@ ls_status ls_store_options_put(ls_store_options *options, ls_option option, ls_s
     return LAKESCAN_OK;
 }
 
-/* Replaces the line of that name. */
-static ls_status set_header(ls_store_options *options, const char *name, const char *value,
-                            ls_error *error) {
+/* Replaces the line of the name that follows the prefix in the key. */
+static ls_status set_line(ls_store_options *options, ls_option option, const char *prefix,
+                          const char *key, const char *value, ls_error *error) {
+    const char *name = key + strlen(prefix);
     if (!*name || strpbrk(name, ": \t\r\n") || (value && strpbrk(value, "\r\n"))) {
-        return LS_INVALID(error,
-                          HEADER_PREFIX "NAME needs a header's name, and a value of one line");
+        return LS_INVALID(error, "%sNAME needs a plain name, and a value of one line", prefix);
     }
     ls_text lines = {0};
-    for (const char *line = options->values[LS_CATALOG_HEADERS]; line && *line;
-         line = strchr(line, '\n') + 1) {
+    for (const char *line = options->values[option]; line && *line; line = strchr(line, '\n') + 1) {
         if (!ls_slice_equal_ignoring_case((ls_slice){line, strcspn(line, ":")},
                                           ls_slice_of(name))) {
             ls_text_append(&lines, line, strcspn(line, "\n") + 1);
@@ -189,9 +193,9 @@ static ls_status set_header(ls_store_options *options, const char *name, const c
     if (value) {
         ls_text_format(&lines, "%s: %s\n", name, value);
     }
-    const ls_status status = lines.failed ? LS_OUT_OF_MEMORY(error)
-                                          : ls_store_options_put(options, LS_CATALOG_HEADERS,
-                                                                 ls_text_slice(&lines), error);
+    const ls_status status =
+        lines.failed ? LS_OUT_OF_MEMORY(error)
+                     : ls_store_options_put(options, option, ls_text_slice(&lines), error);
     ls_text_free(&lines);
     return status;
 }
@@ -199,7 +203,10 @@ static ls_status set_header(ls_store_options *options, const char *name, const c
 ls_status ls_store_options_set(ls_store_options *options, ls_option option, const char *key,
                                const char *value, ls_error *error) {
     if (option == LS_CATALOG_HEADERS) {
-        return set_header(options, key + strlen(HEADER_PREFIX), value, error);
+        return set_line(options, option, HEADER_PREFIX, key, value, error);
+    }
+    if (option == LS_AZURE_ACCOUNT_SAS) {
+        return set_line(options, option, SAS_PREFIX, key, value && *value ? value : NULL, error);
     }
     if (value && *value) {
         LS_TRY(check(option, key, value, error));

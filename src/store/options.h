@@ -63,6 +63,7 @@ typedef enum ls_option {
 
     LS_AZURE_KEY,
     LS_AZURE_SAS,
+    LS_AZURE_ACCOUNT_SAS, /* a "name: value" line for each adls.sas-token.NAME */
     LS_AZURE_TOKEN,
     LS_AZURE_CONNECTION_STRING,
     LS_AZURE_ANONYMOUS,

@@ -301,7 +301,8 @@ def test_stray_variables_rule_out_no_identity(sent, monkeypatch):
 def test_the_hosts_of_pyiceberg(tool, sent, store, proxy):
     emulator = {"adls.blob-storage-authority": store.host, "adls.blob-storage-scheme": "http"}
     sent(AZURE, **emulator)
-    assert store.requests[-1].path == "/acct/lake/ids.parquet"
+    sent(AZURE, **{"adls.account-host": f"{store.url}/acct"})
+    assert [request.path for request in store.requests] == ["/acct/lake/ids.parquet"] * 2
     for settings in (
         {"adls.account-host": "acct.blob.stack.invalid"},
         {"adls.blob-storage-authority": ".blob.stack.invalid"},
@@ -311,3 +312,12 @@ def test_the_hosts_of_pyiceberg(tool, sent, store, proxy):
         assert {request.target for request in proxy.requests} == {"acct.blob.stack.invalid:443"}
     settings = {"adls.account-host": "first.blob.stack.invalid"}
     assert "another account" in remote.failure(tool, AZURE, settings)
+
+
+@pytest.mark.parametrize("name", ["acct", "acct.dfs.core.windows.net"])
+def test_a_sas_for_each_account(sent, store, name):
+    other = {"adls.sas-token.acct2": "sig=no"}
+    assert sent(AZURE, **other)["authorization"] == "Bearer cli"
+    assert not store.requests[-1].query
+    sent(AZURE, **{f"adls.sas-token.{name}": "?sig=yes"}, **other, account_key="a2V5")
+    assert store.requests[-1].query == {"sig": "yes"}

@@ -30,6 +30,8 @@ HARMLESS = {
     "adls.dfs-storage-authority": ".dfs.core.windows.net",
     "gcs.oauth2.token-expires-at": 1690971805918,
     "gcs.default-bucket-location": "US",
+    "gcs.default-location": "US",
+    "downcast-ns-timestamp-to-us-on-write": True,
     "type": "rest",
     "uri": "https://catalog.invalid",
 }
@@ -99,3 +101,9 @@ def test_addressing_style(tool, proxy, monkeypatch, settings, host):
     monkeypatch.delenv("AWS_ENDPOINT_URL")
     remote.failure(tool, "s3://lake/a.parquet", settings | {"max_retries": 0})
     assert {request.target for request in proxy.requests} == {f"{host}:443"}
+
+
+def test_the_addressing_style_outranks_a_variable(sent, store, proxy, monkeypatch):
+    monkeypatch.setenv("AWS_VIRTUAL_HOSTED_STYLE_REQUEST", "true")
+    sent(aws_s3_addressing_style="path")
+    assert store.requests[-1].path == "/lake/ids.parquet"

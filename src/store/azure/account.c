@@ -263,9 +263,24 @@ bool ls_azure_allows(const ls_stores *stores, const ls_store_options *options, c
     return !chosen || ls_option_is(chosen, "auto") || ls_option_is(chosen, type);
 }
 
+/* adls.sas-token.NAME, where NAME is the account or its host, outranks the other secrets. */
+static void prefer_own_sas(const ls_store_options *options, const char *name, account *settings) {
+    for (const char *line = options->values[LS_AZURE_ACCOUNT_SAS]; line && *line;
+         line = strchr(line, '\n') + 1) {
+        const ls_slice owner = {line, strcspn(line, ".:")};
+        if (ls_slice_equal_ignoring_case(owner, ls_slice_of(name))) {
+            const char *value = strchr(line, ' ') + 1;
+            settings->key = (ls_slice){0};
+            settings->signature = (ls_slice){value, strcspn(value, "\n")};
+            settings->secret_owner = owner;
+        }
+    }
+}
+
 ls_status ls_azure_take(ls_search *search, const ls_store_options *options, bool *taken) {
     const ls_stores *stores = search->runtime->stores;
     account settings = account_in(options);
+    prefer_own_sas(options, search->site->account, &settings);
     const char *token = options->values[LS_AZURE_TOKEN];
     if (options->values[LS_AZURE_CONNECTION_STRING] && !settings.name.data &&
         !settings.endpoint.data && !settings.key.data && !settings.signature.data && !token) {

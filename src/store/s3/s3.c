@@ -60,7 +60,12 @@ static bool is_virtual_hosted(const ls_site *site) {
     /* A certificate covers only one label, and a host's name has no case. */
     const bool fits =
         site->bucket[strspn(site->bucket, "abcdefghijklmnopqrstuvwxyz0123456789-")] == '\0';
-    const char *style = ls_stores_option(stores, LS_AWS_ADDRESSING_STYLE);
+    /* The setting outranks the variables, and what a catalog says. */
+    const char *style = stores->given.values[LS_AWS_ADDRESSING_STYLE];
+    if (ls_option_is(style, "path virtual") && !stores->given.values[LS_AWS_VIRTUAL_HOSTED]) {
+        return fits && ls_option_is(style, "virtual");
+    }
+    style = ls_stores_option(stores, LS_AWS_ADDRESSING_STYLE);
     const bool path_style = ls_option_boolean(ls_stores_option(stores, LS_AWS_PATH_STYLE),
                                               site->endpoint ? !ls_option_is(style, "virtual")
                                                              : ls_option_is(style, "path"));
