@@ -100,6 +100,9 @@ def test_headers_go_to_a_token_server_at_the_same_origin(tool, rest, serve, cata
     message = refusal(tool, rest, settings(serve(in_realm)))
     assert "No realm" in message
     assert "header.NAME settings were held back" in message
+    message = refusal(tool, rest, settings(serve(lambda r: json_reply({"access_token": "west"}))))
+    assert "HTTP 401" in message
+    assert "header.NAME settings were held back" in message
 
 
 def test_a_rejected_token_gives_way_to_the_credential(tool, rest, catalog):

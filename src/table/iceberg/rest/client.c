@@ -51,11 +51,23 @@ static bool has_user_header(const ls_rest *rest, const char *name) {
     return false;
 }
 
-static bool is_own_origin(const ls_rest *rest, const char *url) {
+/* Headers may select the realm, but they are meant for the catalog's origin alone. */
+static bool holds_back_headers(const ls_rest *rest) {
+    const char *server = rest->options.values[LS_CATALOG_TOKEN_ENDPOINT];
     ls_url own;
     ls_url other;
-    return ls_url_parse(rest->url, &own) && ls_url_parse(url, &other) &&
-           ls_url_same_origin(&own, &other);
+    return server && rest->options.values[LS_CATALOG_HEADERS] &&
+           !(ls_url_parse(rest->url, &own) && ls_url_parse(server, &other) &&
+             ls_url_same_origin(&own, &other));
+}
+
+static void explain_sign_in(const ls_rest *rest, ls_status status, ls_error *error) {
+    if (status != LAKESCAN_OK && holds_back_headers(rest)) {
+        ls_error_set(error, status,
+                     "%s; the header.NAME settings were held back from oauth2-server-uri, which is "
+                     "not at the catalog's origin",
+                     error->message);
+    }
 }
 
 /* OAuth 2's client credentials flow. The credential is "id:secret", or a secret alone. */
@@ -79,18 +91,11 @@ static ls_status sign_in(const ls_rest *rest, ls_search *search, const char *cre
                          options[LS_CATALOG_SCOPE] ? options[LS_CATALOG_SCOPE] : "catalog");
     ls_url_add_parameter(&message.body, "audience", options[LS_CATALOG_AUDIENCE]);
     ls_url_add_parameter(&message.body, "resource", options[LS_CATALOG_RESOURCE]);
-    /* Headers may select the realm, but they are meant for the catalog's origin alone. */
-    const bool own = is_own_origin(rest, ls_text_string(&message.url));
-    if (own) {
+    if (!holds_back_headers(rest)) {
         add_user_headers(rest, &message);
     }
     const ls_status status = ls_search_ask_token(search, &message, LS_FAR, secret);
-    if (status != LAKESCAN_OK && !own && options[LS_CATALOG_HEADERS]) {
-        ls_error_set(search->error, status,
-                     "%s; the header.NAME settings were held back, as oauth2-server-uri is not at "
-                     "the catalog's origin",
-                     search->error->message);
-    }
+    explain_sign_in(rest, status, search->error);
     return status;
 }
 
@@ -167,6 +172,9 @@ ls_status ls_rest_get(ls_rest *rest, const ls_runtime *runtime, const ls_text *u
     }
     if (renewed) {
         status = send_once(rest, runtime, url, renewed, delegation, reply, error);
+        if (reply->code == UNAUTHORIZED) {
+            explain_sign_in(rest, status, error); /* the token may be another realm's */
+        }
     }
     ls_credentials_release(credentials);
     ls_credentials_release(renewed);
