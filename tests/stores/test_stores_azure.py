@@ -66,6 +66,16 @@ def test_only_the_host_of_the_endpoint_setting_names_an_account(tool, sent, stor
     assert {request.path for request in store.requests} == {"/gateway/lake/ids.parquet"}
 
 
+@pytest.mark.parametrize("host", ["gateway.blob.corp.invalid", "first.blob.core.windows.net"])
+def test_a_stated_account_outranks_only_a_gateways_host(tool, proxy, host):
+    for settings in (
+        {"endpoint": f"https://{host}", "account_name": "acct"},
+        {"connection_string": f"BlobEndpoint=https://{host};AccountName=acct"},
+    ):
+        message = remote.failure(tool, AZURE, settings | {"token": "bearer"})
+        assert ("denied by the proxy" if "gateway" in host else "another account") in message
+
+
 @pytest.mark.parametrize("location", [AZURE, "az://lake/ids.parquet"])
 def test_an_endpoint_names_its_account(tool, sent, store, proxy, location):
     sent(location, connection_string=f"BlobEndpoint={store.url}/acct/;{SAS}")

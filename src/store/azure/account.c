@@ -39,6 +39,7 @@ static ls_slice part_of(const ls_store_options *options, const char *name) {
 
 /* An endpoint ends at a zero or, in a connection string, at a semicolon. */
 static ls_slice authority_of(ls_slice endpoint) {
+    endpoint = either(endpoint, ls_slice_of(""));
     const char *mark = memmem(endpoint.data, endpoint.length, "://", 3);
     const char *start = mark ? mark + 3 : endpoint.data;
     return (ls_slice){start, strcspn(start, "/;")};
@@ -56,7 +57,7 @@ static ls_slice first_label(ls_slice host) {
 
 /* As in ACCOUNT.blob.core.windows.net. A custom domain tells none, and OneLake has many hosts. */
 static ls_slice account_in_host(ls_slice endpoint) {
-    const ls_slice host = endpoint.data ? authority_of(endpoint) : ls_slice_of("");
+    const ls_slice host = authority_of(endpoint);
     const bool telling = (has_label(host, ".blob.") || has_label(host, ".dfs.")) &&
                          !has_label(host, ".fabric.microsoft.com");
     return telling ? first_label(host) : (ls_slice){0};
@@ -109,7 +110,12 @@ static account account_in(const ls_store_options *options) {
     if (found.emulated && !found.key.data && !found.signature.data) {
         found.key = ls_slice_of(EMULATOR_KEY);
     }
-    found.endpoint_owner = either(account_in_host(found.endpoint),
+    const ls_slice host_name = account_in_host(found.endpoint);
+    const ls_slice stated =
+        own_endpoint.data ? value_of(options, LS_AZURE_ACCOUNT) : part_of(options, "AccountName");
+    /* A gateway's host may only look like an account's. */
+    const bool sure = host_name.data && ls_is_azure_host(authority_of(found.endpoint));
+    found.endpoint_owner = either(sure ? host_name : either(stated, host_name),
                                   own_endpoint.data ? found.name : either(string_name, found.name));
     return found;
 }
