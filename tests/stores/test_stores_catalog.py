@@ -376,10 +376,17 @@ def test_an_own_connection_string_wins_over_the_catalog(tool, rest, catalog, pla
     assert read(tool, rest, SIGN_IN | own) == [0, 1, 2]
 
 
-def test_google_without_credentials_and_who_pays(tool, rest, catalog, place):
+def beside_the_table(config, prefix):
+    if not prefix:
+        return {"config": config}
+    return {"storage-credentials": [{"prefix": prefix, "config": config}]}
+
+
+@pytest.mark.parametrize("prefix", [None, "gs://lake/t"])
+def test_google_without_credentials_and_who_pays(tool, rest, catalog, place, prefix):
     server = place("gs://lake/t")
     config = {"gcs.no-auth": "true", "gcs.user-project": "payer", "gcs.service.host": server.url}
-    catalog.vend = lambda: {"config": config}
+    catalog.vend = lambda: beside_the_table(config, prefix)
     assert read(tool, rest) == [0, 1, 2]
     assert {request.query["userProject"] for request in server.requests} == {"payer"}
     assert not any("authorization" in request.headers for request in server.requests)
@@ -387,9 +394,12 @@ def test_google_without_credentials_and_who_pays(tool, rest, catalog, place):
     assert "vends no credentials" in refusal(tool, rest)
 
 
-def test_remote_signing_is_named_where_it_is_missed(tool, rest, catalog, store, monkeypatch):
+@pytest.mark.parametrize("prefix", [None, "s3://lake"])
+def test_remote_signing_is_named_where_it_is_missed(
+    tool, rest, catalog, store, monkeypatch, prefix
+):
     config = {"s3.remote-signing-enabled": "true"}
-    catalog.vend = lambda: {"config": config}
+    catalog.vend = lambda: beside_the_table(config, prefix)
     assert read(tool, rest) == [0, 1, 2]
     store.handle = lambda request: s3_error(403, "AccessDenied")
     messages = [refusal(tool, rest)]

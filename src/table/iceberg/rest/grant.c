@@ -19,6 +19,11 @@ static ls_recipient recipient_of(const ls_rest_grant *self, const char *scope) {
                           .own = ls_slice_equal(address.account, self->account)};
 }
 
+static bool is_closer(ls_slice prefix, size_t longest, const char *scope) {
+    return prefix.length > longest && prefix.length <= strlen(scope) &&
+           memcmp(scope, prefix.data, prefix.length) == 0;
+}
+
 /* Of those with credentials for the recipient: that with the scope's longest prefix, else the
  * table's, else any. NULL if there is none. */
 static const ls_json *config_for(const ls_json *root, const char *scope,
@@ -29,8 +34,7 @@ static const ls_json *config_for(const ls_json *root, const char *scope,
     for (const ls_json *item = first_credential(root); item; item = item->next) {
         const ls_json *config = ls_json_get(item, "config");
         const ls_slice prefix = ls_json_get_string(item, "prefix");
-        const bool closer = prefix.length > longest && prefix.length <= strlen(scope) &&
-                            memcmp(scope, prefix.data, prefix.length) == 0;
+        const bool closer = is_closer(prefix, longest, scope);
         if ((!found || closer) && ls_vended_in(config, recipient).usable) {
             found = config;
             longest = closer ? prefix.length : longest;
@@ -99,9 +103,26 @@ const ls_json *ls_rest_home_config(const ls_rest_grant *self, ls_store_kind kind
     return config_for(self->reply.root, self->location, &home);
 }
 
-ls_slice ls_rest_table_setting(const ls_rest_grant *self, const char *key) {
+/* What the catalog says of this table, or else of all. */
+static ls_slice table_setting(const ls_rest_grant *self, const char *key) {
     const ls_slice value = ls_json_get_string(ls_json_get(self->reply.root, "config"), key);
     return value.data ? value : ls_rest_setting(self->rest, key, NULL);
+}
+
+ls_slice ls_rest_store_setting(const ls_rest_grant *self, ls_store_kind kind, const char *key) {
+    const ls_json *vending = ls_rest_home_config(self, kind);
+    ls_slice value = ls_json_get_string(vending, key);
+    size_t longest = 0;
+    for (const ls_json *item = first_credential(self->reply.root); !vending && item;
+         item = item->next) {
+        const ls_slice prefix = ls_json_get_string(item, "prefix");
+        const ls_slice own = ls_json_get_string(ls_json_get(item, "config"), key);
+        if (own.data && is_closer(prefix, longest, self->location)) {
+            value = own;
+            longest = prefix.length;
+        }
+    }
+    return value.data ? value : table_setting(self, key);
 }
 
 /* Reading the files as they are would show rows or values that the catalog withholds. */
@@ -115,7 +136,7 @@ static ls_status check_unrestricted(const ls_rest_grant *self, ls_error *error) 
                                   LS_SLICE_SHOWN(rule->key));
         }
     }
-    return ls_slice_equal_ignoring_case(ls_rest_table_setting(self, "scan-planning-mode"),
+    return ls_slice_equal_ignoring_case(table_setting(self, "scan-planning-mode"),
                                         ls_slice_of("server"))
                ? LS_UNSUPPORTED(error, "scans that the server must plan are not supported")
                : LAKESCAN_OK;

@@ -28,7 +28,8 @@ static inline ls_recipient ls_rest_home(const ls_rest_grant *self, ls_store_kind
 /* The config that has the credentials for that place, or NULL. */
 const ls_json *ls_rest_home_config(const ls_rest_grant *self, ls_store_kind kind);
 
-/* What the catalog says of this table, or else of all. */
-ls_slice ls_rest_table_setting(const ls_rest_grant *self, const char *key);
+/* What the catalog says beside those credentials or, if there are none, for the longest prefix of
+ * the table's location; or else of the table, or else of all. */
+ls_slice ls_rest_store_setting(const ls_rest_grant *self, ls_store_kind kind, const char *key);
 
 #endif

@@ -21,12 +21,6 @@ static bool is_true(ls_slice value) {
     return ls_slice_equal_ignoring_case(value, ls_slice_of("true"));
 }
 
-/* What the catalog says beside those credentials, or else of the table, or else of all. */
-static ls_slice store_setting(const ls_rest_grant *self, ls_store_kind kind, const char *key) {
-    const ls_slice value = ls_json_get_string(ls_rest_home_config(self, kind), key);
-    return value.data ? value : ls_rest_table_setting(self, key);
-}
-
 /* The user's own settings win: a catalog often knows its store by a name inside its network. */
 static ls_status take_setting(ls_rest_grant *self, const char *key, ls_slice value,
                               ls_store_options *options, ls_error *error) {
@@ -51,8 +45,8 @@ static ls_status take_account(ls_rest_grant *self, ls_store_options *options, ls
     }
     static const char *const KEYS[] = {"adls.account-name", "adls.auth.shared-key.account.name"};
     for (size_t i = 0; i < LS_COUNT(KEYS); i++) {
-        LS_TRY(take_setting(self, KEYS[i], store_setting(self, LS_STORE_AZURE, KEYS[i]), options,
-                            error));
+        LS_TRY(take_setting(self, KEYS[i], ls_rest_store_setting(self, LS_STORE_AZURE, KEYS[i]),
+                            options, error));
     }
     if (options->values[LS_AZURE_ACCOUNT]) {
         const char *copy =
@@ -65,7 +59,7 @@ static ls_status take_account(ls_rest_grant *self, ls_store_options *options, ls
 
 static ls_slice named_endpoint(const ls_rest_grant *self, ls_store_kind kind) {
     if (kind != LS_STORE_AZURE) {
-        return store_setting(self, kind, ENDPOINTS[kind].key);
+        return ls_rest_store_setting(self, kind, ENDPOINTS[kind].key);
     }
     if (ls_address_of(self->location).kind != LS_STORE_AZURE) {
         return (ls_slice){0}; /* it would be one account's, and the table has none */
@@ -133,8 +127,9 @@ static ls_status take_endpoint(ls_rest_grant *self, const ls_stores *stores, ls_
 
 /* The user's own credentials may serve all the same, so this is told only if they don't. */
 static const char *denial_cause_of(const ls_rest_grant *self) {
-    const bool signs = is_true(ls_rest_table_setting(self, "s3.remote-signing-enabled")) ||
-                       ls_rest_table_setting(self, "s3.signer").length > 0;
+    const bool signs =
+        is_true(ls_rest_store_setting(self, LS_STORE_S3, "s3.remote-signing-enabled")) ||
+        ls_rest_store_setting(self, LS_STORE_S3, "s3.signer").length > 0;
     return signs && ls_address_of(self->location).kind == LS_STORE_S3 &&
                    !ls_rest_home_config(self, LS_STORE_S3)
                ? "the catalog expects remote signing (s3.remote-signing-enabled), which is not "
@@ -146,11 +141,13 @@ static ls_status take_stores(ls_rest_grant *self, const ls_stores *stores,
                              ls_store_options *options, ls_error *error) {
     LS_TRY(take_account(self, options, error));
     self->base.denial_cause = denial_cause_of(self);
-    self->anonymous[LS_STORE_GCS] = is_true(ls_rest_table_setting(self, "gcs.no-auth")) &&
-                                    ls_option_boolean(options->values[LS_GOOGLE_ANONYMOUS], true);
+    self->anonymous[LS_STORE_GCS] =
+        is_true(ls_rest_store_setting(self, LS_STORE_GCS, "gcs.no-auth")) &&
+        ls_option_boolean(options->values[LS_GOOGLE_ANONYMOUS], true);
     for (size_t i = 0; i < LS_COUNT(SETTINGS); i++) {
         const char *key = SETTINGS[i].key;
-        LS_TRY(take_setting(self, key, store_setting(self, SETTINGS[i].kind, key), options, error));
+        LS_TRY(take_setting(self, key, ls_rest_store_setting(self, SETTINGS[i].kind, key), options,
+                            error));
     }
     for (ls_store_kind kind = LS_STORE_S3; kind < LS_STORE_KINDS; kind++) {
         const ls_status status = take_endpoint(self, stores, kind, options, error);
