@@ -114,6 +114,46 @@ def test_a_numbering_that_started_again(place, expect, first):
     expect([1, 2], guess_latest=True)
 
 
+def place_line(place, stems, previous=(), **members):
+    """The log of each file names only the one before it. Only the last has the row 2."""
+    for stem in stems:
+        place(stem, 2 if stem == stems[-1] else 1, *previous, **members)
+        previous = [stem]
+
+
+@pytest.mark.parametrize("length", [1, 2, 3])
+def test_a_new_line_that_ends_just_below_an_old_one(place, table, expect, refuse, length):
+    old = [f"{n:05}-old" for n in range(length, 9)]
+    place_line(place, old, **{"current-snapshot-id": 3})
+    place_line(place, [f"{n:05}-new" for n in range(length)], old[-1:])
+    hint(table, old[-1])
+    refuse(f"{length - 1:05}-new")
+    expect([1, 2], guess_latest=True)
+
+
+def test_a_hint_that_a_new_line_of_the_same_length_outdates(place, table, expect, refuse):
+    place_line(place, ["00000-old", "00001-old"], **{"current-snapshot-id": 3})
+    place_line(place, ["00000-new", "00001-new"], ["00001-old"])
+    hint(table, "00001-old")
+    refuse("00001-new")
+    expect([1, 2], guess_latest=True)
+
+
+def test_a_new_line_that_ends_below_a_failed_commit(place, expect):
+    old = [f"{n:05}-old" for n in range(6)]
+    place_line(place, old[:2])
+    place("00002-failed", 3, old[1])
+    place_line(place, old[2:], old[1:2], **{"current-snapshot-id": 3})
+    place_line(place, ["00000-new", "00001-new"], old[-1:])
+    expect([1, 2], guess_latest=True)
+
+
+def test_a_numbering_that_started_again_after_hadoops(place, expect):
+    place_line(place, ["v1", "00000-old", "00001-old"], **{"current-snapshot-id": 3})
+    place("00000-new", 2, "00001-old")
+    expect([1, 2], guess_latest=True)
+
+
 def test_a_failed_commit_that_the_table_has_passed(place, expect):
     place("00001-a", 1)
     place("00002-a", 1, "00001-a")

@@ -158,7 +158,6 @@ static ls_status take_facts(search *find, version *of, const ls_json *root) {
             bsearch(&key, find->found->versions, find->found->count, sizeof key, in_search_order);
         if (ancestor && ancestor != of) {
             ancestor->continued = true;
-            ancestor->logged |= of == find->loaded;
         }
         of->parent_time = ls_json_integer(ls_json_get(entry, "timestamp-ms"), INT64_MIN);
     }
@@ -204,29 +203,47 @@ static ls_status read_version(search *find, version *of, bool highest) {
     return take_facts(find, of, root);
 }
 
-/* Outside the log, a line ends where a number has more files than the number above it. Hadoop gives
- * no number twice, so its next number is proof enough. */
+/* A line may end where the next number is missing, and where files share a number. Hadoop gives no
+ * number twice, so its next number is proof enough. The lowest is read for read_later_lines. */
 static ls_status read_ends(search *find) {
     version *first = find->found->versions;
     version *end = first + find->found->count;
-    size_t above = 0;
     for (version *group = first, *next; group < end; group = next) {
-        size_t unlogged = 0;
-        for (next = group; next < end && share_number(group, next); next++) {
-            unlogged += !next->logged;
+        for (next = group + 1; next < end && share_number(group, next);) {
+            next++;
         }
+        const bool alone = next == group + 1;
         const bool highest = group == first || (group[-1].hadoop && !group->hadoop);
+        const bool lowest = next == end || next->number < 0;
         const bool followed = group > first && follows(group - 1, group);
-        const bool ends = !followed || (!group->hadoop && unlogged > above);
+        /* Beside numbered files, one without a number is a commit under way. */
+        const bool counts = group->number >= 0 || first->number < 0;
         for (version *at = group; at < next; at++) {
-            /* Beside numbered files, one without a number is a commit under way. */
-            const bool counts = at->number >= 0 || first->number < 0;
             at->continued |= followed && at->hadoop;
-            if (at->hinted || (ends && counts && !at->continued)) {
-                LS_TRY(read_version(find, at, at->hinted ? highest : highest && next == at + 1));
+            if (at->hinted || (counts && !at->continued && (!followed || !alone || lowest))) {
+                LS_TRY(read_version(find, at, highest && (alone || at->hinted)));
             }
         }
-        above = group == first ? 0 : unlogged;
+    }
+    return LAKESCAN_OK;
+}
+
+/* Once a file is later than the highest, a line may end at any number: an old one's files can be
+ * gone from below it. */
+static ls_status read_later_lines(search *find) {
+    version *end = find->found->versions + find->found->count;
+    version *highest = find->found->versions;
+    while (highest < end && (highest->hadoop || !highest->read)) {
+        highest++;
+    }
+    bool later = false;
+    for (const version *at = highest; at < end; at++) {
+        later |= at->read && at->number < highest->number && at->time > highest->time;
+    }
+    for (version *at = highest; later && at < end && at->number >= 0; at++) {
+        if (!at->read && !at->continued) {
+            LS_TRY(read_version(find, at, false));
+        }
     }
     return LAKESCAN_OK;
 }
@@ -236,9 +253,10 @@ bool ls_iceberg_same_table(const ls_iceberg_version *a, const ls_iceberg_version
            ls_slice_equal_ignoring_case(a->uuid, b->uuid);
 }
 
-/* Of two commits of one number, the hint names the one that succeeded. */
+/* Of two commits with one parent, the hint names the one that succeeded. */
 static bool is_newer(const version *a, const version *b) {
-    const bool siblings = share_number(a, b) && ls_iceberg_same_table(a, b);
+    const bool siblings =
+        share_number(a, b) && a->parent_time == b->parent_time && ls_iceberg_same_table(a, b);
     if (a->hinted != b->hinted && (siblings || (a->time == b->time && a->number == b->number))) {
         return a->hinted;
     }
@@ -282,6 +300,7 @@ static ls_status trace(search *find) {
     LS_TRY(list_versions(find));
     LS_TRY(mark_hinted(find));
     LS_TRY(read_ends(find));
+    LS_TRY(read_later_lines(find));
     return choose(find);
 }
 

@@ -1,6 +1,6 @@
 /* The lines of descent among the metadata files of a folder. Failed commits, a numbering that
  * started again and a dropped table each leave a line of their own, so the highest number need not
- * be the newest file. Only a file that may end a line is read: usually just one. */
+ * be the newest file. Only a file that may end a line is read: usually one or two. */
 #ifndef LS_TABLE_ICEBERG_DESCENT_H
 #define LS_TABLE_ICEBERG_DESCENT_H
 
@@ -11,7 +11,6 @@ typedef struct ls_iceberg_version {
     int64_t number; /* -1 if its name has none */
     bool hadoop;    /* named vN: the rename to that name was its commit */
     bool hinted;    /* version-hint.text names it */
-    bool logged;    /* the log of the highest-numbered file names it */
     bool continued; /* a later file descends from it */
     bool read;      /* the rest is known */
     ls_slice uuid;
