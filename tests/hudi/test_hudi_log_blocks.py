@@ -121,6 +121,7 @@ LOSSES = {
     **{name: lambda a, b, harm=harm: a + harm(b) for name, harm in DAMAGE.items()},
     "emptied": lambda a, b: b"",
     "cut between blocks": lambda a, b: a,
+    "type zeroed": lambda a, b: a[:18] + bytes(4) + a[22:] + b,
     "first block zeroed": lambda a, b: a[:6] + bytes(len(a) - 6) + b,
 }
 

@@ -171,6 +171,11 @@ static ls_status mark_live(const sorting *sort, const ls_json *payload, bool *li
             continue;
         }
         if (block->type == LS_HUDI_COMMAND_BLOCK) {
+            /* Any block whose type was zeroed looks like one. */
+            if (!block->header[LS_HUDI_COMMAND].data && is_complete(&complete, time)) {
+                return LS_CORRUPT(error, "%s: the log is damaged: a command block has no command",
+                                  block->path);
+            }
             continue;
         }
         if (time.length == 0) {
