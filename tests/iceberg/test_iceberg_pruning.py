@@ -191,6 +191,18 @@ def test_an_upper_bound_that_was_cut_and_not_rounded_up(table, expect, kept, kin
     assert kept("x > 'd'") == set()
 
 
+@pytest.mark.parametrize("length", [0, 8, 12])
+def test_a_summary_that_was_cut_to_any_length(table, expect, length):
+    value = "日本語のとても長い名前"
+    table.set_schema(field(1, "x", "string"))
+    table.set_spec((1, "identity", "string"))
+    table.commit(table.data([value], value))
+    (summary,) = table.manifests[0]["partitions"]
+    summary["lower_bound"] = summary["upper_bound"] = value.encode()[:length]
+    table.save()
+    expect([value], where=f"x = '{value}'")
+
+
 def test_uuid_bounds_that_java_merged_from_row_groups(tool, table, kept):
     def signed(value):
         return struct.unpack(">qq", value)

@@ -88,7 +88,8 @@ static ls_bounds summary_bounds(const ls_iceberg_transform *transform, ls_array 
     const ls_slice lower = ls_array_bytes_or_none(summary[LOWER], at);
     const ls_slice upper = ls_array_bytes_or_none(summary[UPPER], at);
     if (type.kind != LS_FIXED || ls_slice_equal(lower, upper)) {
-        ls_iceberg_decode_bounds(type, lower, upper, scratch, &bounds);
+        /* Allowing for any cut costs no file's pruning, as the manifest has whole values. */
+        ls_iceberg_decode_bounds(type, lower, upper, 0, scratch, &bounds);
     }
     return bounds;
 }

@@ -5,6 +5,10 @@
 
 enum { MOST_COLUMNS_SEARCHED_FOR = 16 };
 
+/* Some releases of DuckDB cut an upper bound to 16 bytes, or back from there to a whole character,
+ * and do not round it up. */
+enum { SHORTEST_CUT = 13 };
+
 /* A file's statistics. A map whose table is empty is searched from its start. */
 typedef struct file_maps {
     const ls_iceberg_entry *entry;
@@ -50,11 +54,9 @@ static bool decode(ls_type type, ls_slice bytes, ls_value *value) {
            !(ls_type_domain(type) == LS_DOMAIN_REAL && isnan(value->real));
 }
 
-/* Some releases of DuckDB cut an upper bound to 16 bytes, or back from there to a whole character,
- * and do not round it up. */
-static bool may_be_cut(ls_type type, ls_slice upper) {
+static bool may_be_cut(ls_type type, ls_slice upper, size_t shortest_cut) {
     return type.kind == LS_FIXED ? upper.length < (size_t)type.size
-                                 : ls_type_is_variable(type) && upper.length >= 13;
+                                 : ls_type_is_variable(type) && upper.length >= shortest_cut;
 }
 
 /* A bound above all values that start with `prefix`, if there is one. */
@@ -73,11 +75,11 @@ static bool round_up(ls_type type, ls_slice prefix, ls_arena *scratch, ls_value 
     return copy != NULL;
 }
 
-void ls_iceberg_decode_bounds(ls_type type, ls_slice lower, ls_slice upper, ls_arena *scratch,
-                              ls_bounds *bounds) {
+void ls_iceberg_decode_bounds(ls_type type, ls_slice lower, ls_slice upper, size_t shortest_cut,
+                              ls_arena *scratch, ls_bounds *bounds) {
     bounds->has_min = decode(type, lower, &bounds->min);
     bounds->has_max = decode(type, upper, &bounds->max);
-    if (bounds->has_max && may_be_cut(type, upper)) {
+    if (bounds->has_max && may_be_cut(type, upper, shortest_cut)) {
         bounds->has_max = round_up(type, upper, scratch, &bounds->max);
     }
     /* A writer that let a NaN into one bound may have spoilt the other too. */
@@ -181,7 +183,8 @@ static ls_bounds column_bounds(const file_maps *file, const ls_filter_column *co
     ls_value upper = {.bytes = {0}};
     find(file, LS_ICEBERG_LOWER_BOUNDS, field->id, &lower);
     find(file, LS_ICEBERG_UPPER_BOUNDS, field->id, &upper);
-    ls_iceberg_decode_bounds(field->type, lower.bytes, upper.bytes, file->scratch, &bounds);
+    ls_iceberg_decode_bounds(field->type, lower.bytes, upper.bytes, SHORTEST_CUT, file->scratch,
+                             &bounds);
     if (field->extension == LS_EXTENSION_UUID && file->entry->row_groups != 1) {
         distrust_signed_order(&bounds);
     }

@@ -4,9 +4,10 @@
 
 #include "table/iceberg/manifest.h"
 
-/* Sets min and max from the specification's binary single-value serialization. */
-void ls_iceberg_decode_bounds(ls_type type, ls_slice lower, ls_slice upper, ls_arena *scratch,
-                              ls_bounds *bounds);
+/* Sets min and max from the specification's binary single-value serialization. An upper bound of at
+ * least `shortest_cut` bytes may be only a prefix of the maximum. */
+void ls_iceberg_decode_bounds(ls_type type, ls_slice lower, ls_slice upper, size_t shortest_cut,
+                              ls_arena *scratch, ls_bounds *bounds);
 
 /* One statistic of one field; false if the entry does not have it. */
 bool ls_iceberg_statistic_of(const ls_iceberg_entry *entry, ls_iceberg_statistic statistic,
