@@ -63,6 +63,13 @@ def test_a_window_ends_at_the_version_that_was_opened(library, append, open_tabl
     assert ids(library.make("table_reopen", table, library.options(after=first))) == [1]
 
 
+@pytest.mark.parametrize("append", ["iceberg", "hudi 6", "hudi 9"], indirect=True)
+def test_the_version_of_an_empty_table_is_a_bound(append, open_table, ids):
+    _, empty = open_table()
+    append(0)
+    assert ids(open_table()[0], after=empty) == [0]
+
+
 def test_a_switch_does_not_move_the_table(append, open_table, ids):
     append(0)
     table, _ = open_table()

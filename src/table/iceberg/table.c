@@ -177,6 +177,9 @@ static ls_status choose_window(ls_iceberg_table *table, const ls_settings *setti
                                ls_error *error) {
     const bool inclusive = settings->values[LS_SETTING_FROM] != NULL;
     const char *named = settings->values[inclusive ? LS_SETTING_FROM : LS_SETTING_AFTER];
+    if (!inclusive && named && strcmp(named, "-1") == 0) {
+        named = NULL; /* the version of a table without snapshots */
+    }
     const int64_t start = named ? id_named(table, named, NULL) : LS_ICEBERG_NONE;
     table->has_window = true;
     table->changes = ls_settings_number(settings, LS_SETTING_CHANGES, 0);
