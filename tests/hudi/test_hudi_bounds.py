@@ -135,10 +135,18 @@ class TestOverlappingWritersOfVersion6:
 
 
 @pytest.mark.parametrize("setting", ["from_", "after", "to", "at"])
-@pytest.mark.parametrize("text", ["1", "5", "1704067200", "1704067200000", "20241301000000000"])
+@pytest.mark.parametrize(
+    "text", ["1", "5", "1704067200", "1704067200000", "20241301000000000", "20240101250000"]
+)
 def test_a_number_that_is_no_instant_is_refused(table, refuse, setting, text):
     add(table.begin(), 0).end()
     refuse(f"'{text}'", "instant", status=2, **{setting: text})
+
+
+@pytest.mark.parametrize("setting", ["from_", "after"])
+def test_no_window_starts_at_nines(table, refuse, setting):
+    add(table.begin(), 0).end()
+    refuse("instant", status=2, **{setting: "9" * 17})
 
 
 @pytest.mark.parametrize("start", ["0", "000", "20240101", "20231231235959", "20231231235960000"])

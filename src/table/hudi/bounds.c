@@ -12,9 +12,12 @@ static const ls_setting BOUNDS[] = {LS_SETTING_FROM, LS_SETTING_AFTER, LS_SETTIN
 /* The version of a table without commits. */
 static const char NO_VERSION[] = "-1";
 
+static bool is_start(ls_setting setting) {
+    return setting == LS_SETTING_FROM || setting == LS_SETTING_AFTER;
+}
+
 static const char **bound_of(ls_hudi_table *table, ls_setting setting) {
-    return setting == LS_SETTING_FROM || setting == LS_SETTING_AFTER ? &table->start
-                                                                     : &table->view.latest;
+    return is_start(setting) ? &table->start : &table->view.latest;
 }
 
 static bool is_digits(const char *text) {
@@ -65,12 +68,12 @@ ls_status ls_hudi_bounds_parse(ls_hudi_table *table, const ls_settings *settings
     return LAKESCAN_OK;
 }
 
-/* Zeros stand for the beginning and nines for the end. The time of day is not checked, since users
- * step from an instant to its neighbour by adding 1. */
-static bool is_instant(const char *digits) {
+/* Zeros stand for the beginning and nines for the end, which no window starts at. Minutes and
+ * seconds are not checked, since users step from an instant to its neighbour by adding 1. */
+static bool is_instant(ls_setting setting, const char *digits) {
     const size_t length = strlen(digits);
     if (strspn(digits, "0") >= LS_MIN(length, DATE_DIGITS) ||
-        (length >= SECOND_DIGITS && strspn(digits, "9") == length)) {
+        (!is_start(setting) && length >= SECOND_DIGITS && strspn(digits, "9") == length)) {
         return true;
     }
     if (length != DATE_DIGITS && length != SECOND_DIGITS && length != MILLISECOND_DIGITS) {
@@ -81,7 +84,7 @@ static bool is_instant(const char *digits) {
     memcpy(date, digits, 4);
     memcpy(date + 5, digits + 4, 2);
     memcpy(date + 8, digits + 6, 2);
-    return ls_moment_parse(ls_slice_of(date), &moment);
+    return ls_moment_parse(ls_slice_of(date), &moment) && strcmp(digits + DATE_DIGITS, "24") < 0;
 }
 
 static bool is_window_bound(ls_setting setting) {
@@ -124,7 +127,7 @@ static ls_status resolve_bound(ls_hudi_table *table, const ls_settings *settings
             *bound_of(table, setting) = end;
         }
     } else if (is_digits(text)) {
-        if (!is_instant(text) && !ls_hudi_timeline_find(timeline, text)) {
+        if (!is_instant(setting, text) && !ls_hudi_timeline_find(timeline, text)) {
             return refuse(setting, text, error);
         }
     } else if (ls_moment_parse(ls_slice_of(text), &moment) && is_utc(setting, moment)) {
