@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
 from sample_tables import DAYS, MIXED, ROWS_PER_DAY, SALES, by_id, write_iceberg, write_sales
+from support import hudi_table
 
 import lakescan
 
@@ -265,15 +266,17 @@ def test_a_warning_from_opening_points_at_the_caller(tmp_path):
 
 
 def test_a_warning_from_reading_reaches_any_consumer(tmp_path):
-    theirs = write_iceberg(tmp_path, SALES)
-    first = theirs.current_snapshot().snapshot_id
-    theirs.delete("id = 3")
-    scan = lakescan.open(theirs.metadata_location).scan(start=first)
-    with pytest.warns(lakescan.TableWarning, match="overwrite"):
-        assert len(pa.table(scan)) == len(SALES)
+    table = hudi_table.Table(tmp_path)
+    table.insert([(1, 1, "old")])
+    write = table.begin()
+    block = write.data([(1, 2, "new")], hudi_table.GROUP)
+    write.log(block + block[:40], written=len(block)).end()
+    scan = lakescan.open(tmp_path).scan()
+    with pytest.warns(lakescan.TableWarning, match="corrupt log block"):
+        assert pa.table(scan)["name"].to_pylist() == ["new"]
     with warnings.catch_warnings():
         warnings.simplefilter("error")
-        with pytest.raises(lakescan.TableWarning, match="overwrite"):
+        with pytest.raises(lakescan.TableWarning, match="corrupt log block"):
             scan.to_arrow()
 
 
