@@ -53,7 +53,7 @@ test-sanitize:
 	@$(COMPILE) $(BUILD)-sanitize -DLAKESCAN_TESTS=ON -DLAKESCAN_SANITIZE=address,undefined \
 		-DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-O1 -DCMAKE_CXX_FLAGS=-O1 $(CMAKE_FLAGS)
 	cd $(BUILD)-sanitize && $(CTEST)
-	LAKESCAN_BUILD=$(BUILD)-sanitize $(PYTEST) \
+	LAKESCAN_BUILD=$(BUILD)-sanitize $(PYTEST) -m 'not ctypes' \
 		--ignore=tests/build --ignore-glob='tests/api/test_ctypes_*.py' $(PYTEST_FLAGS)
 
 test-differential: deps all

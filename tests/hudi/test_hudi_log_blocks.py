@@ -195,6 +195,7 @@ def test_a_torn_block_that_was_rolled_back_long_ago_is_skipped(table, expect, fi
     expect(names("base", "later"))
 
 
+@pytest.mark.ctypes
 def test_damage_is_found_through_a_serialized_split(build, table):
     (path,) = table.upsert(names("new")).paths
     path.write_bytes(path.read_bytes()[:-30])

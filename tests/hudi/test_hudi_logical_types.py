@@ -88,6 +88,7 @@ def test_avro_blocks_are_repaired(tool, table, times):
     times.check(tool, {1: 3})
 
 
+@pytest.mark.ctypes
 def test_a_serialized_split_is_repaired(build, table, times):
     table.insert(times.rows({1: 3}))
     with closing(Library(build)) as library:

@@ -229,6 +229,7 @@ def test_deletes_under_the_event_time_payload_of_hudi_0(table, expect):
 
 
 @pytest.mark.parametrize("version", [6])
+@pytest.mark.ctypes
 def test_a_split_says_whether_it_merges_as_hudi_0(build, table):
     table.configure({PAYLOAD: OVERWRITE})
     table.upsert([(1, 5, "first")])

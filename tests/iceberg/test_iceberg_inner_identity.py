@@ -22,9 +22,9 @@ def row(number, x, y=None, z=None):
     return {"id": number, "s": {"t": {"x": x, "y": y}, "z": z}}
 
 
-@pytest.fixture
-def read(build, tool, table):
-    """The rows of both engines and of the serialized splits, which must agree."""
+@pytest.fixture(params=["reference", "native", pytest.param("splits", marks=pytest.mark.ctypes)])
+def read(request, build, tool, table):
+    """The rows of an engine, or of the serialized splits."""
     table.set_schema(*columns(inner(X, Y), Z))
     table.set_spec((4, "identity", "string"))
     table.commit(
@@ -36,16 +36,13 @@ def read(build, tool, table):
     )
 
     def rows(**options):
+        if request.param != "splits":
+            return cli.read(tool, table.root, engine=request.param, **options).to_pylist()
         with closing(Library(build)) as library:
             splits = list(library.scan(table.root, **options).splits())
-            found = [
-                row for split in splits for row in library.scan_split(split).read().to_pylist()
-            ]
-        for engine in ("reference", "native"):
-            assert cli.read(tool, table.root, engine=engine, **options).to_pylist() == found
-        return sorted(found, key=lambda row: row["id"])
+            return [row for split in splits for row in library.scan_split(split).read().to_pylist()]
 
-    return rows
+    return lambda **options: sorted(rows(**options), key=lambda row: row["id"])
 
 
 def test_at_any_depth(read):

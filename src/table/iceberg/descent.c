@@ -32,7 +32,7 @@ static ls_status read_hint(search *find, const char *name) {
     ls_buffer_release(buffer);
     LS_TRY(status == LAKESCAN_NOT_FOUND ? LAKESCAN_OK : status);
     LS_TRY_ALLOCATE(hint, find->error);
-    hint += ls_slice_starts_with(text, "\xEF\xBB\xBF") ? 3 : 0;
+    hint += ls_slice_starts_with(ls_slice_of(hint), "\xEF\xBB\xBF") ? 3 : 0;
     hint += strspn(hint, " \t\r\n");
     hint[strcspn(hint, "\r\n")] = '\0';
     const char *named = ls_location_name(hint);
