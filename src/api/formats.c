@@ -219,6 +219,15 @@ static ls_status fail_as_no_table(const ls_runtime *runtime, const char *locatio
     return LAKESCAN_NOT_A_TABLE;
 }
 
+static ls_status find_size(const ls_runtime *runtime, const char *location, int64_t *size,
+                           ls_error *error) {
+    ls_source source;
+    const ls_status status = ls_source_open(runtime, location, &source, error);
+    *size = status == LAKESCAN_OK ? source.size : 0;
+    ls_source_close(&source);
+    return status;
+}
+
 /* Reading a remote file must not need the right to list, which plain HTTP never gives. */
 static ls_status try_as_remote_file(const ls_runtime *runtime, const char *location, bool *is_file,
                                     ls_error *error) {
@@ -226,13 +235,12 @@ static ls_status try_as_remote_file(const ls_runtime *runtime, const char *locat
     const bool web = ls_address_of(location).kind == LS_STORE_WEB;
     const bool likely = ls_slice_ends_with(name, ".parquet") || ls_slice_ends_with(name, ".orc") ||
                         ls_slice_ends_with(name, ".avro");
-    ls_source source;
+    int64_t size = 0;
     if (!web && !likely) {
         return LAKESCAN_OK;
     }
-    const ls_status status = ls_source_open(runtime, location, &source, error);
-    *is_file = status == LAKESCAN_OK && (web || source.size > 0);
-    ls_source_close(&source);
+    const ls_status status = find_size(runtime, location, &size, error);
+    *is_file = status == LAKESCAN_OK && (web || size > 0);
     if (status == LAKESCAN_NOT_FOUND && !likely) {
         ls_error_set(
             error, status,
@@ -244,13 +252,10 @@ static ls_status try_as_remote_file(const ls_runtime *runtime, const char *locat
 
 /* For a name without an extension, where listing is denied. */
 static bool is_remote_file(const ls_runtime *runtime, const char *location) {
-    ls_source source = {0};
+    int64_t size = 0;
     ls_error ignored;
-    const bool found = ls_store_is_remote(runtime, location) &&
-                       ls_source_open(runtime, location, &source, &ignored) == LAKESCAN_OK &&
-                       source.size > 0;
-    ls_source_close(&source);
-    return found;
+    return ls_store_is_remote(runtime, location) &&
+           find_size(runtime, location, &size, &ignored) == LAKESCAN_OK && size > 0;
 }
 
 static ls_status detect(const ls_runtime *runtime, const char *location, ls_arena *arena,
