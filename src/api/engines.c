@@ -61,7 +61,7 @@ static ls_status fall_back(lakescan_scan *scan, ls_error *error) {
         LS_TRY_ALLOCATE(scan->declined, error);
     } else if (status == LAKESCAN_INVALID_ARGUMENT) {
         *error = kernel; /* the kernel would read the table, but the query is wrong */
-    } else if (candidate && strcmp(kernel.message, native.message) != 0) {
+    } else if (candidate && !strstr(native.message, kernel.message)) {
         ls_error_set(error, LAKESCAN_UNSUPPORTED, "%.1000s; the kernel engine declines too: %s",
                      native.message, kernel.message);
         error->phase = native.phase;

@@ -350,6 +350,7 @@ def test_commits_that_a_coordinator_may_hold(tool, log, expect, refuse, feature,
     log.commit(*start, log.add_ids(0))
     for options in ({}, {"as_of": "2999-01-01"}, {"after": 0}, {"command": "count"}):
         refuse("coordinator", "dynamodb", "--at", **options)
+    assert cli.refusal(tool, log.root).endswith(f"\n  lakescan read {log.root} --at 0\n")
     assert len(cli.listing(tool, "history", log.root)) == 1
     expect([0], at=0)
     log.commit(metadata(), log.add_ids(1))

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/location.h"
 #include "table/added_columns.h"
 #include "table/delta/delta.h"
 #include "table/delta/history.h"
@@ -160,6 +161,17 @@ ls_status ls_delta_build_schema(ls_delta_table *table, ls_error *error) {
     return LAKESCAN_OK;
 }
 
+static ls_status suggest_version(ls_delta_table *table, ls_error *error) {
+    ls_error *refusal = &table->base.refusal;
+    ls_text command = {0};
+    ls_location_add_command(table->base.location, " --at ", &command);
+    ls_error_set(refusal, refusal->code, "%s:%s%" PRId64, refusal->message,
+                 ls_text_string(&command), table->segment.version);
+    const ls_status status = ls_text_check(&command, error);
+    ls_text_free(&command);
+    return status;
+}
+
 static ls_status load(opening *open) {
     ls_delta_table *table = open->table;
     const ls_settings *settings = open->settings;
@@ -186,6 +198,9 @@ static ls_status load(opening *open) {
     table->may_be_stale = !settings->values[LS_SETTING_AT] &&
                           table->segment.version == ls_delta_log_latest(&table->log) &&
                           ls_delta_check_coordinator(&table->metadata, refusal) != LAKESCAN_OK;
+    if (table->may_be_stale) {
+        LS_TRY(suggest_version(table, open->error));
+    }
     if (refusal->code != LAKESCAN_OK) {
         ls_error_prefix(refusal, "%s, version %" PRId64, table->base.location,
                         table->segment.version);
