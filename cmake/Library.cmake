@@ -2,7 +2,7 @@
 
 include(cmake/Stores.cmake)
 
-set(layers base simd column expr store file scan)
+set(layers os base simd column expr store file scan exec)
 if(table_formats)
   list(APPEND layers table ${table_formats})
 endif()

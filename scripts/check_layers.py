@@ -10,6 +10,7 @@ ROOT = Path(__file__).resolve().parent.parent
 # Lowest first. Each may include those before it, but for the exceptions in may_include.
 LAYERS = [
     "include",
+    "src/os",
     "src/base",
     "src/simd",
     "src/column",
@@ -17,6 +18,7 @@ LAYERS = [
     "src/store",
     "src/file",
     "src/scan",
+    "src/exec",
     "src/table",
     "src/api",
 ]
@@ -38,7 +40,7 @@ def may_include(source: Path, header: Path) -> bool:
     if user not in LAYERS or used not in LAYERS:
         return False
     if user == "src/store":
-        return used == "src/base"
+        return used in ("src/os", "src/base")
     return LAYERS.index(used) < LAYERS.index(user)
 
 

@@ -1,4 +1,5 @@
-/* lakescan reads lake tables into Arrow streams. This header is the whole public API.
+/* lakescan reads lake tables into Arrow streams. This header, with the three that it includes at
+ * its end, is the whole public API.
  *
  * The usual order is context -> table -> scan -> stream:
  *
@@ -459,5 +460,9 @@ LAKESCAN_API lakescan_status lakescan_scan_create_from_splits(
 #ifdef __cplusplus
 }
 #endif
+
+#include "filter.h"
+#include "statistics.h"
+#include "tasks.h"
 
 #endif

@@ -1,20 +1,23 @@
 /* Contexts, and the runtimes that they lend to tables and scans. */
-#include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "api/handles.h"
+#include "exec/workers.h"
 #include "file/codec.h"
+#include "os/quota.h"
 #include "store/remote/stores.h"
 
 enum { MEMORY_PER_THREAD = 128 << 20, LEAST_MEMORY = 512 << 20, CACHE_PER_THREAD = 24 << 20 };
 
-static int64_t usable_cores(void) {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0
-               ? CPU_COUNT(&cores)
-               : LS_MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
-}
+/* The parts of a context that cannot cross a fork. A child makes its own and abandons these. */
+typedef struct ls_resources {
+    pid_t process;       /* that made them */
+    ls_workers *workers; /* NULL with one thread */
+    ls_pool *pool;
+    struct ls_decompressor *decompressor;
+    struct ls_http *http;
+} ls_resources;
 
 static void free_resources(ls_resources *resources) {
     if (resources) {
@@ -57,10 +60,13 @@ static ls_status configure(lakescan_context *context, const lakescan_options *op
                            ls_error *error) {
     const ls_settings *settings = &context->settings;
     LS_TRY(ls_settings_overlay(&context->settings, options ? &options->settings : NULL, error));
-    const int64_t threads = ls_settings_number(settings, LS_SETTING_THREADS, usable_cores());
+    const ls_quota quota = ls_quota_of_process();
+    const int64_t threads = ls_settings_number(settings, LS_SETTING_THREADS, quota.cores);
+    /* The other half is for the program, and for the batches that it keeps. */
+    const int64_t usual_limit =
+        LS_MIN(LS_MAX(threads * MEMORY_PER_THREAD, LEAST_MEMORY), quota.memory / 2);
     context->threads = (size_t)threads;
-    context->memory_limit = ls_settings_number(settings, LS_SETTING_MEMORY_LIMIT,
-                                               LS_MAX(threads * MEMORY_PER_THREAD, LEAST_MEMORY));
+    context->memory_limit = ls_settings_number(settings, LS_SETTING_MEMORY_LIMIT, usual_limit);
     ls_simd widest = LS_SIMD_AVX512;
     if (ls_settings_is(settings, LS_SETTING_SIMD, "none")) {
         widest = LS_SIMD_NONE;
@@ -149,6 +155,8 @@ ls_status ls_session_start(lakescan_context *context, const ls_settings *setting
         .account = &session->account,
         .kernels = reference ? &context->plain_kernels : &context->kernels,
         .workers = reference || io ? NULL : resources->workers,
+        .threads = reference || io ? 1 : context->threads,
+        .parallel_for = ls_workers_loop,
         .decompressor = resources->decompressor,
         .io = io,
         .stores = stores,

@@ -2,24 +2,12 @@
 #ifndef LS_API_HANDLES_H
 #define LS_API_HANDLES_H
 
-#include <sys/types.h>
-
-#include "base/workers.h"
 #include "scan/engine.h"
 #include "simd/kernels.h"
 
 struct lakescan_options {
     ls_settings settings;
 };
-
-/* The parts of a context that cannot cross a fork. A child makes its own and abandons these. */
-typedef struct ls_resources {
-    pid_t process;       /* that made them */
-    ls_workers *workers; /* NULL with one thread */
-    ls_pool *pool;
-    struct ls_decompressor *decompressor;
-    struct ls_http *http;
-} ls_resources;
 
 struct lakescan_context {
     atomic_long references;
@@ -28,7 +16,7 @@ struct lakescan_context {
     int64_t memory_limit;
     ls_kernels kernels;
     ls_kernels plain_kernels; /* for the reference engine */
-    _Atomic(ls_resources *) resources;
+    _Atomic(struct ls_resources *) resources;
 };
 
 struct lakescan_catalog {

@@ -291,8 +291,7 @@ static void explain_engine(const listing *self, ls_report *report) {
     const ls_runtime *runtime = &self->session.runtime;
     ls_scan_explain_engine(self->scan, report);
     ls_report_property(report, "kernels", "%s", runtime->kernels->name);
-    ls_report_property(report, "threads", "%zu",
-                       self->scan->engine ? 1 : ls_workers_count(runtime->workers) + 1);
+    ls_report_property(report, "threads", "%zu", self->scan->engine ? 1 : runtime->threads);
 }
 
 static void explain_query(const ls_query *query, ls_report *report) {

@@ -3,6 +3,7 @@
 #ifndef LS_BASE_ERROR_H
 #define LS_BASE_ERROR_H
 
+#include <assert.h>
 #include <stdbool.h>
 
 #include "lakescan/lakescan.h"

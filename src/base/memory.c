@@ -108,7 +108,7 @@ bool ls_pool_over_limit(const ls_pool *pool) {
     return ls_pool_charged(pool) >= pool->limit;
 }
 
-static void charge(ls_account *account, int64_t bytes) {
+void ls_account_charge(ls_account *account, int64_t bytes) {
     atomic_fetch_add_explicit(&account->pool->charged, bytes, memory_order_relaxed);
     const int64_t held =
         atomic_fetch_add_explicit(&account->held, bytes, memory_order_relaxed) + bytes;
@@ -194,7 +194,7 @@ ls_status ls_buffer_create(ls_account *account, size_t size, ls_buffer **buffer,
     atomic_init(&made->references, 1);
     atomic_init(&made->account, account);
     made->pool = retain(account->pool);
-    charge(account, (int64_t)made->capacity);
+    ls_account_charge(account, (int64_t)made->capacity);
     *buffer = made;
     return LAKESCAN_OK;
 }
@@ -223,7 +223,7 @@ ls_buffer *ls_buffer_retain(ls_buffer *buffer) {
 void ls_buffer_leave_budget(ls_buffer *buffer) {
     ls_account *account = buffer ? atomic_exchange(&buffer->account, NULL) : NULL;
     if (account) {
-        charge(account, -(int64_t)buffer->capacity);
+        ls_account_charge(account, -(int64_t)buffer->capacity);
     }
 }
 

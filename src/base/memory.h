@@ -30,6 +30,9 @@ typedef struct ls_account {
     _Atomic int64_t *peak; /* raised to the most ever charged; may be NULL */
 } ls_account;
 
+/* Adds memory that is in no buffer; a negative amount takes it off again. */
+void ls_account_charge(ls_account *account, int64_t bytes);
+
 typedef struct ls_buffer {
     uint8_t *data;                 /* `capacity` bytes, then the padding */
     size_t capacity;               /* at least what was asked for */

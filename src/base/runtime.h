@@ -29,10 +29,19 @@ typedef struct ls_metrics {
     _Atomic int64_t values[LS_METRIC_COUNT]; /* indexed by ls_metric */
 } ls_metrics;
 
+struct ls_workers;
+
+/* One turn of a loop whose turns may run on several threads. */
+typedef ls_status (*ls_turn)(void *state, size_t index, ls_error *error);
+
 typedef struct ls_runtime {
-    ls_account *account;                  /* what buffers are charged to */
-    const struct ls_kernels *kernels;     /* the hot loops */
-    struct ls_workers *workers;           /* NULL: the calling thread does everything */
+    ls_account *account;              /* what buffers are charged to */
+    const struct ls_kernels *kernels; /* the hot loops */
+    struct ls_workers *workers;       /* NULL: the calling thread does everything */
+    size_t threads;                   /* that can be at work at once, the caller's included */
+    /* With `workers`: runs turns that wait for no other thread, helped by whoever is idle. */
+    ls_status (*parallel_for)(struct ls_workers *workers, size_t count, ls_turn turn, void *state,
+                              ls_error *error);
     struct ls_decompressor *decompressor; /* the codecs' contexts */
     struct ls_cache *cache;        /* what the splits of one stream share; NULL outside streams */
     const lakescan_io *io;         /* the caller's file access; NULL for the built-in stores */

@@ -2,12 +2,11 @@
 
 #include <stdlib.h>
 
-#include "base/clock.h"
-#include "base/workers.h"
 #include "column/cast.h"
 #include "column/layout.h"
 #include "column/padding.h"
 #include "column/select.h"
+#include "os/clock.h"
 
 /* In a smaller row group, handing columns to other threads costs more than it saves. */
 enum { ROWS_WORTH_SHARING = 1024 };
@@ -210,15 +209,20 @@ static int slower_first(const void *a, const void *b) {
 
 ls_status ls_decoding_load_output(ls_decoding *decoding, const ls_window *window, ls_error *error) {
     const ls_runtime *runtime = decoding->reader->runtime;
-    const bool share = decoding->reader->file->groups[decoding->group].rows >= ROWS_WORTH_SHARING;
-    ls_workers *workers = share ? runtime->workers : NULL;
+    const bool share = runtime->workers &&
+                       decoding->reader->file->groups[decoding->group].rows >= ROWS_WORTH_SHARING;
     LS_TRY(enter_window(decoding, window, error)); /* here, so that no threads race to do it */
     decoding->window = window;
     decoding->decoded_bytes = 0;
-    if (workers) {
+    if (share) {
         qsort(decoding->turns, decoding->turn_count, sizeof *decoding->turns, slower_first);
+        return runtime->parallel_for(runtime->workers, decoding->turn_count, take_turn, decoding,
+                                     error);
     }
-    return ls_workers_loop(workers, decoding->turn_count, take_turn, decoding, error);
+    for (size_t i = 0; i < decoding->turn_count; i++) {
+        LS_TRY(take_turn(decoding, i, error));
+    }
+    return LAKESCAN_OK;
 }
 
 bool ls_decoding_fills(const ls_decoding *decoding, size_t threads) {

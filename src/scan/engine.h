@@ -3,7 +3,7 @@
 #ifndef LS_SCAN_ENGINE_H
 #define LS_SCAN_ENGINE_H
 
-#include "scan/stream.h"
+#include "scan/format.h"
 
 /* The first member of each engine's own struct. For one thread at a time. */
 typedef struct ls_engine_rows {

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "base/workers.h"
 #include "column/select.h"
 #include "expr/evaluate.h"
 #include "scan/anticipation.h"
@@ -193,7 +192,7 @@ int64_t ls_group_progress(const ls_group *group) {
 }
 
 bool ls_group_fills_threads(const ls_group *group) {
-    const size_t threads = ls_workers_count(group->reader->runtime->workers) + 1;
+    const size_t threads = group->reader->runtime->threads;
     return group->test_count == 0 && ls_decoding_fills(&group->decoding, threads);
 }
 

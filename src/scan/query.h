@@ -26,6 +26,9 @@ typedef struct ls_query {
     bool zone_given;     /* the caller named it, so it is more than a guess */
     ls_field output;     /* the columns to give */
     ls_filter filter;
+    /* If not NULL, where a tighter filter may be put while the scan runs. It has the columns and
+     * conjuncts of `filter` first, and it lasts as long as the query. */
+    _Atomic(const ls_filter *) *tightened;
     bool exact;        /* false: the filter only prunes */
     bool ordered;      /* false: batches may overtake each other */
     bool counting;     /* only row counts matter, so planners should find them */
@@ -33,6 +36,12 @@ typedef struct ls_query {
     size_t batch_rows; /* the most rows in a batch */
     int64_t limit;     /* -1 for none */
 } ls_query;
+
+/* The tightest filter so far. */
+static inline const ls_filter *ls_query_filter(const ls_query *query) {
+    const ls_filter *tightened = query->tightened ? *query->tightened : NULL;
+    return tightened ? tightened : &query->filter;
+}
 
 /* Binds `columns` and the AND of the texts in `where` (see ls_filter_bind) to a copy of the shape's
  * schema that has `_file` and `_pos` too. The rest comes from `settings`, which may be NULL. The

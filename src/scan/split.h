@@ -64,6 +64,12 @@ bool ls_split_ruled_out(const ls_split *split, const ls_filter *filter);
 /* The bytes that it covers, or -1. */
 int64_t ls_split_bytes(const ls_split *split);
 
+/* A last word on each split just before it is opened; `wanted` may be NULL. */
+typedef struct ls_gate {
+    bool (*wanted)(void *state, const ls_split *split);
+    void *state;
+} ls_gate;
+
 /* The first member of each planner's own struct. For one thread at a time. */
 typedef struct ls_planner {
     /* Hands over the next split, or NULL after the last. */

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "base/workers.h"
 #include "store/remote/object.h"
 
 enum {
@@ -26,7 +25,7 @@ bool ls_store_is_remote(const ls_runtime *runtime, const char *location) {
 /* Enough to keep the decoders fed over a round trip. More only delays the first bytes, and takes
  * fresh pages. */
 static int64_t budget_of(const ls_runtime *runtime) {
-    const int64_t threads = (int64_t)LS_MAX(ls_workers_count(runtime->workers) + 1, 2);
+    const int64_t threads = (int64_t)LS_MAX(runtime->threads, 2);
     return LS_MIN(ls_pool_limit(runtime->account->pool) / 4, threads * AHEAD_BYTES_PER_THREAD);
 }
 

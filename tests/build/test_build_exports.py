@@ -6,7 +6,7 @@ import re
 import pytest
 from build_support import ROOT, output_of, symbols
 
-HEADER = (ROOT / "include/lakescan/lakescan.h").read_text()
+HEADER = "".join(path.read_text() for path in sorted((ROOT / "include/lakescan").glob("*.h")))
 DECLARED = set(re.findall(r"^LAKESCAN_API [^(;]*?(\w+)\(", HEADER, re.MULTILINE))
 LIBRARIES = ["liblakescan.so", "liblakescan.a"]
 MODULES = ["libzstd", "liblz4", "libdeflate", "libbrotlidec", "liblzma", "libxxhash", "simdjson"]

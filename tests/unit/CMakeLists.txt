@@ -4,7 +4,7 @@
 pkg_check_modules(test_dependencies REQUIRED IMPORTED_TARGET cmocka snappy libbrotlienc)
 
 set(below "")
-foreach(layer base simd column expr store file scan)
+foreach(layer os base simd column expr store file scan exec)
   if(TARGET layer_${layer})
     list(APPEND below layer_${layer})
   endif()

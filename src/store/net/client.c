@@ -4,8 +4,8 @@
 #include <signal.h>
 #include <stdlib.h>
 
-#include "base/clock.h"
 #include "base/hash_table.h"
+#include "os/clock.h"
 #include "store/net/transfer.h"
 #include "store/net/url.h"
 

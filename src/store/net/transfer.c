@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <strings.h>
 
-#include "base/clock.h"
+#include "os/clock.h"
 #include "store/net/url.h"
 
 enum {

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/clock.h"
+#include "os/clock.h"
 #include "store/net/http.h"
 
 enum { MARGIN_MILLISECONDS = 5 * 60 * 1000, REST_MILLISECONDS = 1000 };

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/clock.h"
+#include "os/clock.h"
 #include "store/net/url.h"
 
 enum { MOST_REDIRECTIONS = 2 };

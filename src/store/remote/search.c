@@ -1,7 +1,7 @@
 #include "store/remote/search.h"
 
 #include "base/calendar.h"
-#include "base/clock.h"
+#include "os/clock.h"
 #include "store/local.h"
 #include "store/remote/stores.h"
 

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "column/sketch.h"
-#include "scan/file_scan.h"
+#include "exec/file_scan.h"
 #include "table/delta/lines.h"
 
 typedef struct search {

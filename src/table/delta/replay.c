@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "base/location.h"
-#include "base/workers.h"
 #include "column/sketch.h"
-#include "scan/file_scan.h"
+#include "exec/file_scan.h"
+#include "exec/workers.h"
 #include "table/delta/reconcile.h"
 #include "table/delta/statistics.h"
 

@@ -2,7 +2,7 @@
  * Parquet files, which a manifest lists; their metadata is fetched only for the instant wanted. */
 #include "table/hudi/archive.h"
 
-#include "scan/file_scan.h"
+#include "exec/file_scan.h"
 #include "table/hudi/log.h"
 
 typedef struct loading {

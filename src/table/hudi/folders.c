@@ -1,6 +1,6 @@
 #include "table/hudi/folders.h"
 
-#include "base/workers.h"
+#include "exec/workers.h"
 
 enum { DEEPEST_FOLDER = 32 };
 

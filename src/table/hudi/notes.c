@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/location.h"
-#include "base/workers.h"
+#include "exec/workers.h"
 #include "table/hudi/archive.h"
 #include "table/hudi/commit.h"
 #include "table/hudi/refusals.h"

@@ -3,8 +3,7 @@
 #include <stdlib.h>
 
 #include "base/json.h"
-#include "base/workers.h"
-#include "scan/file_scan.h"
+#include "exec/file_scan.h"
 #include "table/hudi/metadata_index.h"
 #include "table/hudi/refusals.h"
 #include "table/hudi/timestamps.h"
@@ -12,7 +11,7 @@
 enum { LEAST_BUDGET = 2 << 20 };
 
 int64_t ls_hudi_budget(const ls_runtime *runtime) {
-    const int64_t threads = (int64_t)ls_workers_count(runtime->workers) + 1;
+    const int64_t threads = (int64_t)runtime->threads;
     return LS_MAX(ls_pool_limit(runtime->account->pool) / 2 / threads, LEAST_BUDGET);
 }
 

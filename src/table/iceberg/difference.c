@@ -5,7 +5,7 @@
 
 #include "base/cache.h"
 #include "column/row_key.h"
-#include "scan/file_scan.h"
+#include "exec/file_scan.h"
 #include "store/prefetch.h"
 #include "table/iceberg/planner.h"
 #include "table/iceberg/row_set.h"

@@ -4,7 +4,7 @@
 
 #include "base/cache.h"
 #include "column/row_key.h"
-#include "scan/file_scan.h"
+#include "exec/file_scan.h"
 #include "scan/schema_json.h"
 
 typedef struct loading {

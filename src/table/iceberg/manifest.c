@@ -6,7 +6,7 @@
 #include "column/cast.h"
 #include "column/sketch.h"
 #include "column/value_text.h"
-#include "scan/file_scan.h"
+#include "exec/file_scan.h"
 
 static const char SKETCH[] =
     "status@0:int64,snapshot_id@1:int64,sequence_number@3:int64,data_file@2{content@134:int64,"

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "column/sketch.h"
-#include "scan/file_scan.h"
+#include "exec/file_scan.h"
 #include "table/iceberg/relocation.h"
 #include "table/iceberg/statistics.h"
 #include "table/iceberg/summary.h"

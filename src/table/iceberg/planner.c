@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "base/workers.h"
 #include "column/value_text.h"
+#include "exec/workers.h"
 #include "table/added_columns.h"
 #include "table/iceberg/delete_index.h"
 #include "table/iceberg/relocation.h"
@@ -235,8 +235,8 @@ static ls_status sift_wave(planner *self, ls_error *error) {
             self->wave[self->wave_count++] = (sifting){self, .manifest = manifest};
         }
     }
-    self->wave_width = LS_MIN(LS_MIN(2 * self->wave_width, WIDEST_WAVE),
-                              4 * (ls_workers_count(self->runtime->workers) + 1));
+    self->wave_width =
+        LS_MIN(LS_MIN(2 * self->wave_width, WIDEST_WAVE), 4 * self->runtime->threads);
     return ls_workers_loop(self->runtime->workers, self->wave_count, sift_manifest, self, error);
 }
 

@@ -4,7 +4,7 @@
 
 #include "base/hash_table.h"
 #include "column/sketch.h"
-#include "scan/file_scan.h"
+#include "exec/file_scan.h"
 
 typedef struct deleted_rows {
     ls_slice path;

@@ -3,7 +3,7 @@
 
 #include <stdatomic.h>
 
-#include "base/workers.h"
+#include "exec/workers.h"
 
 enum { OUTER = 12, INNER = 50 };
 

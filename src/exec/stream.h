@@ -7,18 +7,12 @@
  *
  * For remote files a wider stretch of the list has its requests under way, within a share of that
  * limit, however few threads there are. */
-#ifndef LS_SCAN_STREAM_H
-#define LS_SCAN_STREAM_H
+#ifndef LS_EXEC_STREAM_H
+#define LS_EXEC_STREAM_H
 
 #include "scan/format.h"
 
 typedef struct ls_stream ls_stream;
-
-/* A last word on each split just before it is opened; `wanted` may be NULL. */
-typedef struct ls_gate {
-    bool (*wanted)(void *state, const ls_split *split);
-    void *state;
-} ls_gate;
 
 /* Copies `runtime`. `query` must outlive the stream. */
 ls_status ls_stream_create(const ls_runtime *runtime, const ls_query *query, ls_gate gate,

@@ -3,13 +3,13 @@
  * There are two kinds of work. A task is queued for whichever worker gets to it. A loop is run by
  * its caller, and anyone who would otherwise wait takes some of its turns. Nothing here depends on
  * a worker being free. NULL is a pool without workers, but it takes no tasks and no waits. */
-#ifndef LS_BASE_WORKERS_H
-#define LS_BASE_WORKERS_H
+#ifndef LS_EXEC_WORKERS_H
+#define LS_EXEC_WORKERS_H
 
 #include <pthread.h>
 #include <stdint.h>
 
-#include "base/error.h"
+#include "base/runtime.h"
 
 typedef struct ls_workers ls_workers;
 
@@ -35,8 +35,6 @@ bool ls_workers_withdraw(ls_workers *workers, ls_task *task);
 uint64_t ls_workers_epoch(ls_workers *workers);
 void ls_workers_wait(ls_workers *workers, uint64_t epoch);
 void ls_workers_notify(ls_workers *workers);
-
-typedef ls_status (*ls_turn)(void *state, size_t index, ls_error *error);
 
 /* Runs turns 0 to count - 1, starting them in order. After a failure no more are started, and the
  * one with the lowest index is reported. */

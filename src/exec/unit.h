@@ -1,7 +1,7 @@
 /* The unit of work of a stream: first a whole split, and once that is open, one of its row groups.
  * Each step does a bounded piece of work and leaves nothing on the thread that ran it. */
-#ifndef LS_SCAN_UNIT_H
-#define LS_SCAN_UNIT_H
+#ifndef LS_EXEC_UNIT_H
+#define LS_EXEC_UNIT_H
 
 #include "scan/group.h"
 

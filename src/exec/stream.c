@@ -1,11 +1,11 @@
-#include "scan/stream.h"
+#include "exec/stream.h"
 
 #include <stdlib.h>
 
 #include "base/cache.h"
-#include "base/workers.h"
 #include "column/select.h"
-#include "scan/unit.h"
+#include "exec/unit.h"
+#include "exec/workers.h"
 
 enum {
     AHEAD_BYTES_PER_THREAD = 12 << 20,

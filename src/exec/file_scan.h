@@ -1,9 +1,9 @@
 /* Reads one file for a table format's own use: a checkpoint, a manifest, a file of deletes. It goes
  * the ordinary way, but adds only its requests and bytes to the metrics. */
-#ifndef LS_SCAN_FILE_SCAN_H
-#define LS_SCAN_FILE_SCAN_H
+#ifndef LS_EXEC_FILE_SCAN_H
+#define LS_EXEC_FILE_SCAN_H
 
-#include "scan/stream.h"
+#include "exec/stream.h"
 
 /* Must not move while it is open. Start from {0}. */
 typedef struct ls_file_scan {

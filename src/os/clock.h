@@ -1,6 +1,6 @@
 /* A steady clock, for measuring how long work takes. */
-#ifndef LS_BASE_CLOCK_H
-#define LS_BASE_CLOCK_H
+#ifndef LS_OS_CLOCK_H
+#define LS_OS_CLOCK_H
 
 #include <stdint.h>
 #include <time.h>

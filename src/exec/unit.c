@@ -1,4 +1,4 @@
-#include "scan/unit.h"
+#include "exec/unit.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

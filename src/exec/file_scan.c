@@ -1,4 +1,4 @@
-#include "scan/file_scan.h"
+#include "exec/file_scan.h"
 
 /* Planners make the splits of a whole batch before they hand out the first. */
 enum { BATCH_ROWS = 8192 };

@@ -1,13 +1,13 @@
 /* One mutex guards everything. Waking a sleeping thread takes as long as decoding a column of a
  * batch, so a thread spins for a moment before it sleeps. */
-#include "base/workers.h"
+#include "exec/workers.h"
 
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "base/clock.h"
+#include "os/clock.h"
 
 enum { SPIN_NANOSECONDS = 300000, LOCK_TRIES = 100, STACK_BYTES = 4 << 20 };
 
