@@ -58,13 +58,13 @@ test-sanitize:
 
 test-differential: deps all
 	@$(INSTALL_SYSTEM) spark
-	@$(INSTALL_PYTHON) $(TEST_PACKAGES) --requirement requirements-spark.txt
-	LAKESCAN_BUILD=$(BUILD) $(PYTHON) -m pytest tests_spark $(PYTEST_FLAGS)
+	@$(INSTALL_PYTHON) $(TEST_PACKAGES) --requirement requirements/spark.txt
+	LAKESCAN_BUILD=$(BUILD) $(PYTHON) -m pytest tests/differential $(PYTEST_FLAGS)
 
 bench: deps all
 	@$(INSTALL_SYSTEM) bench spark maven
 	@$(INSTALL_PYTHON) $(READER_PACKAGES) datafusion fastavro hudi matplotlib tpchgen-cli \
-		--requirement requirements-spark.txt
+		--requirement requirements/spark.txt
 	@$(PYTHON) -m bench --build $(BUILD) $(BENCH_FLAGS) $(SUITES)
 
 lint:

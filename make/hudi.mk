@@ -1,6 +1,6 @@
 # What needs Hudi's own bundle for Spark: see docs/development.md.
 
-# The bundle does not run on the PySpark of requirements-spark.txt, so this one lies beside it.
+# The bundle does not run on the PySpark of requirements/spark.txt, so this one lies beside it.
 HUDI_PYSPARK_VERSION := 4.0.4
 HUDI_PYSPARK := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/lakescan/pyspark-$(HUDI_PYSPARK_VERSION)
 HUDI_PYTHON := PYTHONPATH=$(HUDI_PYSPARK) $(PYTHON)
@@ -18,4 +18,4 @@ hudi-fixtures: hudi-spark
 	$(HUDI_PYTHON) -m scripts.spark --hudi $(FIXTURES)
 
 test-differential-hudi: deps all hudi-spark
-	LAKESCAN_BUILD=$(BUILD) $(HUDI_PYTHON) -m pytest tests_spark/hudi $(PYTEST_FLAGS)
+	LAKESCAN_BUILD=$(BUILD) $(HUDI_PYTHON) -m pytest tests/differential/hudi $(PYTEST_FLAGS)

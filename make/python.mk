@@ -2,7 +2,7 @@
 
 .PHONY: wheel python-package test-python lint-python
 
-PYTHON_PINS := --constraint requirements-python.txt
+PYTHON_PINS := --constraint requirements/python.txt
 PYTHON_SITE = $(abspath $(BUILD))/python
 
 # A wheel that holds every library which manylinux does not promise.

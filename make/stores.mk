@@ -5,6 +5,6 @@ STORE_SERVERS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/lakescan/store-servers
 .PHONY: test-stores
 
 test-stores: deps all
-	@$(INSTALL_PYTHON) $(TEST_PACKAGES) --requirement requirements-stores.txt
+	@$(INSTALL_PYTHON) $(TEST_PACKAGES) --requirement requirements/stores.txt
 	@scripts/install-store-servers $(STORE_SERVERS)
-	LAKESCAN_BUILD=$(BUILD) STORE_SERVERS=$(STORE_SERVERS) $(PYTHON) -m pytest tests_stores $(PYTEST_FLAGS)
+	LAKESCAN_BUILD=$(BUILD) STORE_SERVERS=$(STORE_SERVERS) $(PYTHON) -m pytest tests/real_stores $(PYTEST_FLAGS)

@@ -1,4 +1,4 @@
-"""Random merge-on-read tables, and a model of Hudi's merge that tests_spark holds to Spark."""
+"""Random merge-on-read tables, and a model of their merge that tests/differential checks."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,20 +1,10 @@
+"""The real servers, which `make test-stores` installs before it runs these tests."""
+
 import contextlib
 import functools
-import os
-from pathlib import Path
 
 import pytest
 from servers import Azurite, FakeGcs, Minio, Seaweed
-from support import offline
-
-ROOT = Path(__file__).resolve().parent.parent
-
-offline.enter()
-
-
-@pytest.fixture(scope="session")
-def tool():
-    return ROOT / os.environ.get("LAKESCAN_BUILD", "build") / "lakescan"
 
 
 @pytest.fixture(scope="session")
