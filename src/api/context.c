@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "api/handles.h"
+#include "exec/cache.h"
 #include "exec/workers.h"
 #include "file/codec.h"
 #include "os/quota.h"
@@ -17,11 +18,13 @@ typedef struct ls_resources {
     ls_pool *pool;
     struct ls_decompressor *decompressor;
     struct ls_http *http;
+    ls_cache_interface *cache;
 } ls_resources;
 
 static void free_resources(ls_resources *resources) {
     if (resources) {
         ls_workers_free(resources->workers);
+        ls_context_cache_free(resources->cache);
         ls_http_free(resources->http);
         ls_decompressor_free(resources->decompressor);
         ls_pool_release(resources->pool);
@@ -39,13 +42,17 @@ static ls_status resources_of(lakescan_context *context, ls_resources **resource
     }
     ls_resources *made = malloc(sizeof *made);
     LS_TRY_ALLOCATE(made, error);
-    const int64_t cache =
+    const int64_t idle_buffers =
         LS_MIN((int64_t)(context->threads + 1) * CACHE_PER_THREAD, context->memory_limit / 4);
-    *made = (ls_resources){
-        process, context->threads > 1 ? ls_workers_create(context->threads - 1) : NULL,
-        ls_pool_create(context->memory_limit, cache), ls_decompressor_create(), ls_http_create()};
+    ls_pool *pool = ls_pool_create(context->memory_limit, idle_buffers);
+    *made = (ls_resources){process,
+                           context->threads > 1 ? ls_workers_create(context->threads - 1) : NULL,
+                           pool,
+                           ls_decompressor_create(),
+                           ls_http_create(),
+                           ls_context_cache_create(pool, context->memory_limit / 4)};
     if ((context->threads > 1 && !made->workers) || !made->pool || !made->decompressor ||
-        !made->http) {
+        !made->http || !made->cache) {
         free_resources(made);
         return LS_OUT_OF_MEMORY(error);
     }
@@ -158,6 +165,7 @@ ls_status ls_session_start(lakescan_context *context, const ls_settings *setting
         .threads = reference || io ? 1 : context->threads,
         .parallel_for = ls_workers_loop,
         .decompressor = resources->decompressor,
+        .context_cache = reference ? NULL : resources->cache,
         .io = io,
         .stores = stores,
         .fetched = &session->fetched,

@@ -22,6 +22,7 @@ typedef enum ls_metric {
     LS_BYTES_FINISHED,
     LS_PLANS_FINISHED,
     LS_CORRUPT_BLOCKS,
+    LS_CACHE_HITS,
     LS_METRIC_COUNT
 } ls_metric;
 
@@ -42,7 +43,8 @@ typedef struct ls_runtime {
     /* With `workers`: runs turns that wait for no other thread, helped by whoever is idle. */
     ls_status (*parallel_for)(struct ls_workers *workers, size_t count, ls_turn turn, void *state,
                               ls_error *error);
-    struct ls_decompressor *decompressor; /* the codecs' contexts */
+    struct ls_decompressor *decompressor;     /* the codecs' contexts */
+    struct ls_cache_interface *context_cache; /* what all scans share; NULL: nothing is kept */
     struct ls_cache *cache;        /* what the splits of one stream share; NULL outside streams */
     const lakescan_io *io;         /* the caller's file access; NULL for the built-in stores */
     struct ls_stores *stores;      /* their settings and credentials; NULL: only local files */
