@@ -1,7 +1,6 @@
 #include "base/location.h"
 
-#include <limits.h>
-#include <unistd.h>
+#include "os/disk.h"
 
 static bool is_letter(char c) {
     return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
@@ -87,10 +86,10 @@ ls_status ls_location_from_user(const char *given, ls_arena *arena, const char *
     }
     const char *path = ls_location_local_path(given);
     ls_text text = {0};
-    char folder[PATH_MAX];
+    char folder[LS_PATH_BYTES];
     if (path && path != given) {
         ls_percent_decode(ls_slice_of(path), &text);
-    } else if (path && path[0] != '/' && getcwd(folder, sizeof folder)) {
+    } else if (path && path[0] != '/' && ls_disk_working_folder(folder)) {
         ls_text_format(&text, "%s/%s", folder, strncmp(path, "./", 2) == 0 ? path + 2 : path);
     } else {
         ls_text_add(&text, given);

@@ -79,6 +79,23 @@ uint64_t ls_slice_hash_ignoring_case(ls_slice slice) {
     return hash;
 }
 
+ls_slice ls_next_word(const char **list, const char *separators) {
+    const char *start = *list + strspn(*list, separators);
+    const ls_slice word = {start, strcspn(start, separators)};
+    *list = start + word.length;
+    return word;
+}
+
+bool ls_has_word(const char *list, const char *separators, ls_slice wanted,
+                 bool (*equal)(ls_slice a, ls_slice b)) {
+    for (ls_slice word; (word = ls_next_word(&list, separators)).length > 0;) {
+        if (equal(word, wanted)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool ls_slice_to_int64(ls_slice slice, int64_t *value) {
     const bool negative = slice.length > 0 && slice.data[0] == '-';
     int64_t total = 0;

@@ -54,6 +54,13 @@ bool ls_slice_starts_ignoring_case(ls_slice slice, ls_slice prefix);
 /* Equal for slices that are equal ignoring case. */
 uint64_t ls_slice_hash_ignoring_case(ls_slice slice);
 
+/* Takes the next word from a list in which any of `separators` part them. Empty at its end. */
+ls_slice ls_next_word(const char **list, const char *separators);
+
+/* Whether `equal` holds between `wanted` and a word of such a list. */
+bool ls_has_word(const char *list, const char *separators, ls_slice wanted,
+                 bool (*equal)(ls_slice a, ls_slice b));
+
 /* Accepts an optional minus sign and digits, and nothing else. */
 bool ls_slice_to_int64(ls_slice slice, int64_t *value);
 

@@ -2,16 +2,13 @@
  * functions are of no use here, because they work on one zone per process. */
 #include "base/zone.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/calendar.h"
 #include "base/cursor.h"
 #include "base/zone_alias.h"
 #include "base/zone_rule.h"
+#include "os/disk.h"
 
 enum { LONGEST_NAME = 255, LARGEST_FILE = 1 << 20, TYPE_RECORD_BYTES = 6, MOST_OFFSET = 26 * 3600 };
 
@@ -144,19 +141,26 @@ static ls_status parse_file(ls_slice file, ls_arena *arena, ls_zone *zone, ls_er
     return LAKESCAN_OK;
 }
 
-static ls_status read_file(int descriptor, ls_text *content, ls_error *error) {
-    char chunk[4096];
-    for (ssize_t got; (got = read(descriptor, chunk, sizeof chunk)) != 0;) {
-        if (got < 0 && errno != EINTR) {
-            return LS_FAIL(error, LAKESCAN_IO, "%s", strerror(errno));
+static ls_status read_file(const char *path, ls_text *content, ls_error *error) {
+    int descriptor;
+    ls_disk_status about;
+    int failure = ls_disk_open(path, &descriptor, &about);
+    if (!failure) {
+        char chunk[4096];
+        for (size_t got = sizeof chunk; !failure && got == sizeof chunk && !content->failed &&
+                                        content->length <= LARGEST_FILE;) {
+            failure = ls_disk_read(descriptor, (int64_t)content->length, sizeof chunk, chunk, &got);
+            ls_text_append(content, chunk, got);
         }
-        ls_text_append(content, chunk, (size_t)LS_MAX(got, 0));
-        LS_TRY(ls_text_check(content, error));
-        if (content->length > LARGEST_FILE) {
-            return LS_CORRUPT(error, "too large for a TZif file");
-        }
+        ls_disk_close(descriptor);
     }
-    return LAKESCAN_OK;
+    if (failure) {
+        return LS_FAIL(error, LAKESCAN_IO, "%s", strerror(failure));
+    }
+    if (content->length > LARGEST_FILE) {
+        return LS_CORRUPT(error, "too large for a TZif file");
+    }
+    return ls_text_check(content, error);
 }
 
 /* Without dots and without a leading slash, a name cannot leave the database's folder. */
@@ -174,18 +178,12 @@ static ls_status load_named(const char *name, ls_arena *arena, ls_zone *zone, ls
     folder = folder && *folder ? folder : "/usr/share/zoneinfo";
     const char *path = ls_arena_format(arena, "%s/%s", folder, name);
     LS_TRY_ALLOCATE(path, error);
-    struct stat about;
-    if (stat(path, &about) != 0 || !S_ISREG(about.st_mode)) {
+    if (ls_disk_kind_of(path) != LS_DISK_FILE) {
         return LS_INVALID(error, "the time zone '%s' is not in the zone database at %s", name,
                           folder);
     }
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) {
-        return LS_FAIL(error, LAKESCAN_IO, "time zone file %s: %s", path, strerror(errno));
-    }
     ls_text content = {0};
-    ls_status status = read_file(descriptor, &content, error);
-    close(descriptor);
+    ls_status status = read_file(path, &content, error);
     if (status == LAKESCAN_OK) {
         status = parse_file(ls_text_slice(&content), arena, zone, error);
     }

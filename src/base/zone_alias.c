@@ -92,14 +92,7 @@ static const alias LINKS[] = {
 };
 
 bool ls_zone_is_listed(const char *name, const char *names) {
-    for (const char *at = names; *at; at += strspn(at, " ")) {
-        const ls_slice listed = {at, strcspn(at, " ")};
-        if (ls_slice_is(listed, name)) {
-            return true;
-        }
-        at += listed.length;
-    }
-    return false;
+    return ls_has_word(names, " ", ls_slice_of(name), ls_slice_equal);
 }
 
 static const char *resolve(const alias *aliases, size_t count, const char *name) {

@@ -1,5 +1,5 @@
 # Only the twins are compiled for an instruction set, the one that ends their file's name.
-# x86/detect.c checks for the same features at run time.
+# os/processor.h checks for the same features at run time.
 
 set(avx2_flags -mavx2 -mbmi -mbmi2 -mpopcnt)
 set(avx512_flags ${avx2_flags} -mavx512f -mavx512bw -mavx512vl -mavx512dq -mavx512vbmi

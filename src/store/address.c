@@ -1,8 +1,7 @@
 #include "store/address.h"
 
-#include <unistd.h>
-
 #include "base/location.h"
+#include "os/disk.h"
 #include "store/net/url.h"
 
 static const struct {
@@ -135,7 +134,8 @@ static bool may_hold_password(const char *given, const ls_address *address) {
 static ls_status check_no_secret(const char *given, const ls_address *address, ls_error *error) {
     ls_url url;
     /* A download may have left its query in the name of a local file. */
-    if (ls_has_secret_query(given) && !ls_url_parse(given, &url) && access(given, F_OK) != 0) {
+    if (ls_has_secret_query(given) && !ls_url_parse(given, &url) &&
+        ls_disk_kind_of(given) == LS_DISK_UNKNOWN) {
         return LS_INVALID(
             error, "the table's location has a secret in its query, which only an http(s):// "
                    "URL can carry; give credentials as settings, a SAS as sas_token");

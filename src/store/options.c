@@ -10,19 +10,8 @@
 
 enum { LARGEST_NUMBER = 1024, LONGEST_MILLISECONDS = 24 * 3600 * 1000 };
 
-static ls_slice next_word(const char **list) {
-    const ls_slice word = {*list, strcspn(*list, " ")};
-    *list += word.length + (word.data[word.length] == ' ');
-    return word;
-}
-
 static bool has_word(const char *list, ls_slice wanted) {
-    while (*list) {
-        if (ls_slice_equal_ignoring_case(next_word(&list), wanted)) {
-            return true;
-        }
-    }
-    return false;
+    return ls_has_word(list, " ", wanted, ls_slice_equal_ignoring_case);
 }
 
 bool ls_option_is(const char *value, const char *words) {
@@ -58,7 +47,7 @@ ls_option ls_option_find(const char *key) {
 void ls_option_offer_names(ls_nearest *nearest, ls_text *storage) {
     for (ls_option option = 0; option < LS_OPTION_COUNT; option++) {
         for (const char *names = ls_option_entries[option].names; *names;) {
-            const ls_slice name = next_word(&names);
+            const ls_slice name = ls_next_word(&names, " ");
             ls_text_append(storage, name.data, name.length);
             ls_text_append(storage, "", 1);
         }
@@ -218,7 +207,7 @@ ls_status ls_store_options_from_environment(ls_store_options *options, ls_error 
     for (ls_option option = 0; option < LS_OPTION_COUNT; option++) {
         for (const char *list = ls_option_entries[option].variables;
              *list && !options->values[option];) {
-            const ls_slice word = next_word(&list);
+            const ls_slice word = ls_next_word(&list, " ");
             char name[64] = {0};
             memcpy(name, word.data, LS_MIN(word.length, sizeof name - 1));
             const char *value = getenv(name);

@@ -13,10 +13,9 @@
 static const char MONTHS[] = "JanFebMarAprMayJunJulAugSepOctNovDec";
 
 /* As "Wed, 31 Jan 2024 12:00:00 GMT", whatever the locale. */
-static void spell_now(char *out, size_t size) {
+static void format_now(char *out, size_t size) {
     static const char DAYS[] = "SunMonTueWedThuFriSat";
-    struct tm now;
-    gmtime_r(&(time_t){ls_wall_clock() / 1000}, &now);
+    const struct tm now = ls_clock_utc(ls_wall_clock());
     snprintf(out, size, "%.3s, %02d %.3s %d %02d:%02d:%02d GMT", DAYS + 3 * now.tm_wday,
              now.tm_mday, MONTHS + 3 * now.tm_mon, now.tm_year + 1900, now.tm_hour, now.tm_min,
              now.tm_sec);
@@ -107,7 +106,7 @@ static void compose(const ls_call *call, const char *range, ls_http_message *mes
         ls_text_add(url, "/");
         ls_url_encode(ls_slice_of(call->key), "/", url);
     }
-    spell_now(time, sizeof time);
+    format_now(time, sizeof time);
     ls_http_add_header(message, "Range", range);
     ls_http_add_header(message, "x-ms-date", time);
     ls_http_add_header(message, "x-ms-version", SERVICE_VERSION);

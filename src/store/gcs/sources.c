@@ -1,9 +1,9 @@
 #include "store/gcs/sources.h"
 
 #include <inttypes.h>
-#include <unistd.h>
 
 #include "base/base64.h"
+#include "os/disk.h"
 #include "store/net/crypto.h"
 #include "store/net/url.h"
 
@@ -150,7 +150,7 @@ static ls_status use_login(ls_search *search) {
     LS_TRY_ALLOCATE(path, search->error);
     const ls_status status = ls_search_read_file(search, path, &key);
     /* A container's HOME is often closed to its user, which tells of no login. */
-    if (status != LAKESCAN_OK && access(path, F_OK) != 0) {
+    if (status != LAKESCAN_OK && ls_disk_kind_of(path) == LS_DISK_UNKNOWN) {
         return ls_search_attempt(search, "gcloud's login", status);
     }
     return ls_search_conclude(search, "gcloud's login",

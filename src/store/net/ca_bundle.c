@@ -1,7 +1,8 @@
 #include "store/net/ca_bundle.h"
 
 #include <string.h>
-#include <unistd.h>
+
+#include "os/disk.h"
 
 static const char *const BUNDLES[] = {"/etc/ssl/certs/ca-certificates.crt", /* Debian, Alpine */
                                       "/etc/pki/tls/certs/ca-bundle.crt",   /* Red Hat */
@@ -12,7 +13,7 @@ static const char *const BUNDLES[] = {"/etc/ssl/certs/ca-certificates.crt", /* D
 
 const char *ls_find_system_bundle(void) {
     const char *const *bundle = BUNDLES;
-    while (*bundle && access(*bundle, R_OK) != 0) {
+    while (*bundle && !ls_disk_is_readable(*bundle)) {
         bundle++;
     }
     return *bundle;

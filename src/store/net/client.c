@@ -1,11 +1,10 @@
 /* The client's thread and its queue. A request is either queued, under the mutex, or active, and
  * then touched by that thread alone. */
-#include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 
 #include "base/hash_table.h"
 #include "os/clock.h"
+#include "os/thread.h"
 #include "store/net/transfer.h"
 #include "store/net/url.h"
 
@@ -19,11 +18,11 @@ enum {
 };
 
 struct ls_http {
-    pthread_mutex_t mutex;   /* guards the members down to `stopping`, and requests' states */
-    pthread_cond_t finished; /* broadcast when an urgent or abandoned request is done */
-    ls_http_request *queue;  /* the urgent first, then the oldest */
-    CURLM *multi;            /* NULL until the thread has started */
-    pthread_t thread;
+    ls_mutex mutex;         /* guards the members down to `stopping`, and requests' states */
+    ls_condition finished;  /* broadcast when an urgent or abandoned request is done */
+    ls_http_request *queue; /* the urgent first, then the oldest */
+    CURLM *multi;           /* NULL until the thread has started */
+    ls_thread thread;
     bool stopping;
     ls_transfer *active; /* these are the thread's own */
     ls_transfer *spare;
@@ -92,7 +91,7 @@ static void retire(ls_http *http, ls_transfer *transfer, bool retry) {
         request->failures++;
         enqueue(http, request);
     } else if (request->urgent || request->abandoned) {
-        pthread_cond_broadcast(&http->finished);
+        ls_condition_wake_all(&http->finished);
     }
     ls_transfer_clear(transfer);
 }
@@ -120,7 +119,7 @@ static void begin(ls_http *http, ls_http_request *request) {
     if (!transfer) {
         request->status = LAKESCAN_OUT_OF_MEMORY;
         strcpy(request->failure, "out of memory");
-        pthread_cond_broadcast(&http->finished);
+        ls_condition_wake_all(&http->finished);
         return;
     }
     http->spare = transfer->next;
@@ -128,12 +127,12 @@ static void begin(ls_http *http, ls_http_request *request) {
     http->active = transfer;
     http->active_count++;
     request->state = LS_HTTP_ACTIVE;
-    pthread_mutex_unlock(&http->mutex);
+    ls_mutex_unlock(&http->mutex);
     transfer->easy = transfer->easy ? transfer->easy : ls_curl.curl_easy_init_();
     const bool begun = ls_transfer_begin(transfer, request);
     const bool added =
         begun && ls_curl.curl_multi_add_handle_(http->multi, transfer->easy) == CURLM_OK;
-    pthread_mutex_lock(&http->mutex);
+    ls_mutex_lock(&http->mutex);
     if (!added) {
         retire(http, transfer, begun && ls_transfer_end(transfer, CURLE_OUT_OF_MEMORY));
     }
@@ -176,18 +175,18 @@ static void end_due(ls_http *http) {
 
 static void *run(void *state) {
     ls_http *http = state;
-    pthread_mutex_lock(&http->mutex);
+    ls_mutex_lock(&http->mutex);
     while (!http->stopping) {
         int running = 0;
         const int64_t patience = begin_due(http);
-        pthread_mutex_unlock(&http->mutex);
+        ls_mutex_unlock(&http->mutex);
         /* A handle that was just added ends the wait at once. */
         ls_curl.curl_multi_poll_(http->multi, NULL, 0, (int)patience, NULL);
         ls_curl.curl_multi_perform_(http->multi, &running);
-        pthread_mutex_lock(&http->mutex);
+        ls_mutex_lock(&http->mutex);
         end_due(http);
     }
-    pthread_mutex_unlock(&http->mutex);
+    ls_mutex_unlock(&http->mutex);
     while (http->spare) {
         ls_transfer *transfer = http->spare;
         http->spare = transfer->next;
@@ -205,16 +204,10 @@ static ls_status start(ls_http *http, ls_error *error) {
     LS_TRY_ALLOCATE(http->multi, error);
     ls_curl.curl_multi_setopt_(http->multi, CURLMOPT_MAXCONNECTS, (long)KEPT_CONNECTIONS);
     http->random = (uint64_t)ls_clock_nanoseconds();
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    const int failure = pthread_create(&http->thread, NULL, run, http);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (failure) {
+    if (!ls_thread_start(&http->thread, run, http)) {
         ls_curl.curl_multi_cleanup_(http->multi);
         http->multi = NULL;
-        return LS_FAIL(error, LAKESCAN_IO, "cannot start a thread: %s", strerror(failure));
+        return LS_FAIL(error, LAKESCAN_IO, "cannot start a thread");
     }
     return LAKESCAN_OK;
 }
@@ -222,8 +215,8 @@ static ls_status start(ls_http *http, ls_error *error) {
 ls_http *ls_http_create(void) {
     ls_http *http = calloc(1, sizeof *http);
     if (http) {
-        pthread_mutex_init(&http->mutex, NULL);
-        pthread_cond_init(&http->finished, NULL);
+        ls_mutex_start(&http->mutex);
+        ls_condition_start(&http->finished);
     }
     return http;
 }
@@ -233,27 +226,27 @@ void ls_http_free(ls_http *http) {
         return;
     }
     if (http->multi) {
-        pthread_mutex_lock(&http->mutex);
+        ls_mutex_lock(&http->mutex);
         http->stopping = true;
         ls_curl.curl_multi_wakeup_(http->multi);
-        pthread_mutex_unlock(&http->mutex);
-        pthread_join(http->thread, NULL);
+        ls_mutex_unlock(&http->mutex);
+        ls_thread_join(http->thread);
     }
     ls_hash_table_free(&http->answered);
-    pthread_cond_destroy(&http->finished);
-    pthread_mutex_destroy(&http->mutex);
+    ls_condition_free(&http->finished);
+    ls_mutex_free(&http->mutex);
     free(http);
 }
 
 ls_status ls_http_submit(ls_http *http, ls_http_request *request, ls_error *error) {
-    pthread_mutex_lock(&http->mutex);
+    ls_mutex_lock(&http->mutex);
     const ls_status status = http->multi ? LAKESCAN_OK : start(http, error);
     if (status == LAKESCAN_OK) {
         request->abandoned = false;
         request->failures = request->not_before = 0;
         enqueue(http, request);
     }
-    pthread_mutex_unlock(&http->mutex);
+    ls_mutex_unlock(&http->mutex);
     if (status == LAKESCAN_OK) {
         ls_curl.curl_multi_wakeup_(http->multi);
     }
@@ -263,7 +256,7 @@ ls_status ls_http_submit(ls_http *http, ls_http_request *request, ls_error *erro
 ls_status ls_http_wait(ls_http *http, ls_http_request *request, const ls_runtime *runtime,
                        ls_error *error) {
     ls_status status = LAKESCAN_OK;
-    pthread_mutex_lock(&http->mutex);
+    ls_mutex_lock(&http->mutex);
     request->urgent = true;
     if (request->state == LS_HTTP_QUEUED) {
         dequeue(http, request);
@@ -271,19 +264,15 @@ ls_status ls_http_wait(ls_http *http, ls_http_request *request, const ls_runtime
     }
     while (request->state != LS_HTTP_IDLE &&
            (status = ls_runtime_check(runtime, error)) == LAKESCAN_OK) {
-        struct timespec until;
-        clock_gettime(CLOCK_REALTIME, &until);
-        until.tv_nsec += CANCEL_CHECK_MILLISECONDS * MILLISECOND;
-        until.tv_sec += until.tv_nsec / (1000 * MILLISECOND);
-        until.tv_nsec %= 1000 * MILLISECOND;
-        pthread_cond_timedwait(&http->finished, &http->mutex, &until);
+        ls_condition_wait_for(&http->finished, &http->mutex,
+                              CANCEL_CHECK_MILLISECONDS * MILLISECOND);
     }
-    pthread_mutex_unlock(&http->mutex);
+    ls_mutex_unlock(&http->mutex);
     return status;
 }
 
 void ls_http_abandon(ls_http *http, ls_http_request *request) {
-    pthread_mutex_lock(&http->mutex);
+    ls_mutex_lock(&http->mutex);
     request->abandoned = true;
     if (request->state == LS_HTTP_QUEUED) {
         dequeue(http, request);
@@ -291,7 +280,7 @@ void ls_http_abandon(ls_http *http, ls_http_request *request) {
         ls_curl.curl_multi_wakeup_(http->multi);
     }
     while (request->state != LS_HTTP_IDLE) {
-        pthread_cond_wait(&http->finished, &http->mutex);
+        ls_condition_wait(&http->finished, &http->mutex);
     }
-    pthread_mutex_unlock(&http->mutex);
+    ls_mutex_unlock(&http->mutex);
 }

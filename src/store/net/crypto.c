@@ -1,11 +1,10 @@
 #include "store/net/crypto.h"
 
-#include <pthread.h>
-
 #include <openssl/evp.h>
 #include <openssl/hmac.h>
 #include <openssl/pem.h>
 
+#include "os/once.h"
 #include "store/net/library.h"
 
 /* clang-format off */
@@ -28,8 +27,8 @@ static void load(void) {
 }
 
 ls_status ls_crypto_load(ls_error *error) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load);
+    static ls_once once = LS_ONCE_INIT;
+    ls_once_run(&once, load);
     return ls_library_check(&failure, error);
 }
 

@@ -1,7 +1,6 @@
 #include "store/net/curl.h"
 
-#include <pthread.h>
-
+#include "os/once.h"
 #include "store/net/ca_bundle.h"
 
 ls_curl_functions ls_curl;
@@ -21,8 +20,8 @@ static void load(void) {
 }
 
 ls_status ls_curl_load(ls_error *error) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load);
+    static ls_once once = LS_ONCE_INIT;
+    ls_once_run(&once, load);
     return ls_library_check(&failure, error);
 }
 

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <strings.h>
 
 #include "os/clock.h"
 #include "store/net/url.h"
@@ -36,8 +35,10 @@ static int64_t number_at(const char *text) {
 
 static const char *after(const char *text, const char *prefix) {
     const size_t length = strlen(prefix);
-    return strncasecmp(text, prefix, length) == 0 ? text + length + strspn(text + length, " \t")
-                                                  : NULL;
+    const ls_slice start = {text, strnlen(text, length)};
+    return ls_slice_equal_ignoring_case(start, (ls_slice){prefix, length})
+               ? text + length + strspn(text + length, " \t")
+               : NULL;
 }
 
 static size_t take_header(char *data, size_t one, size_t size, void *state) {

@@ -1,8 +1,8 @@
 #include "store/net/url.h"
 
-#include <arpa/inet.h>
 #include <stdio.h>
-#include <strings.h>
+
+#include "os/network.h"
 
 static bool is_plain(char c, const char *others) {
     return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || (c >= '0' && c <= '9') ||
@@ -24,8 +24,9 @@ static ls_slice port_of(const ls_url *url) {
 }
 
 bool ls_url_parse(const char *text, ls_url *url) {
-    *url = (ls_url){.secure = strncasecmp(text, "https://", 8) == 0};
-    if (!url->secure && strncasecmp(text, "http://", 7) != 0) {
+    const ls_slice whole = ls_slice_of(text);
+    *url = (ls_url){.secure = ls_slice_starts_ignoring_case(whole, ls_slice_of("https://"))};
+    if (!url->secure && !ls_slice_starts_ignoring_case(whole, ls_slice_of("http://"))) {
         return false;
     }
     const char *start = text + 7 + url->secure;
@@ -49,23 +50,22 @@ bool ls_url_parse(const char *text, ls_url *url) {
 
 static bool ends_ignoring_case(ls_slice text, const char *end) {
     const size_t length = strlen(end);
-    return text.length >= length && strncasecmp(text.data + text.length - length, end, length) == 0;
+    return text.length >= length &&
+           ls_slice_equal_ignoring_case((ls_slice){text.data + text.length - length, length},
+                                        (ls_slice){end, length});
 }
 
 bool ls_url_is_loopback(const ls_url *url) {
     const ls_slice host = url->host;
     const bool bracketed = *host.data == '[';
-    char text[INET6_ADDRSTRLEN + 1];
+    char text[64]; /* longer than any address */
     snprintf(text, sizeof text, "%.*s", (int)host.length - 2 * bracketed, host.data + bracketed);
     if (bracketed) {
-        struct in6_addr address;
-        return inet_pton(AF_INET6, text, &address) == 1 && IN6_IS_ADDR_LOOPBACK(&address);
+        return ls_ipv6_is_loopback(text);
     }
-    uint8_t bytes[4];
-    if (inet_pton(AF_INET, text, bytes) == 1) {
-        return bytes[0] == 127;
-    }
-    return strcasecmp(text, "localhost") == 0 || ends_ignoring_case(host, ".localhost");
+    return ls_ipv4_is_loopback(text) ||
+           ls_slice_equal_ignoring_case(host, ls_slice_of("localhost")) ||
+           ends_ignoring_case(host, ".localhost");
 }
 
 static ls_slice effective_port(const ls_url *url) {

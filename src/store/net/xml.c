@@ -1,10 +1,10 @@
 #include "store/net/xml.h"
 
 #include <limits.h>
-#include <pthread.h>
 
 #include <expat.h>
 
+#include "os/once.h"
 #include "store/net/library.h"
 
 /* clang-format off */
@@ -93,8 +93,8 @@ static void refuse_doctype(void *state, const char *name, const char *system, co
 }
 
 ls_status ls_xml_parse(ls_slice text, ls_arena *arena, const ls_json **root, ls_error *error) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load);
+    static ls_once once = LS_ONCE_INIT;
+    ls_once_run(&once, load);
     LS_TRY(ls_library_check(&failure, error));
     ls_json document = {.kind = LS_JSON_OBJECT};
     builder build = {expat.XML_ParserCreate_(NULL), arena, .open = {&document}};

@@ -22,12 +22,6 @@ void ls_credentials_conceal(const ls_credentials *credentials, ls_error *error) 
     }
 }
 
-int64_t ls_wall_clock(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_REALTIME, &time);
-    return time.tv_sec * 1000 + time.tv_nsec / 1000000;
-}
-
 static ls_status renew(ls_keeper *keeper, const ls_runtime *runtime, ls_error *error) {
     if (ls_wall_clock() < keeper->failed_until) {
         *error = keeper->failure;

@@ -3,6 +3,7 @@
 #define LS_STORE_REMOTE_CREDENTIALS_H
 
 #include "base/arena.h"
+#include "os/clock.h"
 #include "store/remote/latch.h"
 
 /* Immutable once found. Without any of the four texts, requests are anonymous. */
@@ -23,9 +24,6 @@ void ls_credentials_release(ls_credentials *credentials);
 
 /* Blanks whatever of them a server has echoed. */
 void ls_credentials_conceal(const ls_credentials *credentials, ls_error *error);
-
-/* Milliseconds since 1970. */
-int64_t ls_wall_clock(void);
 
 /* Holds the current credentials of one scope. Start from {.find, .state}. */
 typedef struct ls_keeper {

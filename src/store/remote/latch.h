@@ -3,22 +3,23 @@
 #ifndef LS_STORE_REMOTE_LATCH_H
 #define LS_STORE_REMOTE_LATCH_H
 
-#include <time.h>
 #include <unistd.h>
 
 #include "base/runtime.h"
+#include "os/clock.h"
+#include "os/process.h"
 
 typedef struct ls_latch {
-    _Atomic pid_t holder; /* the process, or 0 */
+    atomic_int holder; /* the process, or 0 */
 } ls_latch;
 
 static inline ls_status ls_latch_take(ls_latch *latch, const ls_runtime *runtime, ls_error *error) {
     enum { LONGEST_NAP_NANOSECONDS = 1000000 };
-    const pid_t process = getpid();
+    const int process = ls_process_id();
     for (long nap = 1000; atomic_exchange(&latch->holder, process) == process;
          nap = LS_MIN(2 * nap, LONGEST_NAP_NANOSECONDS)) {
         LS_TRY(ls_runtime_check(runtime, error));
-        nanosleep(&(struct timespec){0, nap}, NULL);
+        ls_sleep(nap);
     }
     return LAKESCAN_OK;
 }

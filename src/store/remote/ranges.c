@@ -4,6 +4,7 @@
  * starts the next pieces too, so a row group that is larger than the budget streams through it. */
 #include <stdlib.h>
 
+#include "os/thread.h"
 #include "store/remote/file.h"
 
 enum {
@@ -269,9 +270,9 @@ static ls_status cover(ls_remote_file *file, int64_t offset, int64_t length, ls_
 
 ls_status ls_ranges_cover(ls_remote_file *file, int64_t offset, int64_t length, ls_fetch **fetch,
                           ls_error *error) {
-    pthread_mutex_lock(&file->mutex);
+    ls_mutex_lock(&file->mutex);
     const ls_status status = cover(file, offset, length, fetch, error);
-    pthread_mutex_unlock(&file->mutex);
+    ls_mutex_unlock(&file->mutex);
     return status;
 }
 
@@ -285,12 +286,12 @@ ls_ranges *ls_ranges_expect(const ls_source *source, ls_wants *wants, bool spari
     ls_arena_free(&wants->arena);
     *wants = (ls_wants){0};
     if (ranges) {
-        pthread_mutex_lock(&file->mutex);
+        ls_mutex_lock(&file->mutex);
         enlist(ranges);
         if (sparing) {
             advance(ranges, 0);
         }
-        pthread_mutex_unlock(&file->mutex);
+        ls_mutex_unlock(&file->mutex);
     }
     return ranges;
 }
@@ -305,10 +306,10 @@ void ls_source_hold_all(const ls_source *source) {
     struct ls_want all = {0, file->size, SHARED_LANE};
     file->rest = plan(file, &(ls_wants){&all, .count = 1}, 0, file->size, false);
     if (file->rest) {
-        pthread_mutex_lock(&file->mutex);
+        ls_mutex_lock(&file->mutex);
         enlist(file->rest);
         advance(file->rest, 0);
-        pthread_mutex_unlock(&file->mutex);
+        ls_mutex_unlock(&file->mutex);
     }
 }
 
@@ -316,17 +317,17 @@ bool ls_ranges_advance(ls_ranges *ranges) {
     if (!ranges) {
         return true;
     }
-    pthread_mutex_lock(&ranges->file->mutex);
+    ls_mutex_lock(&ranges->file->mutex);
     const bool done = advance(ranges, -1);
-    pthread_mutex_unlock(&ranges->file->mutex);
+    ls_mutex_unlock(&ranges->file->mutex);
     return done;
 }
 
 void ls_ranges_free(ls_ranges *ranges) {
     if (ranges) {
         ls_remote_file *file = ranges->file;
-        pthread_mutex_lock(&file->mutex);
+        ls_mutex_lock(&file->mutex);
         discard(ranges);
-        pthread_mutex_unlock(&file->mutex);
+        ls_mutex_unlock(&file->mutex);
     }
 }

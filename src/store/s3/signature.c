@@ -55,9 +55,8 @@ void ls_aws_sign(ls_http_message *message, const ls_credentials *credentials, ls
         return; /* and it will not be sent */
     }
     char time[sizeof "20240131T120000Z"];
-    struct tm parts;
-    strftime(time, sizeof time, "%Y%m%dT%H%M%SZ",
-             gmtime_r(&(time_t){ls_wall_clock() / 1000}, &parts));
+    const struct tm parts = ls_clock_utc(ls_wall_clock());
+    strftime(time, sizeof time, "%Y%m%dT%H%M%SZ", &parts);
     ls_text_format(&sign.canonical, "%s\n%.*s\n%.*s\n", message->method ? message->method : "GET",
                    url.path.length ? (int)url.path.length : 1,
                    url.path.length ? url.path.data : "/", (int)url.query.length, url.query.data);

@@ -1,8 +1,6 @@
 /* The cache of SSO logins, which AWS's tools share: a JSON file for each session. */
-#include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
 
+#include "os/disk.h"
 #include "store/net/crypto.h"
 #include "store/s3/endpoint.h"
 #include "store/s3/sources.h"
@@ -45,19 +43,6 @@ static ls_status load(ls_search *search, const char *session, login *out) {
     return LAKESCAN_OK;
 }
 
-/* All at once, and readable by the user alone. */
-static void replace_file(const char *path, ls_slice content, ls_arena *arena) {
-    char *temporary = ls_arena_format(arena, "%s.XXXXXX", path);
-    const int descriptor = temporary ? mkostemp(temporary, O_CLOEXEC) : -1;
-    if (descriptor < 0) {
-        return;
-    }
-    const bool written = write(descriptor, content.data, content.length) == (ssize_t)content.length;
-    if (close(descriptor) != 0 || !written || rename(temporary, path) != 0) {
-        unlink(temporary);
-    }
-}
-
 /* The old refresh token may be spent, so other tools need the new one. A cache that cannot be
  * written is no reason to fail a read. */
 static void save(ls_search *search, const login *self) {
@@ -77,14 +62,13 @@ static void save(ls_search *search, const login *self) {
         }
     }
     char time[sizeof "2024-01-31T12:00:00Z"];
-    struct tm parts;
-    strftime(time, sizeof time, "%Y-%m-%dT%H:%M:%SZ",
-             gmtime_r(&(time_t){self->expires / 1000}, &parts));
+    const struct tm parts = ls_clock_utc(self->expires);
+    strftime(time, sizeof time, "%Y-%m-%dT%H:%M:%SZ", &parts);
     ls_json_write_member("accessToken", self->token, &text);
     ls_json_write_member("refreshToken", self->refresh_token, &text);
     ls_text_format(&text, "\"expiresAt\":\"%s\"}", time);
     if (!text.failed) {
-        replace_file(self->path, ls_text_slice(&text), &search->found->arena);
+        ls_disk_replace(self->path, text.data, text.length);
     }
     ls_text_free(&text);
 }

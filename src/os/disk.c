@@ -1,0 +1,83 @@
+#include "os/disk.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static ls_disk_status status_of(const struct stat *facts) {
+    return (ls_disk_status){
+        .kind = S_ISREG(facts->st_mode)   ? LS_DISK_FILE
+                : S_ISDIR(facts->st_mode) ? LS_DISK_FOLDER
+                                          : LS_DISK_SPECIAL,
+        .size = facts->st_size,
+        .modified = facts->st_mtim.tv_sec * 1000 + facts->st_mtim.tv_nsec / 1000000,
+    };
+}
+
+ls_disk_kind ls_disk_kind_of(const char *path) {
+    struct stat facts;
+    return stat(path, &facts) == 0 ? status_of(&facts).kind : LS_DISK_UNKNOWN;
+}
+
+bool ls_disk_is_readable(const char *path) {
+    return access(path, R_OK) == 0;
+}
+
+bool ls_disk_working_folder(char path[LS_PATH_BYTES]) {
+    return getcwd(path, LS_PATH_BYTES) != NULL;
+}
+
+int ls_disk_open(const char *path, int *descriptor, ls_disk_status *status) {
+    /* Without O_NONBLOCK, opening a named pipe would wait for a writer. */
+    *descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    if (*descriptor < 0) {
+        return errno;
+    }
+    struct stat facts;
+    if (fstat(*descriptor, &facts) != 0) {
+        const int failure = errno;
+        close(*descriptor);
+        return failure;
+    }
+    *status = status_of(&facts);
+    return 0;
+}
+
+int ls_disk_read(int descriptor, int64_t offset, size_t length, void *out, size_t *got) {
+    for (*got = 0; *got < length;) {
+        const ssize_t more =
+            pread(descriptor, (char *)out + *got, length - *got, offset + (int64_t)*got);
+        if (more > 0) {
+            *got += (size_t)more;
+        } else if (more == 0) {
+            break;
+        } else if (errno != EINTR) {
+            return errno;
+        }
+    }
+    return 0;
+}
+
+void ls_disk_close(int descriptor) {
+    close(descriptor);
+}
+
+bool ls_disk_replace(const char *path, const void *content, size_t length) {
+    char temporary[LS_PATH_BYTES];
+    if (snprintf(temporary, sizeof temporary, "%s.XXXXXX", path) >= LS_PATH_BYTES) {
+        return false;
+    }
+    const int descriptor = mkostemp(temporary, O_CLOEXEC);
+    if (descriptor < 0) {
+        return false;
+    }
+    const bool written = write(descriptor, content, length) == (ssize_t)length;
+    if (close(descriptor) != 0 || !written || rename(temporary, path) != 0) {
+        unlink(temporary);
+        return false;
+    }
+    return true;
+}

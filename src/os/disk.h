@@ -1,0 +1,39 @@
+/* Local files and folders. What returns an int gives 0, or one of errno.h's numbers. */
+#ifndef LS_OS_DISK_H
+#define LS_OS_DISK_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { LS_PATH_BYTES = 4096 }; /* hold any path that the system takes */
+
+typedef enum ls_disk_kind {
+    LS_DISK_UNKNOWN, /* it is missing, or was not looked at */
+    LS_DISK_FILE,
+    LS_DISK_FOLDER,
+    LS_DISK_SPECIAL /* a pipe, a socket or a device */
+} ls_disk_kind;
+
+typedef struct ls_disk_status {
+    ls_disk_kind kind;
+    int64_t size;
+    int64_t modified; /* its content, in milliseconds since 1970 */
+} ls_disk_status;
+
+/* Links are followed, here and below. */
+ls_disk_kind ls_disk_kind_of(const char *path);
+bool ls_disk_is_readable(const char *path);
+bool ls_disk_working_folder(char path[LS_PATH_BYTES]);
+
+/* Opens for reading, and never waits. Only after success must it be closed. */
+int ls_disk_open(const char *path, int *descriptor, ls_disk_status *status);
+
+/* `got` is less than `length` only at the end of the file. */
+int ls_disk_read(int descriptor, int64_t offset, size_t length, void *out, size_t *got);
+void ls_disk_close(int descriptor);
+
+/* Writes a file all at once, readable by the user alone. False leaves what was there. */
+bool ls_disk_replace(const char *path, const void *content, size_t length);
+
+#endif
