@@ -1,7 +1,7 @@
 /* Watching and steering a scan while it runs, from any thread. */
-#include <stdlib.h>
-
+#include "api/filter.h"
 #include "api/handles.h"
+#include "expr/built.h"
 
 /* In the order of ls_metric, then the one that accounts keep. */
 static const char *const METRICS[LS_METRIC_COUNT + 1] = {
@@ -29,37 +29,65 @@ void lakescan_scan_cancel(lakescan_scan *scan) {
     }
 }
 
-static ls_status narrow(lakescan_scan *scan, const char *where, ls_error *error) {
-    ls_narrowing *made = calloc(1, sizeof *made);
-    LS_TRY_ALLOCATE(made, error);
-    const ls_status status =
-        ls_filter_bind(&where, 1, &scan->query.shape.schema, &made->arena, &made->filter, error);
-    if (status != LAKESCAN_OK) {
-        ls_arena_free(&made->arena);
-        free(made);
-        return status;
-    }
-    made->next = scan->narrowings;
-    while (!atomic_compare_exchange_weak(&scan->narrowings, &made->next, made)) {
-    }
-    return LAKESCAN_OK;
-}
-
 lakescan_status lakescan_scan_narrow(lakescan_scan *scan, const char *where,
                                      lakescan_error *error) {
     LS_ENTER(error);
     LS_REQUIRE(scan && where, error);
-    return ls_leave(narrow(scan, where, error), LAKESCAN_PHASE_BIND, error);
+    ls_arena scratch = {0};
+    const ls_syntax *condition;
+    ls_status status = ls_syntax_parse(where, &scratch, &condition, error);
+    if (status == LAKESCAN_OK) {
+        status = ls_tightening_add(&scan->narrowed, &(ls_filter){0}, &scan->query.shape.schema,
+                                   condition, error);
+    }
+    ls_arena_free(&scratch);
+    return ls_leave(status, LAKESCAN_PHASE_BIND, error);
+}
+
+lakescan_status lakescan_scan_tighten(lakescan_scan *scan, const lakescan_filter *filter,
+                                      lakescan_error *error) {
+    LS_ENTER(error);
+    LS_REQUIRE(scan && filter, error);
+    return ls_leave(ls_tightening_add(&scan->tightened, &scan->query.filter,
+                                      &scan->query.shape.schema, &filter->syntax, error),
+                    LAKESCAN_PHASE_BIND, error);
+}
+
+static ls_status add_probe(lakescan_scan *scan, const lakescan_operand *operand,
+                           const lakescan_probe *probe, ls_arena *scratch, ls_error *error) {
+    if (!scan || !operand || !probe->test) {
+        return LS_INVALID(error, "a probe needs a scan, a column, struct_size and test");
+    }
+    const ls_syntax *column;
+    LS_TRY(ls_operand_take_column(operand, scratch, &column, error));
+    return ls_tightening_add_probe(&scan->tightened, &scan->query.filter, &scan->query.shape.schema,
+                                   column, probe, error);
+}
+
+lakescan_status lakescan_scan_tighten_by_probe(lakescan_scan *scan, const lakescan_operand *column,
+                                               const lakescan_probe *probe, lakescan_error *error) {
+    LS_ENTER(error);
+    LS_REQUIRE(probe, error);
+    lakescan_probe copy = {0};
+    memcpy(&copy, probe, LS_MIN(probe->struct_size, sizeof copy));
+    ls_arena scratch = {0};
+    const ls_status status = add_probe(scan, column, &copy, &scratch, error);
+    ls_arena_free(&scratch);
+    if (status != LAKESCAN_OK && copy.release) {
+        copy.release(copy.state);
+    }
+    return ls_leave(status, LAKESCAN_PHASE_BIND, error);
 }
 
 bool ls_scan_wants(void *scan, const ls_split *split) {
     lakescan_scan *self = scan;
-    for (const ls_narrowing *narrowing = self->narrowings; narrowing; narrowing = narrowing->next) {
-        if (ls_split_ruled_out(split, &narrowing->filter)) {
-            ls_metrics_add(&self->metrics, LS_FILES_KEPT, -1);
-            ls_metrics_add(&self->metrics, LS_FILES_PRUNED, 1);
-            return false;
-        }
+    const ls_filter *narrowed = self->narrowed.latest;
+    const ls_filter *tightened = ls_query_filter(&self->query);
+    if ((narrowed && ls_split_ruled_out(split, narrowed)) ||
+        (tightened != &self->query.filter && ls_split_ruled_out(split, tightened))) {
+        ls_metrics_add(&self->metrics, LS_FILES_KEPT, -1);
+        ls_metrics_add(&self->metrics, LS_FILES_PRUNED, 1);
+        return false;
     }
     return true;
 }

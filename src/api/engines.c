@@ -6,15 +6,9 @@
 #include "table/delta/kernel/kernel.h"
 #endif
 
-static ls_status bind_query(lakescan_scan *scan, const ls_shape *shape, ls_error *error) {
-    const ls_settings *settings = &scan->settings;
-    return ls_query_bind(shape, settings->values[LS_SETTING_COLUMNS], &scan->where, 1, settings,
-                         &scan->arena, &scan->query, error);
-}
-
 static ls_status bind_native(lakescan_scan *scan, ls_error *error) {
     LS_TRY(ls_table_check_readable(scan->table->table, error));
-    return bind_query(scan, &scan->table->table->shape, error);
+    return ls_scan_bind(scan, &scan->table->table->shape, &scan->where, 1, error);
 }
 
 /* `*candidate` tells whether the engine is installed and meant for tables of this format. */
@@ -27,7 +21,7 @@ static ls_status bind_kernel(lakescan_scan *scan, bool *candidate, ls_error *err
         LS_TRY(ls_session_start_scan(scan, &session, error));
         LS_TRY(ls_kernel_open(&session.runtime, table, &scan->settings, candidate, &scan->engine,
                               error));
-        return bind_query(scan, &scan->engine->shape, error);
+        return ls_scan_bind(scan, &scan->engine->shape, &scan->where, 1, error);
     }
 #endif
     return LS_UNSUPPORTED(error, "it reads only Delta tables, and this is %s",

@@ -2,6 +2,7 @@
 #ifndef LS_API_HANDLES_H
 #define LS_API_HANDLES_H
 
+#include "expr/tightening.h"
 #include "scan/engine.h"
 #include "simd/kernels.h"
 
@@ -37,13 +38,6 @@ struct lakescan_table {
     ls_metrics opening; /* what it cost to open */
 };
 
-/* A filter added by lakescan_scan_narrow. */
-typedef struct ls_narrowing {
-    ls_arena arena;
-    ls_filter filter;
-    struct ls_narrowing *next;
-} ls_narrowing;
-
 struct lakescan_scan {
     atomic_long references;
     lakescan_context *context;
@@ -53,13 +47,14 @@ struct lakescan_scan {
     ls_settings settings;
     ls_arena arena; /* holds the query */
     ls_query query;
-    const char *where;    /* all of its filter as one text, or NULL */
+    const char *where;    /* all of its filter but the built one, as text; or NULL */
     ls_engine *engine;    /* NULL unless it reads the table in place of the native reader */
     const char *declined; /* the native reader's reason, if `auto` fell back */
     ls_metrics metrics;
     _Atomic int64_t peak_memory;
     atomic_bool cancelled;
-    _Atomic(ls_narrowing *) narrowings; /* the newest first */
+    ls_tightening tightened; /* the query's filter, and what lakescan_scan_tighten has added */
+    ls_tightening narrowed;  /* only what lakescan_scan_narrow has added */
 };
 
 /* A runtime, with the account that it charges. It must not move while it is in use. */
@@ -103,6 +98,10 @@ ls_status ls_table_check_readable(const ls_table *table, ls_error *error);
 ls_status ls_scan_allocate(lakescan_context *context, lakescan_scan **scan, ls_error *error);
 lakescan_scan *ls_scan_retain(lakescan_scan *scan);
 
+/* Binds the query, with the texts in `where`, and lets it be tightened. */
+ls_status ls_scan_bind(lakescan_scan *scan, const ls_shape *shape, const char *const *where,
+                       size_t where_count, ls_error *error);
+
 /* Binds the query to the table as the chosen engine sees it. */
 ls_status ls_scan_choose_engine(lakescan_scan *scan, ls_error *error);
 ls_status ls_scan_check_splittable(const lakescan_scan *scan, ls_error *error);
@@ -112,7 +111,7 @@ void ls_scan_explain_engine(const lakescan_scan *scan, ls_report *report);
 ls_status ls_scan_plan(const lakescan_scan *scan, const ls_runtime *runtime, const ls_query *query,
                        ls_planner **planner, ls_error *error);
 
-/* False for a split that a narrowing rules out, which it then counts as pruned. */
+/* False for a split that narrowing or tightening rules out, which it then counts as pruned. */
 bool ls_scan_wants(void *scan, const ls_split *split);
 
 /* Starts a public function: callers need not pass an error, and inside there always is one. */

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "api/split_handle.h"
+#include "expr/built.h"
 #include "store/address.h"
 
 /* A smaller range would mostly hold no row group's midpoint. */
@@ -16,13 +17,38 @@ typedef struct piece {
 struct lakescan_plan {
     lakescan_scan *scan;
     ls_session session;
+    ls_query query;      /* the scan's, with its filter as tight as it was at the start */
     ls_planner *planner; /* NULL once it has ended */
     ls_error failure;    /* sticks; its code is LAKESCAN_OK until planning fails */
     ls_shared_text *shared;
-    ls_arena arena;     /* holds `pieces` */
+    ls_arena arena;     /* holds `pieces`, and the filter's text */
     piece *pieces;      /* after balancing, those still to be given */
     size_t piece_count; /* entries in `pieces` */
 };
+
+/* The whole filter as the text that splits carry, or NULL if there is none. */
+static ls_status format_filter(lakescan_plan *plan, const char **where, ls_error *error) {
+    const lakescan_scan *scan = plan->scan;
+    *where = scan->where;
+    if (!scan->settings.filter) {
+        return LAKESCAN_OK;
+    }
+    ls_text text = {0};
+    if (scan->where) {
+        ls_text_format(&text, "(%s) AND (", scan->where);
+    }
+    ls_built_format(scan->settings.filter, &text);
+    ls_text_add(&text, scan->where ? ")" : "");
+    if (text.length > LS_LONGEST_FILTER) {
+        ls_text_free(&text);
+        return LS_FAIL(error, LAKESCAN_LIMIT_EXCEEDED,
+                       "as text, the filter is over the limit of 16 MiB that a split can carry; "
+                       "set it on the scan that reads the splits");
+    }
+    *where = ls_arena_adopt(&plan->arena, &text);
+    LS_TRY_ALLOCATE(*where, error);
+    return LAKESCAN_OK;
+}
 
 static ls_status start(lakescan_plan *plan, ls_error *error) {
     const lakescan_scan *scan = plan->scan;
@@ -30,13 +56,15 @@ static ls_status start(lakescan_plan *plan, ls_error *error) {
     char *const *settings = scan->settings.values;
     const ls_store_options *storage = &scan->settings.storage;
     const char *origin = storage->values[LS_OPTION_ORIGIN];
+    const char *where;
+    LS_TRY(format_filter(plan, &where, error));
     const ls_shared shared = {
         scan->query.shape,
         .has_schema = true,
         .table_format = format && format != &ls_single_file_format ? format->name : NULL,
         .time_zone = settings[LS_SETTING_TIME_ZONE],
         .columns = settings[LS_SETTING_COLUMNS],
-        .where = scan->where,
+        .where = where,
         .filter_mode = settings[LS_SETTING_FILTER_MODE],
         .origin = origin && ls_address_of(origin).kind != LS_STORE_LOCAL ? origin : NULL,
         .from_catalog = storage->grant != NULL,
@@ -48,7 +76,9 @@ static ls_status start(lakescan_plan *plan, ls_error *error) {
         plan->shared->storage.provider = (ls_provider){0};
     }
     LS_TRY(ls_session_start_scan(plan->scan, &plan->session, error));
-    return ls_scan_plan(scan, &plan->session.runtime, &scan->query, &plan->planner, error);
+    plan->query = scan->query;
+    plan->query.filter = *ls_query_filter(&scan->query);
+    return ls_scan_plan(scan, &plan->session.runtime, &plan->query, &plan->planner, error);
 }
 
 lakescan_status lakescan_scan_plan(lakescan_scan *scan, lakescan_plan **plan,

@@ -9,6 +9,8 @@ ls_status ls_scan_allocate(lakescan_context *context, lakescan_scan **scan, ls_e
     LS_TRY_ALLOCATE(*scan, error);
     (*scan)->references = 1;
     (*scan)->context = ls_context_retain(context);
+    ls_tightening_start(&(*scan)->tightened, true);
+    ls_tightening_start(&(*scan)->narrowed, false);
     return LAKESCAN_OK;
 }
 
@@ -21,11 +23,8 @@ void lakescan_scan_release(lakescan_scan *scan) {
     if (!scan || atomic_fetch_sub(&scan->references, 1) != 1) {
         return;
     }
-    for (ls_narrowing *narrowing = scan->narrowings, *next; narrowing; narrowing = next) {
-        next = narrowing->next;
-        ls_arena_free(&narrowing->arena);
-        free(narrowing);
-    }
+    ls_tightening_free(&scan->tightened);
+    ls_tightening_free(&scan->narrowed);
     for (size_t i = 0; i < scan->split_count; i++) {
         ls_split_free(scan->splits[i]);
     }
@@ -37,6 +36,17 @@ void lakescan_scan_release(lakescan_scan *scan) {
     lakescan_table_release(scan->table);
     lakescan_context_release(scan->context);
     free(scan);
+}
+
+ls_status ls_scan_bind(lakescan_scan *scan, const ls_shape *shape, const char *const *where,
+                       size_t where_count, ls_error *error) {
+    const ls_settings *settings = &scan->settings;
+    LS_TRY(ls_query_bind(shape, settings->values[LS_SETTING_COLUMNS], where, where_count, settings,
+                         &scan->arena, &scan->query, error));
+    if (!scan->engine && !ls_settings_is(settings, LS_SETTING_ENGINE, "reference")) {
+        scan->query.tightened = &scan->tightened.latest;
+    }
+    return LAKESCAN_OK;
 }
 
 static ls_status bind(lakescan_scan *scan, const lakescan_table *table,

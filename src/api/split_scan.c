@@ -71,6 +71,10 @@ static ls_status take_options(const lakescan_context *context, const ls_shared_t
     return ls_store_options_put(&settings->storage, LS_OPTION_TOKEN, (ls_slice){0}, error);
 }
 
+static bool filters(const ls_settings *settings) {
+    return settings->values[LS_SETTING_WHERE] || settings->filter;
+}
+
 /* The splits' settings come between the context's and the caller's. */
 static ls_status take_settings(lakescan_scan *scan, const ls_shared *shared,
                                const ls_shared_text *text, const lakescan_options *options,
@@ -80,8 +84,7 @@ static ls_status take_settings(lakescan_scan *scan, const ls_shared *shared,
     LS_TRY(ls_store_options_set(&settings->storage, LS_OPTION_ORIGIN, "", shared->origin, error));
     LS_TRY(ls_settings_set(settings, "columns", shared->columns, error));
     /* The caller's own filter is exact unless the caller says otherwise. */
-    const bool has_filter = settings->values[LS_SETTING_WHERE] ||
-                            (options && options->settings.values[LS_SETTING_WHERE]);
+    const bool has_filter = filters(settings) || (options && filters(&options->settings));
     LS_TRY(
         ls_settings_set(settings, "filter_mode", has_filter ? NULL : shared->filter_mode, error));
     if (shared->time_zone) {
@@ -122,8 +125,7 @@ static ls_status bind_splits(lakescan_scan *scan, const lakescan_split *const *s
         scan->where = ls_arena_format(&scan->arena, "(%s) AND (%s)", where[0], where[1]);
         LS_TRY_ALLOCATE(scan->where, error);
     }
-    return ls_query_bind(&shared.shape, scan->settings.values[LS_SETTING_COLUMNS], where,
-                         LS_COUNT(where), &scan->settings, &scan->arena, &scan->query, error);
+    return ls_scan_bind(scan, &shared.shape, where, LS_COUNT(where), error);
 }
 
 lakescan_status lakescan_scan_create_from_splits(lakescan_context *context,

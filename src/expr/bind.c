@@ -7,6 +7,7 @@
 #include "column/padding.h"
 #include "expr/junction.h"
 #include "expr/literal.h"
+#include "expr/typed.h"
 
 typedef struct question {
     bool negated;    /* it asks whether the condition is false, not whether it is true */
@@ -114,14 +115,66 @@ static ls_status convert(ls_binder *binder, const ls_scope *column, const ls_syn
     return *parsed == LS_PARSED_INVALID ? refuse_literal(binder, column, literal) : LAKESCAN_OK;
 }
 
-/* A narrow float equals only some doubles. */
-static bool can_store(ls_type type, ls_value value) {
-    if (ls_type_domain(type) != LS_DOMAIN_REAL) {
-        return true;
+/* ---- Lists ---- */
+
+/* The values of a list, in its column's type. */
+typedef struct members {
+    const ls_scope *column;
+    ls_value *values; /* with room for all */
+    size_t count;     /* entries in `values` */
+    bool has_null;    /* a comparison with an item is null for every row */
+} members;
+
+static ls_status start_members(ls_binder *binder, const ls_scope *column, size_t items,
+                               members *list) {
+    const size_t room = column->field->char_length ? 2 * items : items;
+    *list = (members){column, .values = LS_ARENA_NEW(binder->arena, ls_value, room)};
+    LS_TRY_ALLOCATE(list->values, binder->error);
+    return LAKESCAN_OK;
+}
+
+static ls_status add_member(ls_binder *binder, const ls_syntax *literal, members *list) {
+    const ls_field *field = list->column->field;
+    if (literal->kind == LS_SYNTAX_NULL || field->type.kind == LS_NULL) {
+        list->has_null = true;
+        return LAKESCAN_OK;
     }
-    uint64_t slot;
-    ls_value_store(type, value, &slot);
-    return ls_value_compare(LS_DOMAIN_REAL, ls_value_load(type, &slot), value) == 0;
+    ls_value *value = &list->values[list->count];
+    ls_parsed parsed;
+    LS_TRY(convert(binder, list->column, literal, value, &parsed));
+    list->count += parsed == LS_PARSED_EXACT && ls_type_can_store(field->type, *value);
+    list->count += field->char_length && cut_to_char(field, value[0], &value[1]) == LS_EQUAL;
+    return LAKESCAN_OK;
+}
+
+static ls_status add_keys(ls_binder *binder, const ls_keys *keys, members *list) {
+    list->has_null = keys->has_null;
+    if (ls_keys_convert(keys, list->column->field, list->values, &list->count)) {
+        for (size_t i = 0; ls_type_is_variable(keys->type) && i < list->count; i++) {
+            ls_slice *bytes = &list->values[i].bytes;
+            bytes->data = ls_arena_copy(binder->arena, *bytes);
+            LS_TRY_ALLOCATE(bytes->data, binder->error);
+        }
+        return LAKESCAN_OK;
+    }
+    ls_arena scratch = {0};
+    ls_status status = LAKESCAN_OK;
+    for (size_t i = 0; status == LAKESCAN_OK && i < keys->count; i++) {
+        ls_syntax literal;
+        ls_arena_reset(&scratch);
+        status = ls_typed_literal(keys->type, keys->values[i], &scratch, &literal)
+                     ? add_member(binder, &literal, list)
+                     : LS_OUT_OF_MEMORY(binder->error);
+    }
+    ls_arena_free(&scratch);
+    return status;
+}
+
+static ls_status finish_members(ls_binder *binder, const members *list, bool negated,
+                                ls_expr **out) {
+    return negated && list->has_null
+               ? make_constant(binder, false, out)
+               : make_set(binder, list->column, list->values, list->count, negated, out);
 }
 
 /* ---- Predicates: each matches where it is true or, if negated, where it is false ---- */
@@ -129,23 +182,41 @@ static bool can_store(ls_type type, ls_value value) {
 static ls_status bind_list(ls_binder *binder, const ls_scope *column,
                            const ls_syntax *const *literals, size_t count, bool negated,
                            ls_expr **out) {
-    const bool padded = column->field->char_length > 0;
-    ls_value *values = LS_ARENA_NEW(binder->arena, ls_value, padded ? 2 * count : count);
-    LS_TRY_ALLOCATE(values, binder->error);
-    size_t kept = 0;
-    bool has_null = false;
+    members list;
+    LS_TRY(start_members(binder, column, count, &list));
     for (size_t i = 0; i < count; i++) {
-        if (literals[i]->kind == LS_SYNTAX_NULL || column->field->type.kind == LS_NULL) {
-            has_null = true;
-            continue;
-        }
-        ls_parsed parsed;
-        LS_TRY(convert(binder, column, literals[i], &values[kept], &parsed));
-        kept += parsed == LS_PARSED_EXACT && can_store(column->field->type, values[kept]);
-        kept += padded && cut_to_char(column->field, values[kept - 1], &values[kept]) == LS_EQUAL;
+        LS_TRY(add_member(binder, literals[i], &list));
     }
-    return negated && has_null ? make_constant(binder, false, out)
-                               : make_set(binder, column, values, kept, negated, out);
+    return finish_members(binder, &list, negated, out);
+}
+
+static ls_status bind_keys(ls_binder *binder, const ls_syntax *syntax, bool negated,
+                           ls_expr **out) {
+    const ls_keys *keys = syntax->keys;
+    ls_scope *column;
+    LS_TRY(resolve_column(binder, syntax->children[0], &column));
+    if (keys->count == 0 && !keys->has_null) {
+        return make_constant(binder, negated, out);
+    }
+    members list;
+    LS_TRY(start_members(binder, column, keys->count, &list));
+    LS_TRY(add_keys(binder, keys, &list));
+    return finish_members(binder, &list, negated, out);
+}
+
+static ls_status bind_probe(ls_binder *binder, const ls_syntax *syntax, ls_expr **out) {
+    ls_scope *column;
+    LS_TRY(resolve_column(binder, syntax->children[0], &column));
+    if (ls_type_is_nested(column->field->type)) {
+        return LS_INVALID(binder->error, "cannot probe column \"%s\" of the nested type %s",
+                          ls_scope_path(column).text, ls_scope_type(column).text);
+    }
+    if (column->field->type.kind == LS_NULL) {
+        return make_constant(binder, true, out);
+    }
+    LS_TRY(make_predicate(binder, LS_EXPR_PROBE, column, false, out));
+    (*out)->probe = syntax->probe;
+    return LAKESCAN_OK;
 }
 
 static ls_status bind_in(ls_binder *binder, const ls_syntax *syntax, bool negated, ls_expr **out) {
@@ -306,6 +377,8 @@ static ls_status bind_predicate(ls_binder *binder, const ls_syntax *syntax, bool
     switch (syntax->kind) {
     case LS_SYNTAX_IS_NULL: return bind_is_null(binder, syntax->children[0], negated, out);
     case LS_SYNTAX_IN: return bind_in(binder, syntax, negated, out);
+    case LS_SYNTAX_IN_KEYS: return bind_keys(binder, syntax, negated, out);
+    case LS_SYNTAX_PROBE: return bind_probe(binder, syntax, out);
     case LS_SYNTAX_LIKE: return bind_like(binder, syntax, negated, out);
     case LS_SYNTAX_COMPARE:
         return bind_comparison(binder, syntax->children[0],

@@ -2,6 +2,7 @@
  * and it binds to the same filter again unless a long list was cut. */
 #include "expr/expr.h"
 #include "expr/literal.h"
+#include "expr/typed.h"
 
 enum { MOST_SHOWN_VALUES = 100 };
 
@@ -29,59 +30,21 @@ static void describe_column(const ls_filter_column *column, ls_text *out) {
     }
 }
 
-/* Whether the bytes can stand between quotes: no control characters, and well-formed text. */
-static bool is_printable(ls_slice bytes) {
-    for (size_t i = 0; i < bytes.length; i++) {
-        const uint8_t byte = (uint8_t)bytes.data[i];
-        if (byte < ' ' || byte == 0x7F) {
-            return false;
-        }
-    }
-    return ls_slice_is_utf8(bytes);
-}
-
-static void describe_bytes(const ls_field *field, ls_slice bytes, ls_text *out) {
-    if (field->type.kind == LS_STRING && is_printable(bytes)) {
-        ls_text_add_quoted(out, bytes, '\'');
+static void describe_value(const ls_field *field, ls_value value, ls_text *out) {
+    if (field->extension != LS_EXTENSION_UUID) {
+        ls_typed_format(field->type, value, out);
         return;
     }
-    const bool uuid = field->extension == LS_EXTENSION_UUID;
-    ls_text_add(out, uuid ? "'" : "X'");
-    for (size_t i = 0; i < bytes.length; i++) {
-        const bool dash = uuid && i >= 4 && i <= 10 && i % 2 == 0;
-        ls_text_format(out, "%s%02x", dash ? "-" : "", (uint8_t)bytes.data[i]);
+    ls_text_add(out, "'");
+    for (size_t i = 0; i < value.bytes.length; i++) {
+        const bool dash = i >= 4 && i <= 10 && i % 2 == 0;
+        ls_text_format(out, "%s%02x", dash ? "-" : "", (uint8_t)value.bytes.data[i]);
     }
     ls_text_add(out, "'");
 }
 
-static void describe_value(const ls_field *field, ls_value value, ls_text *out) {
-    ls_type type = field->type;
-    const char *opening = type.kind == LS_DATE         ? "DATE '"
-                          : type.kind == LS_TIME       ? "TIME '"
-                          : ls_type_is_timestamp(type) ? "TIMESTAMP '"
-                                                       : "";
-    if (ls_type_domain(type) == LS_DOMAIN_REAL) {
-        type.kind = LS_DOUBLE;
-        opening = isfinite(value.real) ? "" : "'";
-    }
-    if (ls_type_domain(type) == LS_DOMAIN_BYTES) {
-        describe_bytes(field, value.bytes, out);
-    } else if (type.kind == LS_BOOLEAN) {
-        ls_text_add(out, value.integer ? "TRUE" : "FALSE");
-    } else {
-        ls_text_add(out, opening);
-        ls_value_format(type, value, out);
-        ls_text_add(out, *opening ? "'" : "");
-    }
-}
-
 static void describe_comparator(unsigned orders, bool negated, ls_text *out) {
-    static const char *const SYMBOLS[] = {
-        [LS_LESS] = "<",    [LS_LESS | LS_EQUAL] = "<=",
-        [LS_EQUAL] = "=",   [LS_LESS | LS_GREATER] = "<>",
-        [LS_GREATER] = ">", [LS_GREATER | LS_EQUAL] = ">=",
-    };
-    ls_text_format(out, " %s ", SYMBOLS[negated ? orders ^ LS_ANY_ORDER : orders]);
+    ls_text_add(out, ls_orders_symbol(negated ? orders ^ LS_ANY_ORDER : orders));
 }
 
 static void describe_limit(const ls_filter_column *column, const ls_limit *limit, unsigned side,
@@ -142,20 +105,25 @@ static bool needs_escape(const ls_like *like) {
 
 static void describe_like(const ls_expr *expr, ls_text *out) {
     const bool escaped = needs_escape(&expr->like);
-    ls_text_add(out, expr->negated ? " NOT LIKE '" : " LIKE '");
+    ls_text pattern = {0};
     for (size_t i = 0; i < expr->like.count; i++) {
         const ls_like_piece *piece = &expr->like.pieces[i];
         for (size_t j = 0; j < piece->skipped; j++) {
-            ls_text_add(out, "_");
+            ls_text_add(&pattern, "_");
         }
-        ls_text_add(out, piece->floating ? "%" : "");
-        for (size_t j = 0; j < piece->literal.length; j++) {
-            const char letter = piece->literal.data[j];
-            ls_text_add(out, letter == '\'' ? "'" : escaped && strchr("%_!", letter) ? "!" : "");
-            ls_text_append(out, &letter, 1);
+        ls_text_add(&pattern, piece->floating ? "%" : "");
+        if (escaped) {
+            ls_like_escape(piece->literal, &pattern);
+        } else {
+            ls_text_append(&pattern, piece->literal.data, piece->literal.length);
         }
     }
-    ls_text_add(out, escaped ? "' ESCAPE '!'" : "'");
+    ls_text_add(out, expr->negated ? " NOT LIKE " : " LIKE ");
+    ls_typed_format((ls_type){.kind = LS_STRING}, (ls_value){.bytes = ls_text_slice(&pattern)},
+                    out);
+    ls_text_add(out, escaped ? " ESCAPE '" LS_LIKE_ESCAPE "'" : "");
+    out->failed |= pattern.failed;
+    ls_text_free(&pattern);
 }
 
 static void describe_predicate(const ls_filter *filter, const ls_expr *expr, ls_text *out) {
@@ -172,6 +140,8 @@ static void describe_predicate(const ls_filter *filter, const ls_expr *expr, ls_
     } else if (expr->kind == LS_EXPR_COLUMNS) {
         describe_comparator(expr->pairing.orders, expr->negated, out);
         describe_column(&filter->columns[expr->pairing.slot], out);
+    } else if (expr->kind == LS_EXPR_PROBE) {
+        ls_text_add(out, " passes a probe");
     } else {
         ls_text_add(out, expr->negated ? " IS NOT NULL" : " IS NULL");
     }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "expr/match.h"
+#include "expr/probe.h"
 #include "simd/kernels.h"
 
 /* A subtree's answers for one dictionary. */
@@ -70,6 +71,9 @@ static bool row_matches(const ls_expr *expr, ls_array *const *inputs, size_t row
             }
         }
         return !decisive;
+    }
+    if (expr->kind == LS_EXPR_PROBE) {
+        return true;
     }
     const bool null = !inputs || ls_array_is_null(inputs[expr->slot], row);
     if (expr->kind == LS_EXPR_IS_NULL) {
@@ -188,6 +192,11 @@ static ls_status evaluate(ls_evaluator *evaluator, const ls_expr *expr, const so
     }
     if (ls_expr_is_junction(expr)) {
         return evaluate_junction(evaluator, expr, from, out, error);
+    }
+    if (expr->kind == LS_EXPR_PROBE) {
+        LS_TRY(ls_row_probe_run(expr->probe, array, rows, out, error));
+        settle_nulls(array, true, rows, out);
+        return LAKESCAN_OK;
     }
     LS_TRY(ls_match(evaluator->runtime, expr, array, rows, out, error));
     if (expr->negated) {

@@ -4,6 +4,16 @@
 #include "column/padding.h"
 #include "column/value_text.h"
 
+const char *ls_orders_symbol(unsigned orders) {
+    static const char *const SYMBOLS[] = {
+        [LS_LESS] = " < ",    [LS_LESS | LS_EQUAL] = " <= ",
+        [LS_EQUAL] = " = ",   [LS_LESS | LS_GREATER] = " <> ",
+        [LS_GREATER] = " > ", [LS_GREATER | LS_EQUAL] = " >= ",
+    };
+    assert(orders > 0 && orders < LS_ANY_ORDER);
+    return SYMBOLS[orders];
+}
+
 bool ls_limit_admits_above(const ls_limit *low, ls_domain domain, ls_value value) {
     return !low->present || ls_value_compare(domain, value, low->value) >= (int)low->strict;
 }

@@ -1,8 +1,8 @@
 /* The tree of a bound filter, for those who translate or inspect one.
  *
- * There is no NOT: a predicate carries `negated`. Only the null test ever matches a null row,
- * negated or not. A constant is an AND (true) or an OR (false) of nothing, and stands only at the
- * root. Values are in the column's own type, and ordered by ls_value_compare. */
+ * There is no NOT: a predicate carries `negated`. Only the null test and a probe ever match a null
+ * row, negated or not. A constant is an AND (true) or an OR (false) of nothing, and stands only at
+ * the root. Values are in the column's own type, and ordered by ls_value_compare. */
 #ifndef LS_EXPR_EXPR_H
 #define LS_EXPR_EXPR_H
 
@@ -19,14 +19,18 @@ static inline unsigned ls_order_of(int comparison) {
     return comparison < 0 ? LS_LESS : comparison > 0 ? LS_GREATER : LS_EQUAL;
 }
 
+/* Such as " <= ", for any orders but none and all. */
+const char *ls_orders_symbol(unsigned orders);
+
 typedef enum ls_expr_kind {
     LS_EXPR_AND,
     LS_EXPR_OR,
     LS_EXPR_IS_NULL,
-    LS_EXPR_RANGE,  /* < <= > >= and BETWEEN */
-    LS_EXPR_IN,     /* = and <> too */
-    LS_EXPR_LIKE,   /* with at least one wildcard, or on a CHAR */
-    LS_EXPR_COLUMNS /* one column against another */
+    LS_EXPR_RANGE,   /* < <= > >= and BETWEEN */
+    LS_EXPR_IN,      /* = and <> too */
+    LS_EXPR_LIKE,    /* with at least one wildcard, or on a CHAR */
+    LS_EXPR_COLUMNS, /* one column against another */
+    LS_EXPR_PROBE    /* a whole conjunct, which is optional: any row may pass it */
 } ls_expr_kind;
 
 /* One end of a range. */
@@ -61,10 +65,11 @@ struct ls_expr {
     ls_expr **operands; /* of an AND or OR; none is of its own kind */
     size_t count;       /* entries in `operands` */
     union {
-        ls_range range;     /* at least one end is present */
-        ls_set set;         /* not empty */
-        ls_like like;       /* the pattern */
-        ls_pairing pairing; /* the other column */
+        ls_range range;                   /* at least one end is present */
+        ls_set set;                       /* not empty */
+        ls_like like;                     /* the pattern */
+        ls_pairing pairing;               /* the other column */
+        const struct ls_row_probe *probe; /* the caller's test */
     };
 };
 

@@ -14,14 +14,23 @@ typedef struct column_use {
 typedef struct layout_state {
     ls_binder *binder;         /* has the columns, arenas and error */
     column_use *uses;          /* one for each of the binder's columns */
-    ls_filter_column *columns; /* the filter's, with room for all of the binder's */
+    ls_filter_column *columns; /* the filter's, in scratch memory with room for all */
     size_t column_count;       /* entries in `columns` */
+    size_t earlier_count;      /* those of them that an earlier filter had */
+    bool changed;              /* they are no longer just that filter's */
     size_t node_count;         /* nodes numbered so far */
     ls_conjunct *conjunct;     /* the one being walked */
     size_t *slots;             /* its slots */
 } layout_state;
 
-static ls_status add_column(layout_state *layout, const ls_scope *scope) {
+static ls_status add_column(layout_state *layout, const ls_scope *scope, size_t *slot) {
+    for (*slot = 0; *slot < layout->earlier_count; ++*slot) {
+        if (layout->columns[*slot].field == scope->field) {
+            return LAKESCAN_OK;
+        }
+    }
+    *slot = layout->column_count;
+    layout->changed = true;
     size_t depth = 0;
     for (const ls_scope *above = scope; above->parent; above = above->parent) {
         depth++;
@@ -42,8 +51,7 @@ static ls_status assign_slot(layout_state *layout, size_t *slot) {
     ls_conjunct *conjunct = layout->conjunct;
     column_use *use = &layout->uses[*slot];
     if (!use->listed_by) {
-        use->slot = layout->column_count;
-        LS_TRY(add_column(layout, binder->columns[*slot]));
+        LS_TRY(add_column(layout, binder->columns[*slot], &use->slot));
     }
     if (use->listed_by != conjunct) {
         use->listed_by = conjunct;
@@ -60,7 +68,12 @@ static ls_status walk(layout_state *layout, ls_expr *expr) {
     expr->number = layout->node_count++;
     if (!ls_expr_is_junction(expr)) {
         LS_TRY(assign_slot(layout, &expr->slot));
-        layout->columns[expr->slot].wants_probe |= expr->kind == LS_EXPR_IN && !expr->negated;
+        ls_filter_column *column = &layout->columns[expr->slot];
+        if (expr->kind == LS_EXPR_IN && !expr->negated &&
+            expr->set.count <= LS_MOST_PROBED_VALUES) {
+            layout->changed |= !column->wants_probe;
+            column->wants_probe = true;
+        }
         return expr->kind == LS_EXPR_COLUMNS ? assign_slot(layout, &expr->pairing.slot)
                                              : LAKESCAN_OK;
     }
@@ -75,13 +88,23 @@ static ls_status walk(layout_state *layout, ls_expr *expr) {
     return LAKESCAN_OK;
 }
 
-static ls_status lay_out(ls_binder *binder, ls_expr *const *operands, size_t count,
-                         ls_filter *filter) {
+static ls_filter_column *copy_columns(const ls_filter_column *columns, size_t count, size_t room,
+                                      ls_arena *arena) {
+    ls_filter_column *copy = LS_ARENA_NEW(arena, ls_filter_column, room);
+    return copy && count > 0 ? memcpy(copy, columns, count * sizeof *copy) : copy;
+}
+
+static ls_status lay_out(ls_binder *binder, const ls_filter *earlier, ls_expr *const *operands,
+                         size_t count, ls_filter *filter) {
     ls_conjunct *conjuncts = LS_ARENA_NEW(binder->arena, ls_conjunct, count);
     layout_state layout = {
         .binder = binder,
         .uses = LS_ARENA_NEW(&binder->scratch, column_use, binder->column_count),
-        .columns = LS_ARENA_NEW(binder->arena, ls_filter_column, binder->column_count),
+        .columns = copy_columns(earlier->columns, earlier->column_count,
+                                earlier->column_count + binder->column_count, &binder->scratch),
+        .column_count = earlier->column_count,
+        .earlier_count = earlier->column_count,
+        .changed = !earlier->columns,
     };
     LS_TRY_ALLOCATE(conjuncts && layout.uses && layout.columns, binder->error);
     for (size_t i = 0; i < count; i++) {
@@ -91,31 +114,50 @@ static ls_status lay_out(ls_binder *binder, ls_expr *const *operands, size_t cou
         conjuncts[i].expr = operands[i];
         conjuncts[i].slots = layout.slots;
     }
-    *filter = (ls_filter){layout.columns, layout.column_count, conjuncts, count};
+    const ls_filter_column *columns =
+        layout.changed
+            ? copy_columns(layout.columns, layout.column_count, layout.column_count, binder->arena)
+            : earlier->columns;
+    LS_TRY_ALLOCATE(columns, binder->error);
+    *filter = (ls_filter){columns, layout.column_count, conjuncts, count};
     return LAKESCAN_OK;
 }
 
-static ls_status bind_texts(ls_binder *binder, const char *const *texts, size_t count,
-                            ls_filter *filter) {
+static ls_status add_condition(ls_binder *binder, const ls_syntax *condition, ls_junction *all) {
+    ls_expr *expr;
+    LS_TRY(ls_bind(binder, condition, &expr));
+    return ls_junction_add(all, expr, &binder->scratch, binder->error);
+}
+
+static ls_status bind_source(ls_binder *binder, const ls_filter_source *source, ls_filter *filter) {
+    static const ls_filter NONE = {0};
+    const ls_filter *earlier = source->earlier ? source->earlier : &NONE;
     ls_junction all = {.kind = LS_EXPR_AND};
-    for (size_t i = 0; i < count; i++) {
-        if (texts[i]) {
+    for (size_t i = 0; i < source->text_count; i++) {
+        if (source->texts[i]) {
             const ls_syntax *syntax;
-            ls_expr *expr;
-            LS_TRY(ls_syntax_parse(texts[i], &binder->scratch, &syntax, binder->error));
-            LS_TRY(ls_bind(binder, syntax, &expr));
-            LS_TRY(ls_junction_add(&all, expr, &binder->scratch, binder->error));
+            LS_TRY(ls_syntax_parse(source->texts[i], &binder->scratch, &syntax, binder->error));
+            LS_TRY(add_condition(binder, syntax, &all));
         }
     }
-    return all.decisive ? lay_out(binder, &all.decisive, 1, filter)
-                        : lay_out(binder, all.operands, all.count, filter);
+    if (source->condition) {
+        LS_TRY(add_condition(binder, source->condition, &all));
+    }
+    return all.decisive ? lay_out(binder, earlier, &all.decisive, 1, filter)
+                        : lay_out(binder, earlier, all.operands, all.count, filter);
+}
+
+ls_status ls_filter_bind_source(const ls_filter_source *source, const ls_field *schema,
+                                ls_arena *arena, ls_filter *filter, ls_error *error) {
+    ls_binder binder = {.root.field = schema, .arena = arena, .error = error};
+    *filter = (ls_filter){0};
+    const ls_status status = bind_source(&binder, source, filter);
+    ls_arena_free(&binder.scratch);
+    return status;
 }
 
 ls_status ls_filter_bind(const char *const *texts, size_t count, const ls_field *schema,
                          ls_arena *arena, ls_filter *filter, ls_error *error) {
-    ls_binder binder = {.root.field = schema, .arena = arena, .error = error};
-    *filter = (ls_filter){0};
-    const ls_status status = bind_texts(&binder, texts, count, filter);
-    ls_arena_free(&binder.scratch);
-    return status;
+    const ls_filter_source source = {.texts = texts, .text_count = count};
+    return ls_filter_bind_source(&source, schema, arena, filter, error);
 }

@@ -1,4 +1,4 @@
-/* A SQL filter, bound to a schema.
+/* A filter, bound to a schema.
  *
  * Binding pushes every NOT down to the leaves and converts literals to their column's type. What
  * is left needs no third truth value: a row matches or it does not. Filters are immutable and can
@@ -7,6 +7,7 @@
 #define LS_EXPR_FILTER_H
 
 #include "column/value.h"
+#include "expr/parser.h"
 
 typedef struct ls_expr ls_expr;
 
@@ -36,6 +37,17 @@ typedef struct ls_filter {
  * can be named. The filter lives in `arena` and points into `schema`. */
 ls_status ls_filter_bind(const char *const *texts, size_t count, const ls_field *schema,
                          ls_arena *arena, ls_filter *filter, ls_error *error);
+
+/* The same with more to bind. Any member may be NULL. */
+typedef struct ls_filter_source {
+    const char *const *texts;
+    size_t text_count;
+    const ls_syntax *condition; /* ANDed with the texts; the filter does not point into it */
+    const ls_filter *earlier;   /* its columns keep their slots, but its conjuncts are not taken */
+} ls_filter_source;
+
+ls_status ls_filter_bind_source(const ls_filter_source *source, const ls_field *schema,
+                                ls_arena *arena, ls_filter *filter, ls_error *error);
 
 /* Appends the conjunct as SQL, for people to read. */
 void ls_conjunct_describe(const ls_filter *filter, const ls_conjunct *conjunct, ls_text *out);

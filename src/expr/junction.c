@@ -18,7 +18,7 @@ static ls_range range_with_sign(const ls_expr *expr, bool negated) {
     return opposite;
 }
 
-static bool merge_ranges(ls_expr *into, const ls_expr *other, bool negated) {
+bool ls_ranges_merge(ls_expr *into, const ls_expr *other, bool negated) {
     if (!can_have_sign(into, negated) || !can_have_sign(other, negated) ||
         into->slot != other->slot) {
         return false;
@@ -45,8 +45,8 @@ ls_status ls_junction_add(ls_junction *junction, ls_expr *operand, ls_arena *are
         }
     } else if (ls_expr_is_junction(operand) && operand->count == 0) {
         junction->decisive = operand;
-    } else if (junction->count == 0 || !merge_ranges(junction->operands[junction->count - 1],
-                                                     operand, junction->kind == LS_EXPR_OR)) {
+    } else if (junction->count == 0 || !ls_ranges_merge(junction->operands[junction->count - 1],
+                                                        operand, junction->kind == LS_EXPR_OR)) {
         junction->operands =
             ls_arena_grow(arena, junction->operands, junction->count, sizeof operand);
         LS_TRY_ALLOCATE(junction->operands, error);

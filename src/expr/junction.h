@@ -12,6 +12,9 @@ typedef struct ls_junction {
     ls_expr *decisive;  /* a constant operand that settles the whole; else NULL */
 } ls_junction;
 
+/* If it can, makes `into` the one range that is the AND of the two or, if `negated`, their OR. */
+bool ls_ranges_merge(ls_expr *into, const ls_expr *other, bool negated);
+
 /* The junction takes the operand over, and may change it. */
 ls_status ls_junction_add(ls_junction *junction, ls_expr *operand, ls_arena *arena,
                           ls_error *error);

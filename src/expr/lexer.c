@@ -93,6 +93,14 @@ static bool continues_character(char byte) {
     return ((uint8_t)byte & 0xC0) == 0x80;
 }
 
+bool ls_is_one_character(ls_slice text) {
+    size_t length = 1;
+    while (length < text.length && continues_character(text.data[length])) {
+        length++;
+    }
+    return length == text.length;
+}
+
 /* Appends one printable character for the one at `at`, and returns where the next starts. */
 static const char *show_character(const char *at, ls_text *out) {
     const uint8_t lead = (uint8_t)*at;

@@ -25,6 +25,8 @@ static inline bool ls_is_blank(char letter) {
     return letter == ' ' || (letter >= '\t' && letter <= '\r');
 }
 
+bool ls_is_one_character(ls_slice text);
+
 /* The length of the quoted text that starts at `at`, quotes included; 0 if it is never closed. */
 size_t ls_quoted_length(const char *at);
 

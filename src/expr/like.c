@@ -60,6 +60,14 @@ ls_status ls_like_compile(ls_slice pattern, ls_slice escape, bool characters, ls
     return LAKESCAN_OK;
 }
 
+void ls_like_escape(ls_slice literal, ls_text *out) {
+    for (size_t i = 0; i < literal.length; i++) {
+        const char letter = literal.data[i];
+        ls_text_add(out, letter && strchr("%_" LS_LIKE_ESCAPE, letter) ? LS_LIKE_ESCAPE : "");
+        ls_text_append(out, &letter, 1);
+    }
+}
+
 static bool skip(const ls_like *like, ls_slice text, size_t count, size_t *at) {
     for (; count > 0 && *at < text.length; count--) {
         do {

@@ -32,6 +32,11 @@ ls_status ls_like_compile(ls_slice pattern, ls_slice escape, bool characters, ls
 
 bool ls_like_matches(const ls_like *like, ls_slice text);
 
+#define LS_LIKE_ESCAPE "!"
+
+/* Appends a pattern that matches just `literal`, given that escape character. */
+void ls_like_escape(ls_slice literal, ls_text *out);
+
 /* What every match starts with; it may be empty. */
 static inline ls_slice ls_like_prefix(const ls_like *like) {
     const ls_like_piece *first = &like->pieces[0];

@@ -80,6 +80,59 @@ ls_status ls_literal_convert(const ls_syntax *literal, const ls_field *field, ls
     return LAKESCAN_OK;
 }
 
+bool ls_type_can_store(ls_type type, ls_value value) {
+    if (type.kind != LS_FLOAT && type.kind != LS_FLOAT16) {
+        return true;
+    }
+    uint64_t slot;
+    ls_value_store(type, value, &slot);
+    return ls_value_compare(LS_DOMAIN_REAL, ls_value_load(type, &slot), value) == 0;
+}
+
+static size_t convert_integers(const ls_keys *keys, const ls_pairing *units, ls_value *values) {
+    /* One unit is a multiple of the other. */
+    const ls_int128 multiplier = LS_MAX(units->left_factor / units->right_factor, 1);
+    const ls_int128 divisor = LS_MAX(units->right_factor / units->left_factor, 1);
+    ls_int128 least = LS_INT128_MIN;
+    ls_int128 greatest = LS_INT128_MAX;
+    if (units->type.kind != LS_DECIMAL) {
+        ls_type_range(units->type, &least, &greatest);
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < keys->count; i++) {
+        ls_int128 integer = keys->values[i].integer;
+        bool exact = multiplier == 1 || !__builtin_mul_overflow(integer, multiplier, &integer);
+        if (divisor > 1) {
+            exact = integer % divisor == 0;
+            integer /= divisor;
+        }
+        values[count].integer = integer;
+        count += exact && integer >= least && integer <= greatest;
+    }
+    return count;
+}
+
+bool ls_keys_convert(const ls_keys *keys, const ls_field *field, ls_value *values, size_t *count) {
+    const ls_field given = ls_field_of("", keys->type);
+    const ls_domain domain = ls_type_domain(field->type);
+    ls_pairing units = {0};
+    if (domain != ls_type_domain(keys->type) || field->char_length || field->collation ||
+        !ls_pairing_prepare(&given, field, &units)) {
+        return false;
+    }
+    for (size_t i = 0; field->type.kind == LS_FIXED && i < keys->count; i++) {
+        if (keys->values[i].bytes.length != (size_t)field->type.size) {
+            return false;
+        }
+    }
+    *count = domain == LS_DOMAIN_INTEGER ? convert_integers(keys, &units, values) : 0;
+    for (size_t i = 0; domain != LS_DOMAIN_INTEGER && i < keys->count; i++) {
+        values[*count] = keys->values[i];
+        *count += ls_type_can_store(field->type, keys->values[i]);
+    }
+    return true;
+}
+
 /* A boolean, time or moment as an integer that keeps its order. */
 static bool to_integer(type_family family, ls_slice text, ls_value *value) {
     if (family != MOMENTS) {

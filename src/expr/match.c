@@ -1,5 +1,5 @@
 /* Fast paths for fixed-width values. A range is one call of a closed-range kernel, a short list a
- * few, and a long list one call for its span and then a hash look-up for what lies within. */
+ * few, and a long list is looked up in its set. */
 #include "expr/match.h"
 
 #include "simd/kernels.h"
@@ -86,28 +86,16 @@ static bool is_consecutive(const ls_set *set) {
             (ls_uint128)last->integer - (ls_uint128)set->values[0].integer == set->count - 1);
 }
 
-static void keep_members(const ls_set *set, const ls_array *array, size_t rows, uint64_t *bits) {
-    const size_t width = ls_type_width(array->type);
-    for (size_t word = 0; word < ls_bits_words(rows); word++) {
-        uint64_t kept = 0;
-        for (uint64_t left = bits[word]; left; left &= left - 1) {
-            const int bit = __builtin_ctzll(left);
-            const uint8_t *slot = array->values->data + (word * 64 + (size_t)bit) * width;
-            kept |= (uint64_t)ls_set_contains(set, ls_value_load(array->type, slot)) << bit;
-        }
-        bits[word] = kept;
-    }
-}
-
 static ls_status match_set(const ls_runtime *runtime, const ls_set *set, const ls_array *array,
                            size_t rows, uint64_t *out, ls_error *error) {
     const ls_kernels *kernels = runtime->kernels;
     const ls_value *values = set->values;
-    if (is_consecutive(set) || set->count > MOST_PASSES) {
+    if (is_consecutive(set)) {
         match_between(kernels, values[0], values[set->count - 1], array, rows, out);
-        if (!is_consecutive(set)) {
-            keep_members(set, array, rows, out);
-        }
+        return LAKESCAN_OK;
+    }
+    if (set->count > MOST_PASSES) {
+        ls_set_match(set, array, rows, out);
         return LAKESCAN_OK;
     }
     ls_buffer *scratch;
@@ -138,6 +126,8 @@ ls_status ls_match(const ls_runtime *runtime, const ls_expr *expr, const ls_arra
         match_booleans(expr, array, rows, out);
     } else if (ls_type_is_variable(array->type)) {
         ls_match_strings(runtime, expr, array, rows, out);
+    } else if (kind == LS_FIXED && expr->kind == LS_EXPR_IN && expr->set.count > 1) {
+        ls_set_match(&expr->set, array, rows, out);
     } else if (kind == LS_FIXED || kind == LS_FLOAT16) {
         LS_FILL_BITS(out, rows, ls_expr_test(expr, ls_array_value(array, row)))
     } else if (expr->kind == LS_EXPR_RANGE) {

@@ -130,8 +130,7 @@ static void match_like(const ls_kernels *kernels, const ls_like *like, const ls_
 
 static void match_set(const ls_set *set, const ls_array *array, size_t rows, uint64_t *out) {
     if (set->count > MOST_COMPARED) {
-        LS_FILL_BITS(out, rows,
-                     ls_set_contains(set, (ls_value){.bytes = ls_array_bytes(array, row)}))
+        ls_set_match(set, array, rows, out);
         return;
     }
     probe literals[MOST_COMPARED];

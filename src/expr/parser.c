@@ -13,8 +13,6 @@
 #include "expr/expr.h"
 #include "expr/lexer.h"
 
-enum { LONGEST = 16 << 20 };
-
 typedef struct parser_state {
     const char *source; /* the whole text */
     ls_token token;     /* the next token */
@@ -263,7 +261,7 @@ static ls_status parse_in(parser_state *parser, ls_syntax **node) {
     }
     if (!is_set) {
         parser->repeated += subject->written.length * (list->count - 2);
-        if (parser->repeated > LONGEST) {
+        if (parser->repeated > LS_LONGEST_FILTER) {
             return LS_FAIL(parser->error, LAKESCAN_LIMIT_EXCEEDED,
                            "the filter is over the limit of 16 MiB once IN is spelt out as OR");
         }
@@ -277,21 +275,17 @@ static ls_status parse_in(parser_state *parser, ls_syntax **node) {
     return expect(parser, ")", "',' or ')'");
 }
 
-static bool is_one_character(ls_slice text) {
-    size_t length = 1;
-    while (length < text.length && ((uint8_t)text.data[length] & 0xC0) == 0x80) {
-        length++;
-    }
-    return length == text.length;
-}
-
 static ls_status parse_like(parser_state *parser, ls_syntax **node) {
     LS_TRY(advance(parser));
-    if (parser->token.kind != LS_TOKEN_STRING && !next_is(parser, "NULL")) {
+    if (parser->token.kind != LS_TOKEN_STRING && !next_is(parser, "NULL") &&
+        !next_is(parser, "X")) {
         return EXPECTED(parser, "a pattern in single quotes");
     }
     ls_syntax *operand;
     LS_TRY(parse_operand(parser, &operand));
+    if (operand->kind == LS_SYNTAX_COLUMN) {
+        return EXPECTED_AT(parser, operand->written.data, "a pattern in single quotes");
+    }
     LS_TRY(wrap(parser, LS_SYNTAX_LIKE, node));
     LS_TRY(adopt(parser, *node, operand));
     if (!next_is(parser, "ESCAPE")) {
@@ -299,7 +293,8 @@ static ls_status parse_like(parser_state *parser, ls_syntax **node) {
     }
     LS_TRY(advance(parser));
     LS_TRY(parse_operand(parser, &operand));
-    if (operand->kind != LS_SYNTAX_STRING || !is_one_character(operand->content)) {
+    if ((operand->kind != LS_SYNTAX_STRING && operand->kind != LS_SYNTAX_BYTES) ||
+        !ls_is_one_character(operand->content)) {
         return EXPECTED_AT(parser, operand->written.data, "one character in single quotes");
     }
     return adopt(parser, *node, operand);
@@ -402,7 +397,7 @@ static ls_status parse_chain(parser_state *parser, ls_syntax_kind kind, ls_synta
 
 ls_status ls_syntax_parse(const char *text, ls_arena *arena, const ls_syntax **tree,
                           ls_error *error) {
-    if (strnlen(text, LONGEST + 1) > LONGEST) {
+    if (strnlen(text, LS_LONGEST_FILTER + 1) > LS_LONGEST_FILTER) {
         return LS_FAIL(error, LAKESCAN_LIMIT_EXCEEDED, "the filter is over the limit of 16 MiB");
     }
     parser_state parser = {.source = text, .token.text.data = text, .arena = arena, .error = error};

@@ -1,4 +1,4 @@
-/* A filter as it was written, before any name or type is looked at. */
+/* A filter as it was written or built, before any name or type is looked at. */
 #ifndef LS_EXPR_PARSER_H
 #define LS_EXPR_PARSER_H
 
@@ -6,6 +6,8 @@
 
 /* Parentheses inside one another. This bounds every recursion over a filter. */
 enum { LS_MOST_FILTER_NESTING = 200 };
+
+enum { LS_LONGEST_FILTER = 16 << 20 };
 
 typedef enum ls_syntax_kind {
     /* Operands. The literals come first. */
@@ -25,15 +27,22 @@ typedef enum ls_syntax_kind {
     LS_SYNTAX_IS_NULL, /* an operand */
     LS_SYNTAX_COMPARE, /* two operands */
     LS_SYNTAX_IN,      /* a column, then literals; other lists are parsed as an OR */
-    LS_SYNTAX_LIKE     /* an operand, a string or NULL, and perhaps the escape character */
+    LS_SYNTAX_LIKE,    /* an operand, a string, bytes or NULL, and perhaps the escape character */
+    /* These are only built, and their child is a column. */
+    LS_SYNTAX_IN_KEYS,
+    LS_SYNTAX_PROBE /* only at the root */
 } ls_syntax_kind;
 
 typedef struct ls_syntax {
-    ls_syntax_kind kind;               /* what it is; an operand may stand for a condition */
-    unsigned orders;                   /* of a comparison: the ls_order bits that satisfy it */
-    ls_slice written;                  /* of an operand: its place in the text */
-    ls_slice content;                  /* of a literal: without keyword, quotes or encoding */
-    ls_slice *names;                   /* of a column: its path, without quotes */
+    ls_syntax_kind kind; /* what it is; an operand may stand for a condition */
+    unsigned orders;     /* of a comparison: the ls_order bits that satisfy it */
+    ls_slice written;    /* of an operand: its place in the text */
+    ls_slice content;    /* of a literal: without keyword, quotes or encoding */
+    union {
+        ls_slice *names;                  /* of a column: its path, without quotes */
+        const struct ls_keys *keys;       /* of LS_SYNTAX_IN_KEYS */
+        const struct ls_row_probe *probe; /* of LS_SYNTAX_PROBE */
+    };
     const struct ls_syntax **children; /* of a condition */
     size_t count;                      /* entries in `names` or `children` */
 } ls_syntax;

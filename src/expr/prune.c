@@ -92,7 +92,9 @@ static ls_bounds trusted(const ls_bounds *given, ls_type type) {
 }
 
 static unsigned outcome_of(const ls_expr *expr, ls_value value) {
-    return ls_expr_test(expr, value) ? PASSES : FAILS;
+    const bool passes =
+        expr->kind == LS_EXPR_IN ? ls_set_contains(&expr->set, value) : ls_expr_test(expr, value);
+    return passes ? PASSES : FAILS;
 }
 
 static unsigned outcomes_where(bool may_pass, bool may_fail) {
@@ -140,7 +142,7 @@ static unsigned set_outcomes(const ls_set *set, const ls_bounds *bounds) {
         return PASSES;
     }
     for (size_t i = first; i < end; i++) {
-        if (may_hold(bounds, set->domain, set->values[i])) {
+        if (i - first == LS_MOST_PROBED_VALUES || may_hold(bounds, set->domain, set->values[i])) {
             return EITHER;
         }
     }
@@ -242,6 +244,9 @@ static unsigned column_outcomes(const ls_expr *expr, const ls_bounds *bounds) {
 }
 
 static ls_verdict judge_predicate(const ls_expr *expr, const ls_bounds *bounds) {
+    if (expr->kind == LS_EXPR_PROBE) {
+        return LS_SOME_ROWS;
+    }
     const ls_bounds *column = &bounds[expr->slot];
     bool null_fails = column->maybe_null;
     unsigned outcomes;

@@ -46,7 +46,7 @@ void ls_bounds_allow_padding(ls_bounds *bounds, const ls_field *field, ls_arena 
 typedef enum ls_verdict { LS_NO_ROW, LS_SOME_ROWS, LS_EVERY_ROW } ls_verdict;
 
 /* `bounds` is indexed by slot; only those that the conjunct reads are looked at. LS_SOME_ROWS
- * means unknown, and is never the answer when all of them are constants. */
+ * means unknown, and is never the answer when all of them are constants, except for a probe. */
 ls_verdict ls_conjunct_judge(const ls_conjunct *conjunct, const ls_bounds *bounds);
 
 ls_verdict ls_filter_judge(const ls_filter *filter, const ls_bounds *bounds);

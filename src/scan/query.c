@@ -1,5 +1,6 @@
 #include "scan/query.h"
 
+#include "expr/built.h"
 #include "expr/projection.h"
 
 /* Large enough to pay for its scheduling, small enough to stay in the last-level cache. */
@@ -50,5 +51,8 @@ ls_status ls_query_bind(const ls_shape *shape, const char *columns, const char *
     ls_field *schema = &query->shape.schema;
     LS_TRY(add_metadata_columns(schema, arena, error));
     LS_TRY(ls_projection_bind(columns, schema, arena, &query->output, error));
-    return ls_filter_bind(where, where_count, schema, arena, &query->filter, error);
+    const ls_filter_source source = {
+        where, where_count,
+        .condition = where && settings->filter ? &settings->filter->syntax : NULL};
+    return ls_filter_bind_source(&source, schema, arena, &query->filter, error);
 }

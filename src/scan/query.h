@@ -44,8 +44,9 @@ static inline const ls_filter *ls_query_filter(const ls_query *query) {
 }
 
 /* Binds `columns` and the AND of the texts in `where` (see ls_filter_bind) to a copy of the shape's
- * schema that has `_file` and `_pos` too. The rest comes from `settings`, which may be NULL. The
- * query lives in `arena` and points into the shape's schema. */
+ * schema that has `_file` and `_pos` too. The rest comes from `settings`, which may be NULL; their
+ * built filter counts too, unless `where` is NULL. The query lives in `arena` and points into the
+ * shape's schema. */
 ls_status ls_query_bind(const ls_shape *shape, const char *columns, const char *const *where,
                         size_t where_count, const ls_settings *settings, ls_arena *arena,
                         ls_query *query, ls_error *error);

@@ -6,6 +6,7 @@
 #include "base/calendar.h"
 #include "base/zone.h"
 #include "column/value_text.h"
+#include "expr/built.h"
 #include "store/remote/stores.h"
 
 typedef enum form { TEXT, NUMBER, SIZE, BOOLEAN, CHOICE, TIME, ZONE } form;
@@ -180,6 +181,12 @@ ls_status ls_settings_set(ls_settings *settings, const char *key, const char *va
                : fail_as_unknown(key, error);
 }
 
+void ls_settings_set_filter(ls_settings *settings, const lakescan_filter *filter) {
+    lakescan_filter *earlier = settings->filter;
+    settings->filter = ls_built_retain(filter);
+    ls_built_release(earlier);
+}
+
 void ls_settings_forget_stores(ls_settings *settings) {
     ls_stores_release(atomic_exchange(&settings->stores, NULL));
 }
@@ -226,6 +233,9 @@ ls_status ls_settings_overlay(ls_settings *settings, const ls_settings *other, l
                 store(settings, setting, other->values[setting], other->numbers[setting], error));
         }
     }
+    if (other->filter) {
+        ls_settings_set_filter(settings, other->filter);
+    }
     if (other->io.open) {
         settings->io = other->io;
     }
@@ -243,6 +253,7 @@ void ls_settings_free(ls_settings *settings) {
     for (size_t i = 0; i < LS_SETTING_COUNT; i++) {
         free(settings->values[i]);
     }
+    ls_built_release(settings->filter);
     ls_settings_forget_stores(settings);
     ls_store_options_free(&settings->storage);
     *settings = (ls_settings){0};

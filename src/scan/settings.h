@@ -38,6 +38,7 @@ typedef enum ls_setting {
 typedef struct ls_settings {
     char *values[LS_SETTING_COUNT];    /* from malloc; NULL where unset */
     int64_t numbers[LS_SETTING_COUNT]; /* what a number, size or boolean among them says */
+    lakescan_filter *filter;           /* retained; NULL where unset */
     lakescan_io io;                    /* `open` is NULL where unset */
     lakescan_warning_handler warn;     /* NULL where unset */
     void *warn_state;                  /* its first argument */
@@ -51,6 +52,9 @@ const char *ls_setting_name(ls_setting setting);
 
 ls_status ls_settings_set(ls_settings *settings, const char *key, const char *value,
                           ls_error *error);
+
+/* `filter` may be NULL. */
+void ls_settings_set_filter(ls_settings *settings, const lakescan_filter *filter);
 
 /* Copies in whatever `other`, which may be NULL, has set. */
 ls_status ls_settings_overlay(ls_settings *settings, const ls_settings *other, ls_error *error);

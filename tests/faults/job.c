@@ -11,6 +11,7 @@ typedef struct handles {
     lakescan_table *table;
     lakescan_scan *scan;
     lakescan_plan *plan;
+    lakescan_filter *filters[6];
     digest *result;
     lakescan_error *error;
 } handles;
@@ -93,6 +94,60 @@ static lakescan_status read_listings(handles *self) {
     return LAKESCAN_OK;
 }
 
+static void keep_schema(struct ArrowSchema *schema) {
+    (void)schema;
+}
+
+static void keep_array(struct ArrowArray *array) {
+    (void)array;
+}
+
+static lakescan_status keep_all(void *state, const struct ArrowSchema *type,
+                                const struct ArrowArray *values, uint8_t *keep,
+                                lakescan_error *error) {
+    (void)state, (void)type, (void)error;
+    memset(keep, 0xFF, (size_t)(values->length + 7) / 8);
+    return LAKESCAN_OK;
+}
+
+static lakescan_status create_built_scan(handles *self, const char *name) {
+    const lakescan_operand column = {LAKESCAN_OPERAND_COLUMN, .as.column = {&name, 1}};
+    const lakescan_operand ends[] = {{LAKESCAN_OPERAND_FLOAT, .as.real = -1e9},
+                                     {LAKESCAN_OPERAND_TEXT, .as.bytes = {"1e9", 3}}};
+    int64_t keys[300];
+    for (size_t i = 0; i < LS_COUNT(keys); i++) {
+        keys[i] = -7 - 100000 * (int64_t)i;
+    }
+    const struct ArrowSchema type = {.format = "l", .release = keep_schema};
+    const struct ArrowArray array = {LS_COUNT(keys), .n_buffers = 2,
+                                     .buffers = (const void *[]){NULL, keys},
+                                     .release = keep_array};
+    lakescan_filter **made = self->filters;
+    lakescan_error *error = self->error;
+    LS_TRY(lakescan_filter_in_array(&column, &type, &array, &made[0], error));
+    LS_TRY(lakescan_filter_not(made[0], &made[1], error));
+    LS_TRY(lakescan_filter_between(&column, &ends[0], &ends[1], &made[2], error));
+    LS_TRY(lakescan_filter_in(&column, ends, 2, &made[3], error));
+    LS_TRY(lakescan_filter_parse("_file IS NULL", &made[4], error));
+    LS_TRY(lakescan_filter_or((const lakescan_filter *const *)made + 1, 4, &made[5], error));
+    lakescan_options_set_filter(self->options, made[5]);
+    LS_TRY(lakescan_scan_create(self->table, self->options, &self->scan, error));
+    for (int turn = 0; turn < 6; turn++) {
+        LS_TRY(lakescan_scan_tighten(self->scan, made[1 + turn % 2], error));
+    }
+    const lakescan_probe probe = {sizeof probe, .test = keep_all};
+    return lakescan_scan_tighten_by_probe(self->scan, &column, &probe, error);
+}
+
+static lakescan_status create_scan(handles *self, const job *work) {
+    for (const char *const *pair = work->settings; *pair; pair += 2) {
+        if (strcmp(pair[0], JOB_BUILT) == 0) {
+            return create_built_scan(self, pair[1]);
+        }
+    }
+    return lakescan_scan_create(self->table, NULL, &self->scan, self->error);
+}
+
 static lakescan_status start(handles *self, const job *work) {
     LS_TRY(lakescan_options_create(&self->options, self->error));
     if (work->io) {
@@ -102,7 +157,9 @@ static lakescan_status start(handles *self, const job *work) {
     LS_TRY(lakescan_options_set(self->options, "engine", "native", self->error));
     LS_TRY(lakescan_options_set(self->options, "threads", "1", self->error));
     for (const char *const *pair = work->settings; *pair; pair += 2) {
-        LS_TRY(lakescan_options_set(self->options, pair[0], pair[1], self->error));
+        if (strcmp(pair[0], JOB_BUILT) != 0) {
+            LS_TRY(lakescan_options_set(self->options, pair[0], pair[1], self->error));
+        }
     }
     return lakescan_context_create(self->options, &self->context, self->error);
 }
@@ -110,7 +167,7 @@ static lakescan_status start(handles *self, const job *work) {
 static lakescan_status run(handles *self, const job *work) {
     LS_TRY(start(self, work));
     LS_TRY(lakescan_table_open(self->context, work->location, NULL, &self->table, self->error));
-    LS_TRY(lakescan_scan_create(self->table, NULL, &self->scan, self->error));
+    LS_TRY(create_scan(self, work));
     switch (work->kind) {
     case JOB_SPLITS: return read_splits(self);
     case JOB_LISTINGS: return read_listings(self);
@@ -122,6 +179,9 @@ static lakescan_status finish(handles *self, lakescan_status status) {
     REQUIRE(status == LAKESCAN_OK || (self->error->code == status && self->error->message[0]),
             "the status %s came with the error '%s'", lakescan_status_name(status),
             self->error->message);
+    for (size_t i = 0; i < LS_COUNT(self->filters); i++) {
+        lakescan_filter_release(self->filters[i]);
+    }
     lakescan_options_release(self->options);
     lakescan_context_release(self->context);
     lakescan_table_release(self->table);

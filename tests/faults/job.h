@@ -11,10 +11,14 @@ typedef enum job_kind {
     JOB_KINDS
 } job_kind;
 
+/* A key whose value is a column of integers. The scan is filtered and tightened by built filters
+ * that keep every row. */
+#define JOB_BUILT "built"
+
 typedef struct job {
     job_kind kind;
     const char *location;
-    const char *const *settings; /* keys and values in turn, then NULL */
+    const char *const *settings; /* keys and values in turn, then NULL; see also JOB_BUILT */
     const lakescan_io *io;       /* may be NULL */
 } job;
 

@@ -8,6 +8,8 @@ HUDI_START = "20000101000000000"
 JOBS = [
     ("row_tracking_deletion_vectors", "read", {}, "latest"),
     ("row_tracking_deletion_vectors", "splits", {"where": "id >= 0 OR id IN (-1, -2)"}, "latest"),
+    ("row_tracking_deletion_vectors", "read", {"built": "id"}, "latest"),
+    ("row_tracking_deletion_vectors", "splits", {"built": "id"}, "latest"),
     ("checkpoint_v2_parquet", "listings", {"where": "id > 3"}, None),
     ("checkpoint_parsed_statistics", "read", {"where": "id > 3", "strings": "view"}, None),
     ("change_feed_deletion_vectors", "read", {"changes": "true", "from": 1}, None),
