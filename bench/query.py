@@ -31,6 +31,38 @@ class Comparison:
 
 
 @dataclass(frozen=True)
+class Below:
+    """One column is less than another."""
+
+    column: str
+    other: str
+
+    def sql(self) -> str:
+        return f"{self.column} < {self.other}"
+
+    def applied_to(self, column: Any) -> Any:
+        if hasattr(column, "str"):
+            import polars
+
+            return column < polars.col(self.other)
+        import pyarrow.dataset
+
+        return column < pyarrow.dataset.field(self.other)
+
+
+@dataclass(frozen=True)
+class Among:
+    column: str
+    keys: tuple[int, ...]
+
+    def sql(self) -> str:
+        return f"{self.column} IN ({','.join(map(str, self.keys))})"
+
+    def applied_to(self, column: Any) -> Any:
+        return column.is_in(self.keys) if hasattr(column, "str") else column.isin(self.keys)
+
+
+@dataclass(frozen=True)
 class Export:
     """The rows go to a file as text, instead of to Arrow."""
 
@@ -42,7 +74,7 @@ class Export:
 class Query:
     table: Path
     columns: list[str] | None = None
-    where: Comparison | None = None
+    where: Comparison | Below | Among | None = None
     export: Export | None = None
     # For lakescan alone.
     memory_limit: int | None = None

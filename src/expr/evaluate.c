@@ -175,7 +175,14 @@ static ls_status evaluate(ls_evaluator *evaluator, const ls_expr *expr, const so
     const size_t rows = from->rows;
     LS_TRY(ls_runtime_check(evaluator->runtime, error));
     if (expr->kind == LS_EXPR_COLUMNS) {
-        LS_FILL_BITS(out, rows, columns_match(expr, from->inputs, row))
+        const ls_array *left = from->inputs[expr->slot];
+        const ls_array *right = from->inputs[expr->pairing.slot];
+        ls_match_columns(evaluator->runtime, expr, left, right, rows, out);
+        if (expr->negated) {
+            ls_bits_not(out, rows);
+        }
+        settle_nulls(left, false, rows, out);
+        settle_nulls(right, false, rows, out);
         return LAKESCAN_OK;
     }
     if (expr->slot == LS_NO_SLOT) {

@@ -1,4 +1,4 @@
-/* The fast paths: one range, IN or LIKE on all values of a plain array. */
+/* The fast paths: one predicate on all values of an array. */
 #ifndef LS_EXPR_MATCH_H
 #define LS_EXPR_MATCH_H
 
@@ -6,11 +6,18 @@
 #include "expr/expr.h"
 
 /* These write a finished, padded bitmap of what ls_expr_test says. The bits of null rows are
- * arbitrary. The first takes every type. */
+ * arbitrary. The first takes a plain array of any type. */
 ls_status ls_match(const ls_runtime *runtime, const ls_expr *expr, const ls_array *array,
                    size_t rows, uint64_t *out, ls_error *error);
 void ls_match_strings(const ls_runtime *runtime, const ls_expr *expr, const ls_array *array,
                       size_t rows, uint64_t *out);
+
+/* The same for LS_EXPR_COLUMNS, on plain or dictionary arrays. The second finds the rows of
+ * strings, binaries and fixeds where `left` stands to `right` in one order. */
+void ls_match_columns(const ls_runtime *runtime, const ls_expr *expr, const ls_array *left,
+                      const ls_array *right, size_t rows, uint64_t *out);
+void ls_match_string_columns(ls_order order, const ls_array *left, const ls_array *right,
+                             size_t rows, uint64_t *out);
 
 /* Fills the bitmap `out` from `test`, an expression of the variable `row`, a word at a time. */
 #define LS_FILL_BITS(out, rows, test)                                                              \

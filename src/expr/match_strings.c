@@ -160,3 +160,53 @@ void ls_match_strings(const ls_runtime *runtime, const ls_expr *expr, const ls_a
         LS_FILL_BITS(out, rows, is_within(ls_array_bytes(array, row), &expr->range, &low, &high))
     }
 }
+
+/* ---- One column against another ---- */
+
+/* The values of a plain or dictionary array. */
+typedef struct strings {
+    const uint32_t *codes;  /* NULL for a plain array */
+    const int32_t *offsets; /* NULL for fixeds */
+    const char *bytes;
+    size_t width; /* of a fixed */
+} strings;
+
+static strings strings_of(const ls_array *array) {
+    const ls_array *plain = array->dictionary ? array->dictionary : array;
+    return (strings){array->dictionary ? ls_array_codes(array) : NULL,
+                     plain->offsets ? ls_array_offsets(plain) : NULL,
+                     (const char *)plain->values->data, ls_type_width(array->type)};
+}
+
+static inline ls_slice string_at(const strings *from, size_t row) {
+    const size_t at = from->codes ? from->codes[row] : row;
+    return from->offsets ? (ls_slice){from->bytes + from->offsets[at],
+                                      (size_t)(from->offsets[at + 1] - from->offsets[at])}
+                         : (ls_slice){from->bytes + at * from->width, from->width};
+}
+
+static inline bool are_equal(ls_slice a, ls_slice b) {
+    const uint64_t difference = (load_head(a.data) ^ load_head(b.data)) & head_mask(a.length);
+    const bool alike = (a.length == b.length) & (difference == 0);
+    return alike & (a.length > 8) ? memcmp(a.data, b.data, a.length) == 0 : alike;
+}
+
+static inline bool is_below(ls_slice a, ls_slice b) {
+    const uint64_t left = __builtin_bswap64(load_head(a.data) & head_mask(a.length));
+    const uint64_t right = __builtin_bswap64(load_head(b.data) & head_mask(b.length));
+    if ((left == right) & (LS_MIN(a.length, b.length) > 8)) {
+        return ls_slice_compare(a, b) < 0;
+    }
+    return (left < right) | ((left == right) & (a.length < b.length));
+}
+
+void ls_match_string_columns(ls_order order, const ls_array *left, const ls_array *right,
+                             size_t rows, uint64_t *out) {
+    const strings a = strings_of(order == LS_GREATER ? right : left);
+    const strings b = strings_of(order == LS_GREATER ? left : right);
+    if (order == LS_EQUAL) {
+        LS_FILL_BITS(out, rows, are_equal(string_at(&a, row), string_at(&b, row)))
+    } else {
+        LS_FILL_BITS(out, rows, is_below(string_at(&a, row), string_at(&b, row)))
+    }
+}
