@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-#include "nearest.h"
+#include "base/text.h"
 
 /* A walk over the words. */
 typedef struct word_cursor {
@@ -28,24 +28,24 @@ static int shown_length(const char *word) {
 
 #define SHOWN(word) shown_length(word), (word), (word)[shown_length(word)] ? "..." : ""
 
-static lakescan_status find_option(cli_slice spelling, const cli_option **found,
+static lakescan_status find_option(ls_slice given, const cli_option **found,
                                    lakescan_error *error) {
-    const size_t dashes = spelling.data[1] == '-' ? 2 : 1;
-    cli_nearest nearest = {.typed = {spelling.data + dashes, spelling.length - dashes}};
+    const size_t dashes = given.data[1] == '-' ? 2 : 1;
+    ls_nearest nearest = {.typed = {given.data + dashes, given.length - dashes}};
     for (const cli_option *option = cli_options; option->name; option++) {
-        if (dashes == 2 ? cli_slice_equal(nearest.typed, cli_slice_of(option->name))
-                        : spelling.length == 2 && spelling.data[1] == option->letter) {
+        if (dashes == 2 ? ls_slice_equal(nearest.typed, ls_slice_of(option->name))
+                        : given.length == 2 && given.data[1] == option->letter) {
             *found = option;
             return LAKESCAN_OK;
         }
-        cli_nearest_offer(&nearest, option->name);
+        ls_nearest_offer(&nearest, option->name);
     }
     if (nearest.best && nearest.typed.length > 1) {
-        return CLI_WRONG_CALL(error, "unknown option '%.*s'; did you mean '--%s'?",
-                              (int)spelling.length, spelling.data, nearest.best);
+        return LS_INVALID(error, "unknown option '%.*s'; did you mean '--%s'?", (int)given.length,
+                          given.data, nearest.best);
     }
-    return CLI_WRONG_CALL(error, "unknown option '%.*s'; see 'lakescan --help'",
-                          (int)spelling.length, spelling.data);
+    return LS_INVALID(error, "unknown option '%.*s'; see 'lakescan --help'", (int)given.length,
+                      given.data);
 }
 
 static lakescan_status next_argument(word_cursor *cursor, argument *out, lakescan_error *error) {
@@ -62,41 +62,39 @@ static lakescan_status next_argument(word_cursor *cursor, argument *out, lakesca
     if (cursor->options_ended || word[0] != '-' || word[1] == '\0') {
         return LAKESCAN_OK;
     }
-    const cli_slice spelling = {word, strcspn(word, "=")};
-    CLI_TRY(find_option(spelling, &out->option, error));
-    const bool attached = word[spelling.length] == '=';
+    const ls_slice given = {word, strcspn(word, "=")};
+    LS_TRY(find_option(given, &out->option, error));
+    const bool attached = word[given.length] == '=';
     if (!out->option->value) {
         out->value = "";
-        return attached ? CLI_WRONG_CALL(error, "--%s takes no value", out->option->name)
-                        : LAKESCAN_OK;
+        return attached ? LS_INVALID(error, "--%s takes no value", out->option->name) : LAKESCAN_OK;
     }
     if (!attached && !*cursor->next) {
-        return CLI_WRONG_CALL(error, "%s needs a value: %s %s", word, word, out->option->value);
+        return LS_INVALID(error, "%s needs a value: %s %s", word, word, out->option->value);
     }
-    out->value = attached ? word + spelling.length + 1 : *cursor->next++;
+    out->value = attached ? word + given.length + 1 : *cursor->next++;
     return LAKESCAN_OK;
 }
 
 static lakescan_status find_command(const char *word, cli_command *command, lakescan_error *error) {
-    cli_nearest nearest = {.typed = cli_slice_of(word)};
+    ls_nearest nearest = {.typed = ls_slice_of(word)};
     for (size_t i = 0; i < CLI_NO_COMMAND; i++) {
         if (strcmp(word, cli_commands[i].name) == 0) {
             *command = (cli_command)i;
             return LAKESCAN_OK;
         }
-        cli_nearest_offer(&nearest, cli_commands[i].name);
+        ls_nearest_offer(&nearest, cli_commands[i].name);
     }
-    cli_nearest_offer(&nearest, "help");
-    cli_nearest_offer(&nearest, "--version");
+    ls_nearest_offer(&nearest, "help");
+    ls_nearest_offer(&nearest, "--version");
     if (strpbrk(word, "/.")) {
-        return CLI_WRONG_CALL(
-            error, "the command comes first; did you mean 'lakescan read %.*s%s'?", SHOWN(word));
+        return LS_INVALID(error, "the command comes first; did you mean 'lakescan read %.*s%s'?",
+                          SHOWN(word));
     }
     if (nearest.best) {
-        return CLI_WRONG_CALL(error, "unknown command '%s'; did you mean '%s'?", word,
-                              nearest.best);
+        return LS_INVALID(error, "unknown command '%s'; did you mean '%s'?", word, nearest.best);
     }
-    return CLI_WRONG_CALL(error, "unknown command '%.*s%s'; see 'lakescan --help'", SHOWN(word));
+    return LS_INVALID(error, "unknown command '%.*s%s'; see 'lakescan --help'", SHOWN(word));
 }
 
 /* Takes the command and the table, and notes a wish for help or the version. */
@@ -105,7 +103,7 @@ static lakescan_status take_operands(cli_request *request, char **words, lakesca
     const char *surplus = NULL;
     for (;;) {
         argument given;
-        CLI_TRY(next_argument(&cursor, &given, error));
+        LS_TRY(next_argument(&cursor, &given, error));
         if (!given.value) {
             break;
         }
@@ -115,7 +113,7 @@ static lakescan_status take_operands(cli_request *request, char **words, lakesca
         } else if (request->command == CLI_NO_COMMAND && strcmp(given.value, "help") == 0) {
             request->help = true;
         } else if (request->command == CLI_NO_COMMAND) {
-            CLI_TRY(find_command(given.value, &request->command, error));
+            LS_TRY(find_command(given.value, &request->command, error));
         } else if (!request->location) {
             request->location = given.value;
         } else if (!surplus) {
@@ -126,29 +124,29 @@ static lakescan_status take_operands(cli_request *request, char **words, lakesca
         return LAKESCAN_OK;
     }
     if (request->command == CLI_NO_COMMAND) {
-        return CLI_WRONG_CALL(
-            error, "no command given, such as 'lakescan read TABLE'; see 'lakescan --help'");
+        return LS_INVALID(error,
+                          "no command given, such as 'lakescan read TABLE'; see 'lakescan --help'");
     }
     const char *name = cli_commands[request->command].name;
     if (request->version) {
-        return CLI_WRONG_CALL(error, "--version does not apply to %s; --at picks a table's version",
-                              name);
+        return LS_INVALID(error, "--version does not apply to %s; --at picks a table's version",
+                          name);
     }
     if (request->command != CLI_TABLES && (!request->location || !request->location[0])) {
-        return CLI_WRONG_CALL(error, "%s needs a table; see 'lakescan help %s'", name, name);
+        return LS_INVALID(error, "%s needs a table; see 'lakescan help %s'", name, name);
     }
     if (surplus) {
-        return CLI_WRONG_CALL(error,
-                              "unexpected argument '%.*s%s': %s takes one table, and a value with "
-                              "spaces needs quotes",
-                              SHOWN(surplus), name);
+        return LS_INVALID(error,
+                          "unexpected argument '%.*s%s': %s takes one table, and a value with "
+                          "spaces needs quotes",
+                          SHOWN(surplus), name);
     }
     return LAKESCAN_OK;
 }
 
 static lakescan_status set_setting(cli_request *request, const char *key, const char *value,
                                    lakescan_error *error) {
-    CLI_TRY(lakescan_options_set(request->settings, key, value, error));
+    LS_TRY(lakescan_options_set(request->settings, key, value, error));
     if (strcmp(key, "limit") == 0) {
         request->limit = strtoll(value, NULL, 10);
     } else if (strcmp(key, "threads") == 0) {
@@ -162,11 +160,11 @@ static lakescan_status set_any_setting(cli_request *request, const char *assignm
     const char *equals = strchr(assignment, '=');
     if (!equals) {
         /* The word is not repeated, as it may be a secret. */
-        return CLI_WRONG_CALL(error, "--set needs KEY=VALUE");
+        return LS_INVALID(error, "--set needs KEY=VALUE");
     }
     char *key = strndup(assignment, (size_t)(equals - assignment));
     if (!key) {
-        return CLI_OUT_OF_MEMORY(error);
+        return LS_OUT_OF_MEMORY(error);
     }
     const lakescan_status status = set_setting(request, key, equals + 1, error);
     free(key);
@@ -184,7 +182,7 @@ static lakescan_status take_option(cli_request *request, argument given, lakesca
     case CLI_SET_FORMAT: return cli_format_by_name(given.value, &request->format, error);
     case CLI_SET_OUTPUT:
         request->output = strcmp(given.value, "-") == 0 ? NULL : given.value;
-        return given.value[0] ? LAKESCAN_OK : CLI_WRONG_CALL(error, "-o needs a file name");
+        return given.value[0] ? LAKESCAN_OK : LS_INVALID(error, "-o needs a file name");
     case CLI_SHOW_METRICS: request->metrics = true; break;
     case CLI_SHOW_HELP:
     case CLI_SHOW_VERSION: break;
@@ -198,7 +196,7 @@ static lakescan_status take_options(cli_request *request, char **words, lakescan
     uint64_t seen = 0;
     for (;;) {
         argument given;
-        CLI_TRY(next_argument(&cursor, &given, error));
+        LS_TRY(next_argument(&cursor, &given, error));
         if (!given.value) {
             return LAKESCAN_OK;
         }
@@ -206,26 +204,26 @@ static lakescan_status take_options(cli_request *request, char **words, lakescan
             continue;
         }
         if (!cli_command_in(request->command, given.option->commands)) {
-            return CLI_WRONG_CALL(error, "--%s does not apply to %s; see 'lakescan help %s'",
-                                  given.option->name, name, name);
+            return LS_INVALID(error, "--%s does not apply to %s; see 'lakescan help %s'",
+                              given.option->name, name, name);
         }
         const uint64_t bit = UINT64_C(1) << (given.option - cli_options);
         if (given.option->action == CLI_SET_SETTING_ONCE && (seen & bit)) {
-            return CLI_WRONG_CALL(error, "--%s is given twice; join the two into one",
-                                  given.option->name);
+            return LS_INVALID(error, "--%s is given twice; join the two into one",
+                              given.option->name);
         }
         seen |= bit;
-        CLI_TRY(take_option(request, given, error));
+        LS_TRY(take_option(request, given, error));
     }
 }
 
 static lakescan_status check_output_file(cli_request *request, lakescan_error *error) {
     if (!request->catalog && cli_would_overwrite(request->output, request->location)) {
-        return CLI_WRONG_CALL(error, "refusing to overwrite the input, or to write inside it: %s",
-                              request->output);
+        return LS_INVALID(error, "refusing to overwrite the input, or to write inside it: %s",
+                          request->output);
     }
     if (request->format == &cli_no_format) {
-        return CLI_WRONG_CALL(error, "--format none writes nothing, so it takes no -o");
+        return LS_INVALID(error, "--format none writes nothing, so it takes no -o");
     }
     if (request->format || request->command == CLI_COUNT_ROWS) {
         return LAKESCAN_OK;
@@ -235,17 +233,17 @@ static lakescan_status check_output_file(cli_request *request, lakescan_error *e
 
 lakescan_status cli_request_parse(cli_request *request, char **words, lakescan_error *error) {
     *request = (cli_request){.command = CLI_NO_COMMAND, .limit = -1};
-    CLI_TRY(take_operands(request, words, error));
+    LS_TRY(take_operands(request, words, error));
     if (request->help || request->version) {
         return LAKESCAN_OK;
     }
-    CLI_TRY(lakescan_options_create(&request->settings, error));
-    CLI_TRY(take_options(request, words, error));
+    LS_TRY(lakescan_options_create(&request->settings, error));
+    LS_TRY(take_options(request, words, error));
     if (request->command == CLI_TABLES && !request->catalog) {
-        return CLI_WRONG_CALL(error, "tables needs --catalog URL");
+        return LS_INVALID(error, "tables needs --catalog URL");
     }
     if (request->command == CLI_CHANGES) {
-        CLI_TRY(set_setting(request, "changes", "true", error));
+        LS_TRY(set_setting(request, "changes", "true", error));
     }
     return request->output ? check_output_file(request, error) : LAKESCAN_OK;
 }

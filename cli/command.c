@@ -3,9 +3,9 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <time.h>
 
 #include "console.h"
+#include "os/clock.h"
 #include "progress.h"
 
 /* With its header and notes, a preview fits a terminal of 24 lines. */
@@ -31,23 +31,17 @@ static void print_warning(void *state, const char *message) {
     cli_console_print(note ? "lakescan: " : "lakescan: warning: ", message);
 }
 
-static double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 static void print_metrics(const lakescan_scan *scan, double elapsed) {
-    cli_text json = {0};
-    cli_text_format(&json, "{\"engine\":\"%s\",\"elapsed_seconds\":%.6f",
-                    lakescan_scan_engine(scan), elapsed);
+    ls_text json = {0};
+    ls_text_format(&json, "{\"engine\":\"%s\",\"elapsed_seconds\":%.6f", lakescan_scan_engine(scan),
+                   elapsed);
     const char *name;
     for (size_t i = 0; (name = lakescan_metric_name(i)); i++) {
-        cli_text_format(&json, ",\"%s\":%" PRId64, name, lakescan_scan_metric(scan, name));
+        ls_text_format(&json, ",\"%s\":%" PRId64, name, lakescan_scan_metric(scan, name));
     }
-    cli_text_append(&json, "}", sizeof "}");
+    ls_text_add(&json, "}");
     cli_console_print("", json.failed ? "lakescan: no memory for the metrics" : json.data);
-    cli_text_free(&json);
+    ls_text_free(&json);
 }
 
 static lakescan_status choose_format(command_run *run, lakescan_error *error) {
@@ -59,7 +53,7 @@ static lakescan_status choose_format(command_run *run, lakescan_error *error) {
         run->format = rows && !terminal ? &cli_csv_format : &cli_table_format;
     }
     if (terminal && run->format == &cli_arrow_format) {
-        return CLI_WRONG_CALL(
+        return LS_INVALID(
             error, "refusing to write Arrow's binary stream to a terminal; use -o FILE or a pipe");
     }
     run->preview = rows && terminal && run->format == &cli_table_format && request->limit < 0;
@@ -74,12 +68,12 @@ static lakescan_status choose_format(command_run *run, lakescan_error *error) {
 
 static lakescan_status write_count(command_run *run, lakescan_error *error) {
     int64_t rows = 0;
-    CLI_TRY(lakescan_scan_count(run->scan, &rows, error));
+    LS_TRY(lakescan_scan_count(run->scan, &rows, error));
     cli_progress_stop(&run->progress);
-    cli_text line = {0};
-    cli_text_format(&line, "%" PRId64 "\n", rows);
+    ls_text line = {0};
+    ls_text_format(&line, "%" PRId64 "\n", rows);
     const lakescan_status status = cli_output_write(run->output, &line, error);
-    cli_text_free(&line);
+    ls_text_free(&line);
     return status;
 }
 
@@ -107,8 +101,8 @@ static lakescan_status write_stream(command_run *run, lakescan_error *error) {
     if (request->command == CLI_HISTORY && request->limit >= 0) {
         export.most_rows = request->limit;
     }
-    CLI_TRY(open_stream(run, error));
-    CLI_TRY(cli_export_stream(&export, &run->stream, error));
+    LS_TRY(open_stream(run, error));
+    LS_TRY(cli_export_stream(&export, &run->stream, error));
     if (run->preview && export.more_rows) {
         cli_console_print(
             "", "There are more rows: use --limit N, or -o FILE or a pipe for all of them.");
@@ -122,7 +116,7 @@ static lakescan_status open_table(command_run *run, lakescan_error *error) {
         return lakescan_table_open(run->context, request->location, request->settings, &run->table,
                                    error);
     }
-    CLI_TRY(lakescan_catalog_open(run->context, request->catalog, NULL, &run->catalog, error));
+    LS_TRY(lakescan_catalog_open(run->context, request->catalog, NULL, &run->catalog, error));
     return request->command == CLI_TABLES
                ? LAKESCAN_OK
                : lakescan_catalog_open_table(run->catalog, request->location, NULL, &run->table,
@@ -132,11 +126,11 @@ static lakescan_status open_table(command_run *run, lakescan_error *error) {
 static lakescan_status answer(command_run *run, lakescan_error *error) {
     const cli_request *request = run->request;
     lakescan_options_set_warning_handler(request->settings, print_warning, NULL);
-    CLI_TRY(choose_format(run, error));
-    CLI_TRY(lakescan_context_create(request->settings, &run->context, error));
-    CLI_TRY(open_table(run, error));
+    LS_TRY(choose_format(run, error));
+    LS_TRY(lakescan_context_create(request->settings, &run->context, error));
+    LS_TRY(open_table(run, error));
     if (cli_command_in(request->command, CLI_SCAN_COMMANDS)) {
-        CLI_TRY(lakescan_scan_create(run->table, NULL, &run->scan, error));
+        LS_TRY(lakescan_scan_create(run->table, NULL, &run->scan, error));
         cli_progress_start(&run->progress, run->scan);
     }
     return request->command == CLI_COUNT_ROWS ? write_count(run, error) : write_stream(run, error);
@@ -144,7 +138,7 @@ static lakescan_status answer(command_run *run, lakescan_error *error) {
 
 lakescan_status cli_command_run(const cli_request *request, cli_output *output,
                                 lakescan_error *error) {
-    const double start = seconds_now();
+    const int64_t start = ls_clock_nanoseconds();
     command_run run = {.request = request, .output = output};
     const lakescan_status status = answer(&run, error);
     if (run.stream.release) {
@@ -152,7 +146,7 @@ lakescan_status cli_command_run(const cli_request *request, cli_output *output,
     }
     cli_progress_stop(&run.progress);
     if (request->metrics && run.scan) {
-        print_metrics(run.scan, seconds_now() - start);
+        print_metrics(run.scan, (double)(ls_clock_nanoseconds() - start) / 1e9);
     }
     lakescan_scan_release(run.scan);
     lakescan_table_release(run.table);

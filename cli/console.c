@@ -1,7 +1,6 @@
 /* Standard error. A failure to write there has nowhere to be reported, so it is ignored. */
 #include "console.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,7 +11,6 @@
 
 #define ERASE_REST "\x1b[K"
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool status_shown;
 static atomic_bool status_ended;
 
@@ -25,36 +23,36 @@ static void erase_status(void) {
 }
 
 void cli_console_print(const char *prefix, const char *message) {
-    cli_text line = {0};
-    cli_text_add(&line, prefix);
-    cli_text_add_escaped(&line, cli_slice_of(message), CLI_KEEP_NEWLINES);
-    cli_text_add_byte(&line, '\n');
-    pthread_mutex_lock(&lock);
+    ls_text line = {0};
+    ls_text_add(&line, prefix);
+    cli_text_add_escaped(&line, ls_slice_of(message), CLI_KEEP_NEWLINES);
+    ls_text_add_byte(&line, '\n');
+    flockfile(stderr);
     erase_status();
     if (line.failed) {
         fprintf(stderr, "%sout of memory\n", prefix);
     } else {
         fwrite(line.data, 1, line.length, stderr);
     }
-    pthread_mutex_unlock(&lock);
-    cli_text_free(&line);
+    funlockfile(stderr);
+    ls_text_free(&line);
 }
 
 void cli_console_show_status(const char *line) {
     /* The last cell stays empty: a line that wraps can no longer be erased. */
     const int room = (int)cli_terminal_width(STDERR_FILENO) - 1;
-    pthread_mutex_lock(&lock);
+    flockfile(stderr);
     if (!status_ended) {
         status_shown = true;
         fprintf(stderr, "\r%.*s" ERASE_REST, room, line);
     }
-    pthread_mutex_unlock(&lock);
+    funlockfile(stderr);
 }
 
 void cli_console_end_status(void) {
-    pthread_mutex_lock(&lock);
+    flockfile(stderr);
     cli_console_abandon_status();
-    pthread_mutex_unlock(&lock);
+    funlockfile(stderr);
 }
 
 void cli_console_abandon_status(void) {

@@ -2,7 +2,7 @@
 #ifndef CLI_GRAMMAR_H
 #define CLI_GRAMMAR_H
 
-#include "failure.h"
+#include "base/error.h"
 
 typedef enum cli_command {
     CLI_READ,

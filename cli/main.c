@@ -22,22 +22,22 @@ static void occupy_standard_descriptors(void) {
 
 static lakescan_status describe_program(const cli_request *request, cli_output *output,
                                         lakescan_error *error) {
-    cli_text text = {0};
+    ls_text text = {0};
     if (request->help) {
         cli_help_add(&text, request->command);
     } else {
-        cli_text_format(&text, "lakescan %s\n", lakescan_version());
+        ls_text_format(&text, "lakescan %s\n", lakescan_version());
     }
     const lakescan_status status = cli_output_write(output, &text, error);
-    cli_text_free(&text);
+    ls_text_free(&text);
     return status;
 }
 
 static lakescan_status answer(const cli_request *request, cli_output *output,
                               lakescan_error *error) {
-    CLI_TRY(cli_output_open(output, request->output, error));
-    CLI_TRY(request->help || request->version ? describe_program(request, output, error)
-                                              : cli_command_run(request, output, error));
+    LS_TRY(cli_output_open(output, request->output, error));
+    LS_TRY(request->help || request->version ? describe_program(request, output, error)
+                                             : cli_command_run(request, output, error));
     return cli_output_commit(output, error);
 }
 

@@ -2,7 +2,6 @@
  * the final rename is atomic and readers of that folder skip it meanwhile. */
 #include "output.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -11,13 +10,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/location.h"
 #include "console.h"
 #include "signals.h"
 
 enum { MOST_SYMLINKS = 40, PIPE_BYTES = 1 << 20 };
 
 static lakescan_status fail(const cli_output *output, int reason, lakescan_error *error) {
-    return CLI_FAIL(error, LAKESCAN_IO, "cannot write %s: %s", output->name, strerror(reason));
+    return LS_FAIL(error, LAKESCAN_IO, "cannot write %s: %s", output->name, strerror(reason));
 }
 
 static bool same_inode(const struct stat *a, const struct stat *b) {
@@ -57,7 +57,7 @@ static lakescan_status open_temporary(cli_output *output, const char *path,
     if (existing && access(path, W_OK) != 0) {
         return fail(output, errno, error);
     }
-    CLI_TRY(find_target(output, path, error));
+    LS_TRY(find_target(output, path, error));
     const int length = snprintf(output->temporary, sizeof output->temporary, "%.*s.lakescan-XXXXXX",
                                 (int)folder_length(output->target), output->target);
     errno = ENAMETOOLONG;
@@ -102,7 +102,7 @@ lakescan_status cli_output_open(cli_output *output, const char *path, lakescan_e
     *output = (cli_output){.name = path ? path : "standard output",
                            .descriptor = path ? -1 : STDOUT_FILENO};
     if (path) {
-        CLI_TRY(open_path(output, path, error));
+        LS_TRY(open_path(output, path, error));
     }
     output->terminal = isatty(output->descriptor);
 #ifdef F_SETPIPE_SZ
@@ -118,7 +118,7 @@ lakescan_status cli_output_write_pieces(cli_output *output, struct iovec *pieces
         cli_console_end_status();
     }
     while (count > 0) {
-        const ssize_t result = writev(output->descriptor, pieces, (int)CLI_MIN(count, IOV_MAX));
+        const ssize_t result = writev(output->descriptor, pieces, (int)LS_MIN(count, IOV_MAX));
         if (result < 0 && errno == EAGAIN) {
             poll(&(struct pollfd){.fd = output->descriptor, .events = POLLOUT}, 1, -1);
         } else if (result < 0 && errno != EINTR) {
@@ -137,8 +137,8 @@ lakescan_status cli_output_write_pieces(cli_output *output, struct iovec *pieces
     return LAKESCAN_OK;
 }
 
-lakescan_status cli_output_write(cli_output *output, cli_text *text, lakescan_error *error) {
-    CLI_TRY(cli_text_check(text, error));
+lakescan_status cli_output_write(cli_output *output, ls_text *text, lakescan_error *error) {
+    LS_TRY(ls_text_check(text, error));
     struct iovec piece = {text->data, text->length};
     text->length = 0;
     return piece.iov_len ? cli_output_write_pieces(output, &piece, 1, error) : LAKESCAN_OK;
@@ -166,28 +166,6 @@ void cli_output_release(cli_output *output) {
     }
 }
 
-/* Decodes the path of a file: URL. False if `location` is none. */
-static bool path_of_url(const char *location, char path[PATH_MAX]) {
-    if (strncasecmp(location, "file:", 5) != 0) {
-        return false;
-    }
-    const char *at = location + 5;
-    if (strncmp(at, "//", 2) == 0) {
-        at += 2 + strcspn(at + 2, "/");
-    }
-    size_t length = 0;
-    for (; *at && length < PATH_MAX - 1; at++) {
-        if (at[0] == '%' && isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2])) {
-            path[length++] = (char)strtol((char[]){at[1], at[2], '\0'}, NULL, 16);
-            at += 2;
-        } else {
-            path[length++] = *at;
-        }
-    }
-    path[length] = '\0';
-    return true;
-}
-
 /* Its subfolders hold the log and the partitions; beside them lie data files. */
 static bool is_part_of(const char *path, const char *table) {
     static const char *const ENDINGS[] = {".parquet", ".orc", ".avro", ".bin", ".puffin"};
@@ -204,16 +182,24 @@ static bool is_part_of(const char *path, const char *table) {
     }
     const char *ending = strrchr(whole + length, '.');
     bool part = !exists || strchr(whole + length + 1, '/');
-    for (size_t i = 0; ending && i < CLI_COUNT(ENDINGS); i++) {
+    for (size_t i = 0; ending && i < LS_COUNT(ENDINGS); i++) {
         part |= strcmp(ending, ENDINGS[i]) == 0;
     }
     return part;
 }
 
 bool cli_would_overwrite(const char *path, const char *location) {
-    char decoded[PATH_MAX];
+    const char *input = ls_location_local_path(location);
+    ls_text decoded = {0};
+    if (input && input != location) {
+        ls_percent_decode(ls_slice_of(input), &decoded);
+        input = ls_text_string(&decoded);
+    }
     struct stat written, source;
-    const char *input = path_of_url(location, decoded) ? decoded : location;
-    return is_part_of(path, input) || (stat(path, &written) == 0 && stat(input, &source) == 0 &&
-                                       same_inode(&written, &source));
+    const bool overwrites =
+        input &&
+        (decoded.failed || is_part_of(path, input) ||
+         (stat(path, &written) == 0 && stat(input, &source) == 0 && same_inode(&written, &source)));
+    ls_text_free(&decoded);
+    return overwrites;
 }

@@ -5,7 +5,7 @@
 #include <limits.h>
 #include <sys/uio.h>
 
-#include "text.h"
+#include "base/text.h"
 
 typedef struct cli_output {
     const char *name;         /* for messages */
@@ -25,7 +25,7 @@ lakescan_status cli_output_write_pieces(cli_output *output, struct iovec *pieces
                                         lakescan_error *error);
 
 /* Writes the text and empties it. Fails if the text has failed. */
-lakescan_status cli_output_write(cli_output *output, cli_text *text, lakescan_error *error);
+lakescan_status cli_output_write(cli_output *output, ls_text *text, lakescan_error *error);
 
 /* Closes the output and puts the file in place. */
 lakescan_status cli_output_commit(cli_output *output, lakescan_error *error);

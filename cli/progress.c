@@ -17,11 +17,11 @@ typedef struct byte_count {
     char text[24]; /* such as "1.5 GiB" */
 } byte_count;
 
-static byte_count spell_bytes(int64_t bytes) {
+static byte_count format_bytes(int64_t bytes) {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
     double amount = (double)bytes;
     size_t unit = 0;
-    for (; amount >= 1024 && unit + 1 < CLI_COUNT(units); unit++) {
+    for (; amount >= 1024 && unit + 1 < LS_COUNT(units); unit++) {
         amount /= 1024;
     }
     byte_count count;
@@ -36,16 +36,16 @@ static void draw(const lakescan_scan *scan) {
     const int64_t rows = lakescan_scan_metric(scan, "rows");
     char line[160];
     if (planned && total > 0) {
-        const double share = (double)CLI_MIN(finished, total) / (double)total;
+        const double share = (double)LS_MIN(finished, total) / (double)total;
         char bar[BAR_CELLS + 1] = {0};
         for (int cell = 0; cell < BAR_CELLS; cell++) {
             bar[cell] = cell < (int)(share * BAR_CELLS) ? '#' : '-';
         }
         snprintf(line, sizeof line, "%3d%% [%s] %s of %s, %" PRId64 " rows", (int)(share * 100),
-                 bar, spell_bytes(finished).text, spell_bytes(total).text, rows);
+                 bar, format_bytes(finished).text, format_bytes(total).text, rows);
     } else {
         snprintf(line, sizeof line, "%s read, %" PRId64 " rows",
-                 spell_bytes(lakescan_scan_metric(scan, "bytes_read")).text, rows);
+                 format_bytes(lakescan_scan_metric(scan, "bytes_read")).text, rows);
     }
     cli_console_show_status(line);
 }
@@ -74,7 +74,7 @@ void cli_progress_start(cli_progress *progress, const lakescan_scan *scan) {
         return;
     }
     progress->scan = scan;
-    if (pthread_create(&progress->thread, NULL, keep_drawing, progress) != 0) {
+    if (!ls_thread_start(&progress->thread, keep_drawing, progress)) {
         progress->scan = NULL;
         close(progress->wake[0]);
         close(progress->wake[1]);
@@ -84,7 +84,7 @@ void cli_progress_start(cli_progress *progress, const lakescan_scan *scan) {
 void cli_progress_stop(cli_progress *progress) {
     if (progress->scan) {
         close(progress->wake[1]);
-        pthread_join(progress->thread, NULL);
+        ls_thread_join(progress->thread);
         close(progress->wake[0]);
         progress->scan = NULL;
         cli_console_end_status();

@@ -3,14 +3,13 @@
 #ifndef CLI_PROGRESS_H
 #define CLI_PROGRESS_H
 
-#include <pthread.h>
-
-#include "failure.h"
+#include "base/error.h"
+#include "os/thread.h"
 
 /* Start from {0}. */
 typedef struct cli_progress {
     const lakescan_scan *scan; /* whose metrics are shown; NULL while no thread runs */
-    pthread_t thread;          /* draws the bar */
+    ls_thread thread;          /* draws the bar */
     int wake[2];               /* a pipe; closing its writing end stops the thread */
 } cli_progress;
 

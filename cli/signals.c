@@ -8,8 +8,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "console.h"
-#include "failure.h"
 
 static const int ending_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU};
 static _Atomic(const char *) temporary_path;
@@ -28,7 +28,7 @@ static void end_process(int number) {
 void cli_signals_install(void) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    for (size_t i = 0; i < CLI_COUNT(ending_signals); i++) {
+    for (size_t i = 0; i < LS_COUNT(ending_signals); i++) {
         struct sigaction action;
         /* A signal that the caller ignores, as nohup does, stays ignored. */
         if (sigaction(ending_signals[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN) {

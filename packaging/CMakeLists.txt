@@ -28,7 +28,7 @@ install(FILES ${here}/lakescan-config.cmake ${here}/lakescan-config-version.cmak
 # The manual page and the completions are printed from the command's grammar.
 if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
   add_executable(describe_cli describe_cli.c completions.c manual.c ../cli/grammar.c)
-  target_include_directories(describe_cli PRIVATE ../cli ../include)
+  target_include_directories(describe_cli PRIVATE ../cli ../include ../src)
   set(kinds man bash zsh fish)
   set(names lakescan.1 lakescan _lakescan lakescan.fish)
   set(data ${CMAKE_INSTALL_DATADIR})

@@ -8,7 +8,7 @@ static const char *choices_of(const cli_option *option) {
     static const char *const known[][2] = {{"format", "table csv spreadsheet jsonl arrow none"},
                                            {"engine", "auto native reference kernel"},
                                            {"table-format", "delta iceberg hudi"}};
-    for (size_t i = 0; i < CLI_COUNT(known); i++) {
+    for (size_t i = 0; i < LS_COUNT(known); i++) {
         if (strcmp(option->name, known[i][0]) == 0) {
             return known[i][1];
         }

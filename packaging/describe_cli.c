@@ -35,7 +35,7 @@ static int write_file(const char *path, void (*print)(FILE *out)) {
 }
 
 int main(int count, char **words) {
-    for (size_t i = 0; count == 3 && i < CLI_COUNT(kinds); i++) {
+    for (size_t i = 0; count == 3 && i < LS_COUNT(kinds); i++) {
         if (strcmp(words[1], kinds[i].name) == 0) {
             return write_file(words[2], kinds[i].print);
         }

@@ -1,4 +1,5 @@
-"""Checks that includes point one way through the layers, and that fronts use the public header."""
+"""Checks that includes point one way through the layers, and that fronts read tables through the
+public header."""
 
 import re
 import sys
@@ -23,6 +24,7 @@ LAYERS = [
     "src/api",
 ]
 FRONTS = ["cli", "examples"]
+VARIANT_JSON = Path("src/column/variant_json.h")
 _INCLUDE = re.compile(r'\s*#\s*include\s*["<](.+?)[">]')
 
 
@@ -36,6 +38,8 @@ def may_include(source: Path, header: Path) -> bool:
         # No table format knows another.
         return source.parts[2] == header.parts[2] or header.parent == Path(used)
     if user == used or used == "include":
+        return True
+    if user == "cli" and (used in ("src/os", "src/base") or header == VARIANT_JSON):
         return True
     if user not in LAYERS or used not in LAYERS:
         return False

@@ -28,25 +28,25 @@ typedef struct arrow_writer {
     bool schema_written;        /* the stream has begun */
     struct ArrowArray previous; /* the last batch, kept if it has dictionaries */
     /* The message being built: */
-    cli_text flat;            /* its flatbuffer */
-    cli_text nodes;           /* FieldNode structs: a length and a null count */
-    cli_text buffers;         /* Buffer structs: an offset and a length */
-    cli_text variadic_counts; /* an int64 for each array of views */
-    cli_text pieces;          /* iovec structs: the head, then the body */
-    int64_t body_length;      /* bytes in the body's pieces */
+    ls_text flat;            /* its flatbuffer */
+    ls_text nodes;           /* FieldNode structs: a length and a null count */
+    ls_text buffers;         /* Buffer structs: an offset and a length */
+    ls_text variadic_counts; /* an int64 for each array of views */
+    ls_text pieces;          /* iovec structs: the head, then the body */
+    int64_t body_length;     /* bytes in the body's pieces */
 } arrow_writer;
 
 static void add_piece(arrow_writer *writer, const void *data, int64_t length) {
     if (length > 0) {
         const struct iovec piece = {(void *)data, (size_t)length};
-        cli_text_append(&writer->pieces, &piece, sizeof piece);
+        ls_text_append(&writer->pieces, &piece, sizeof piece);
         writer->body_length += length;
     }
 }
 
 static void add_buffer(arrow_writer *writer, const void *data, int64_t length) {
     const int64_t buffer[] = {writer->body_length, length};
-    cli_text_append(&writer->buffers, buffer, sizeof buffer);
+    ls_text_append(&writer->buffers, buffer, sizeof buffer);
     add_piece(writer, data, length);
     add_piece(writer, zeros, -length & (ALIGNMENT - 1));
 }
@@ -66,7 +66,7 @@ static void add_views(arrow_writer *writer, const struct ArrowArray *array, int6
     for (int64_t i = 0; i < count; i++) {
         add_buffer(writer, array->buffers[2 + i], sizes[i]);
     }
-    cli_text_append(&writer->variadic_counts, &count, sizeof count);
+    ls_text_append(&writer->variadic_counts, &count, sizeof count);
 }
 
 static int64_t count_nulls(const struct ArrowArray *array, int64_t rows) {
@@ -86,7 +86,7 @@ static void add_array(arrow_writer *writer, const cli_column *column,
     const bool no_buffers = column->kind == CLI_NULL && !array->dictionary;
     const int64_t nulls = no_buffers ? rows : count_nulls(array, rows);
     const int64_t node[] = {rows, nulls};
-    cli_text_append(&writer->nodes, node, sizeof node);
+    ls_text_append(&writer->nodes, node, sizeof node);
     if (no_buffers) {
         return;
     }
@@ -117,22 +117,22 @@ static size_t start_message(arrow_writer *writer) {
     writer->variadic_counts.length = 0;
     writer->pieces.length = 0;
     writer->body_length = 0;
-    cli_text_repeat(&writer->pieces, 0, HEAD_PIECES * sizeof(struct iovec));
+    ls_text_repeat(&writer->pieces, 0, HEAD_PIECES * sizeof(struct iovec));
     return cli_flat_root(&writer->flat, MESSAGE_SLOTS);
 }
 
 /* Describes the arrays that were added, in a RecordBatch table. */
 static size_t add_record_batch(arrow_writer *writer, int64_t rows) {
     const size_t pair = 2 * sizeof(int64_t);
-    cli_text *flat = &writer->flat;
+    ls_text *flat = &writer->flat;
     const size_t table = cli_flat_table(flat, BATCH_SLOTS);
     cli_flat_set(flat, table, BATCH_LENGTH, rows);
     cli_flat_link(flat, table, BATCH_NODES,
-                  cli_flat_vector(flat, cli_text_slice(&writer->nodes), pair));
+                  cli_flat_vector(flat, ls_text_slice(&writer->nodes), pair));
     cli_flat_link(flat, table, BATCH_BUFFERS,
-                  cli_flat_vector(flat, cli_text_slice(&writer->buffers), pair));
+                  cli_flat_vector(flat, ls_text_slice(&writer->buffers), pair));
     if (writer->variadic_counts.length > 0) {
-        const cli_slice counts = cli_text_slice(&writer->variadic_counts);
+        const ls_slice counts = ls_text_slice(&writer->variadic_counts);
         cli_flat_link(flat, table, BATCH_VARIADIC_COUNTS,
                       cli_flat_vector(flat, counts, sizeof(int64_t)));
     }
@@ -141,7 +141,7 @@ static size_t add_record_batch(arrow_writer *writer, int64_t rows) {
 
 static lakescan_status send_message(arrow_writer *writer, cli_output *output, size_t message,
                                     int header_tag, size_t header, lakescan_error *error) {
-    cli_text *flat = &writer->flat;
+    ls_text *flat = &writer->flat;
     cli_flat_set(flat, message, MESSAGE_VERSION, METADATA_V5);
     cli_flat_set(flat, message, MESSAGE_HEADER_TAG, header_tag);
     cli_flat_link(flat, message, MESSAGE_HEADER, header);
@@ -149,10 +149,10 @@ static lakescan_status send_message(arrow_writer *writer, cli_output *output, si
     cli_flat_finish(flat);
     if (flat->failed || writer->nodes.failed || writer->buffers.failed ||
         writer->variadic_counts.failed || writer->pieces.failed) {
-        return CLI_OUT_OF_MEMORY(error);
+        return LS_OUT_OF_MEMORY(error);
     }
     if (flat->length > INT32_MAX) {
-        return CLI_FAIL(error, LAKESCAN_LIMIT_EXCEEDED, "the schema is too large for Arrow");
+        return LS_FAIL(error, LAKESCAN_LIMIT_EXCEEDED, "the schema is too large for Arrow");
     }
     int32_t prefix[] = {CONTINUATION, (int32_t)flat->length};
     struct iovec *pieces = (struct iovec *)writer->pieces.data;
@@ -206,12 +206,12 @@ static lakescan_status write_batch(void *state, const cli_export *export, struct
                                    int64_t rows, lakescan_error *error) {
     arrow_writer *writer = state;
     const cli_column *schema = &export->schema;
-    CLI_TRY(send_schema_once(writer, export, error));
+    LS_TRY(send_schema_once(writer, export, error));
     bool has_dictionaries = false;
     for (size_t i = 0; i < schema->child_count; i++) {
         if (schema->children[i].dictionary) {
             has_dictionaries = true;
-            CLI_TRY(send_dictionary(writer, export, i, batch->children[i]->dictionary, error));
+            LS_TRY(send_dictionary(writer, export, i, batch->children[i]->dictionary, error));
         }
     }
     const size_t message = start_message(writer);
@@ -219,7 +219,7 @@ static lakescan_status write_batch(void *state, const cli_export *export, struct
         add_array(writer, &schema->children[i], batch->children[i], rows);
     }
     const size_t header = add_record_batch(writer, rows);
-    CLI_TRY(send_message(writer, export->output, message, HEADER_RECORD_BATCH, header, error));
+    LS_TRY(send_message(writer, export->output, message, HEADER_RECORD_BATCH, header, error));
     if (has_dictionaries) {
         release_previous(writer);
         writer->previous = *batch;
@@ -229,7 +229,7 @@ static lakescan_status write_batch(void *state, const cli_export *export, struct
 }
 
 static lakescan_status finish(void *state, const cli_export *export, lakescan_error *error) {
-    CLI_TRY(send_schema_once(state, export, error));
+    LS_TRY(send_schema_once(state, export, error));
     int32_t end_of_stream[] = {CONTINUATION, 0};
     struct iovec piece = {end_of_stream, sizeof end_of_stream};
     return cli_output_write_pieces(export->output, &piece, 1, error);
@@ -238,11 +238,11 @@ static lakescan_status finish(void *state, const cli_export *export, lakescan_er
 static void release(void *state) {
     arrow_writer *writer = state;
     release_previous(writer);
-    cli_text_free(&writer->flat);
-    cli_text_free(&writer->nodes);
-    cli_text_free(&writer->buffers);
-    cli_text_free(&writer->variadic_counts);
-    cli_text_free(&writer->pieces);
+    ls_text_free(&writer->flat);
+    ls_text_free(&writer->nodes);
+    ls_text_free(&writer->buffers);
+    ls_text_free(&writer->variadic_counts);
+    ls_text_free(&writer->pieces);
 }
 
 const cli_format cli_arrow_format = {"arrow", sizeof(arrow_writer), write_batch, finish, release};

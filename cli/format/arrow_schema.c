@@ -73,18 +73,18 @@ static ipc_type type_of(const cli_column *column) {
     return (ipc_type){.tag = TYPE_NULL};
 }
 
-static size_t add_type(cli_text *flat, ipc_type type, const char *zone) {
+static size_t add_type(ls_text *flat, ipc_type type, const char *zone) {
     const size_t table = cli_flat_table(flat, zone ? TIMESTAMP_SLOTS : type.field_count);
     for (int field = 0; field < type.field_count; field++) {
         cli_flat_set(flat, table, field, type.fields[field]);
     }
     if (zone) {
-        cli_flat_link(flat, table, TIMESTAMP_ZONE, cli_flat_string(flat, cli_slice_of(zone)));
+        cli_flat_link(flat, table, TIMESTAMP_ZONE, cli_flat_string(flat, ls_slice_of(zone)));
     }
     return table;
 }
 
-static size_t add_encoding(cli_text *flat, const cli_column *column, size_t id) {
+static size_t add_encoding(ls_text *flat, const cli_column *column, size_t id) {
     const ipc_type codes = {TYPE_INT, 2, {32, true}};
     const size_t table = cli_flat_table(flat, ENCODING_SLOTS);
     cli_flat_set(flat, table, ENCODING_ID, (int64_t)id);
@@ -94,7 +94,7 @@ static size_t add_encoding(cli_text *flat, const cli_column *column, size_t id) 
     return table;
 }
 
-static void link_metadata(cli_text *flat, size_t table, int field, const cli_column *column) {
+static void link_metadata(ls_text *flat, size_t table, int field, const cli_column *column) {
     cli_metadata metadata = cli_metadata_of(column->schema);
     if (metadata.remaining == 0) {
         return;
@@ -109,13 +109,13 @@ static void link_metadata(cli_text *flat, size_t table, int field, const cli_col
     }
 }
 
-static size_t add_fields(cli_text *flat, const cli_column *parent) {
+static size_t add_fields(ls_text *flat, const cli_column *parent) {
     const size_t vector = cli_flat_table_vector(flat, parent->child_count);
     for (size_t i = 0; i < parent->child_count; i++) {
         const cli_column *column = &parent->children[i];
         const ipc_type type = type_of(column);
         const size_t field = cli_flat_table(flat, FIELD_SLOTS);
-        cli_flat_link(flat, field, FIELD_NAME, cli_flat_string(flat, cli_slice_of(column->name)));
+        cli_flat_link(flat, field, FIELD_NAME, cli_flat_string(flat, ls_slice_of(column->name)));
         cli_flat_set(flat, field, FIELD_NULLABLE,
                      (column->schema->flags & ARROW_FLAG_NULLABLE) != 0);
         cli_flat_set(flat, field, FIELD_TYPE_TAG, type.tag);
@@ -130,7 +130,7 @@ static size_t add_fields(cli_text *flat, const cli_column *parent) {
     return vector;
 }
 
-size_t cli_arrow_add_schema(cli_text *flat, const cli_column *schema) {
+size_t cli_arrow_add_schema(ls_text *flat, const cli_column *schema) {
     const size_t table = cli_flat_table(flat, SCHEMA_SLOTS);
     cli_flat_link(flat, table, SCHEMA_FIELDS, add_fields(flat, schema));
     link_metadata(flat, table, SCHEMA_METADATA, schema);

@@ -6,6 +6,6 @@
 
 /* Adds the table to a flatbuffer and returns its position. Only top-level columns may have a
  * dictionary; its id is the column's index. */
-size_t cli_arrow_add_schema(cli_text *flat, const cli_column *schema);
+size_t cli_arrow_add_schema(ls_text *flat, const cli_column *schema);
 
 #endif

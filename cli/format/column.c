@@ -3,11 +3,11 @@
 
 #include <stdlib.h>
 
-#include "format/json.h"
+#include "base/json.h"
 
 /* A format that ends with a colon is followed by parameters. */
 static const struct {
-    const char *format; /* as the C data interface spells it */
+    const char *format; /* as in the C data interface */
     cli_kind kind;      /* of its values */
     int width;          /* bytes in a value, if that is fixed */
     int scale;          /* digits after the seconds' point */
@@ -31,10 +31,10 @@ static size_t take_length(const char **at) {
     return (size_t)length;
 }
 
-static cli_slice take_slice(const char **at) {
+static ls_slice take_slice(const char **at) {
     const size_t length = take_length(at);
     *at += length;
-    return (cli_slice){*at - length, length};
+    return (ls_slice){*at - length, length};
 }
 
 cli_metadata cli_metadata_of(const struct ArrowSchema *schema) {
@@ -68,9 +68,9 @@ static void parse_parameters(cli_column *column, const char *parameters) {
 
 static bool parse_format(cli_column *column, const char *format) {
     const char *colon = strchr(format, ':');
-    const cli_slice head = {format, colon ? (size_t)(colon - format) + 1 : strlen(format)};
-    for (size_t i = 0; i < CLI_COUNT(known_types); i++) {
-        if (cli_slice_equal(head, cli_slice_of(known_types[i].format))) {
+    const ls_slice head = {format, colon ? (size_t)(colon - format) + 1 : strlen(format)};
+    for (size_t i = 0; i < LS_COUNT(known_types); i++) {
+        if (ls_slice_equal(head, ls_slice_of(known_types[i].format))) {
             column->kind = known_types[i].kind;
             column->width = known_types[i].width;
             column->scale = known_types[i].scale;
@@ -87,12 +87,12 @@ static bool is_binary_named(const cli_column *column, const char *name) {
 }
 
 /* An extension on storage that does not suit it is ignored, and the storage is shown. */
-static void recognize_extension(cli_column *column, cli_slice name) {
-    if (cli_slice_equal(name, cli_slice_of("arrow.uuid")) && column->kind == CLI_FIXED &&
+static void recognize_extension(cli_column *column, ls_slice name) {
+    if (ls_slice_equal(name, ls_slice_of("arrow.uuid")) && column->kind == CLI_FIXED &&
         column->width == 16) {
         column->extension = CLI_UUID;
     }
-    if (cli_slice_equal(name, cli_slice_of("arrow.parquet.variant")) && column->child_count == 2) {
+    if (ls_slice_equal(name, ls_slice_of("arrow.parquet.variant")) && column->child_count == 2) {
         column->variant_metadata = is_binary_named(&column->children[0], "metadata") ? 0 : 1;
         if (is_binary_named(&column->children[column->variant_metadata], "metadata") &&
             is_binary_named(&column->children[1 - column->variant_metadata], "value")) {
@@ -109,25 +109,26 @@ lakescan_status cli_column_parse(cli_column *column, const struct ArrowSchema *s
                            .dictionary = schema->dictionary != NULL};
     if (!parse_format(column, values->format) ||
         (column->dictionary && (strcmp(schema->format, "i") != 0 || values->n_children > 0))) {
-        return CLI_FAIL(error, LAKESCAN_UNSUPPORTED, "cannot write column '%s' of Arrow type '%s'",
-                        column->name, schema->format);
+        return LS_FAIL(error, LAKESCAN_UNSUPPORTED, "cannot write column '%s' of Arrow type '%s'",
+                       column->name, schema->format);
     }
-    cli_json_add_string(&column->json_key, cli_slice_of(column->name));
-    cli_text_add_byte(&column->json_key, ':');
-    CLI_TRY(cli_text_check(&column->json_key, error));
+    ls_text_add_byte(&column->json_key, ',');
+    ls_json_write_string(ls_slice_of(column->name), &column->json_key);
+    ls_text_add_byte(&column->json_key, ':');
+    LS_TRY(ls_text_check(&column->json_key, error));
 
     if (schema->n_children > 0) {
         column->children = calloc((size_t)schema->n_children, sizeof *column->children);
         if (!column->children) {
-            return CLI_OUT_OF_MEMORY(error);
+            return LS_OUT_OF_MEMORY(error);
         }
         column->child_count = (size_t)schema->n_children;
     }
     for (size_t i = 0; i < column->child_count; i++) {
-        CLI_TRY(cli_column_parse(&column->children[i], schema->children[i], error));
+        LS_TRY(cli_column_parse(&column->children[i], schema->children[i], error));
     }
     for (cli_metadata metadata = cli_metadata_of(schema); cli_metadata_next(&metadata);) {
-        if (cli_slice_equal(metadata.key, cli_slice_of("ARROW:extension:name"))) {
+        if (ls_slice_equal(metadata.key, ls_slice_of("ARROW:extension:name"))) {
             recognize_extension(column, metadata.value);
         }
     }
@@ -139,5 +140,5 @@ void cli_column_release(cli_column *column) {
         cli_column_release(&column->children[i]);
     }
     free(column->children);
-    cli_text_free(&column->json_key);
+    ls_text_free(&column->json_key);
 }

@@ -3,7 +3,7 @@
 #ifndef CLI_FORMAT_COLUMN_H
 #define CLI_FORMAT_COLUMN_H
 
-#include "text.h"
+#include "base/text.h"
 
 /* The order matters: numbers, times, byte strings and nested kinds each lie together. */
 typedef enum cli_kind {
@@ -29,7 +29,7 @@ typedef enum cli_extension { CLI_NO_EXTENSION, CLI_UUID, CLI_VARIANT } cli_exten
 typedef struct cli_column {
     const struct ArrowSchema *schema; /* what it was parsed from; borrowed */
     const char *name;                 /* never NULL */
-    cli_text json_key;                /* the name as a JSON string, and a colon */
+    ls_text json_key;                 /* a comma, the name as a JSON string, and a colon */
     cli_kind kind;                    /* of the values, also behind a dictionary */
     cli_extension extension;          /* what the values stand for */
     bool dictionary;                  /* the array holds int32 codes */
@@ -56,8 +56,8 @@ static inline bool cli_column_is_number(const cli_column *column) {
 typedef struct cli_metadata {
     const char *next; /* the next pair */
     size_t remaining; /* pairs to come */
-    cli_slice key;    /* of the current pair */
-    cli_slice value;  /* of the current pair */
+    ls_slice key;     /* of the current pair */
+    ls_slice value;   /* of the current pair */
 } cli_metadata;
 
 cli_metadata cli_metadata_of(const struct ArrowSchema *schema);
@@ -104,12 +104,12 @@ static inline const char *cli_cell_address(cli_cell cell) {
 }
 
 /* The bytes of a string, a binary or a fixed binary. */
-static inline cli_slice cli_cell_bytes(cli_cell cell) {
+static inline ls_slice cli_cell_bytes(cli_cell cell) {
     enum { VIEW_WORDS = 4, MOST_INLINE_BYTES = 12 };
     const void **buffers = cell.array->buffers;
     if (cell.column->kind == CLI_FIXED) {
         const size_t width = (size_t)cell.column->width;
-        return (cli_slice){width ? cli_cell_address(cell) : "", width};
+        return (ls_slice){width ? cli_cell_address(cell) : "", width};
     }
     if (cell.column->view) {
         /* A length, then either the bytes or a prefix, a buffer's index and an offset. */
@@ -117,11 +117,11 @@ static inline cli_slice cli_cell_bytes(cli_cell cell) {
         const char *data = view[0] <= MOST_INLINE_BYTES
                                ? (const char *)(view + 1)
                                : (const char *)buffers[2 + view[2]] + view[3];
-        return (cli_slice){data, (size_t)view[0]};
+        return (ls_slice){data, (size_t)view[0]};
     }
     const int32_t *offsets = (const int32_t *)buffers[1] + cell.row;
     const size_t length = (size_t)(offsets[1] - offsets[0]);
-    return (cli_slice){length ? (const char *)buffers[2] + offsets[0] : "", length};
+    return (ls_slice){length ? (const char *)buffers[2] + offsets[0] : "", length};
 }
 
 #endif

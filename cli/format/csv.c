@@ -1,23 +1,23 @@
 /* The csv format: quoted as RFC 4180 says, with a header, and with lines that end in a newline.
  * The spreadsheet format is the same, but no cell of it can be taken for a formula. */
+#include "base/escape.h"
 #include "format/lines.h"
-#include "format/search.h"
 #include "format/value.h"
 
 typedef struct csv_writer {
     bool header_written; /* the output has begun */
-    cli_lines lines;     /* spells and writes the rows */
+    cli_lines lines;     /* formats and writes the rows */
 } csv_writer;
 
 /* Quotes an empty field too, to tell it from a null. Quoting for any byte up to the carriage
  * return takes one test for both line ends, and protects tabs as well. */
-static void add_field(cli_text *out, cli_slice field) {
-    if (!cli_text_reserve(out, 2 * field.length + 2)) {
+static void add_field(ls_text *out, ls_slice field) {
+    if (!ls_text_reserve(out, 2 * field.length + 2)) {
         return;
     }
-    char *at = cli_text_end(out);
-    if (field.length > 0 && !cli_copy_and_search(at, field, ',', '\r' + 1)) {
-        out->length += field.length;
+    char *at = ls_text_end(out);
+    if (field.length > 0 && !ls_copy_and_search(at, field, ',', '\r' + 1)) {
+        ls_text_commit(out, at + field.length);
         return;
     }
     *at++ = '"';
@@ -28,7 +28,7 @@ static void add_field(cli_text *out, cli_slice field) {
         at += byte == '"' ? 2 : 1;
     }
     *at++ = '"';
-    cli_text_commit(out, at);
+    ls_text_commit(out, at);
 }
 
 static lakescan_status add_value(cli_line_buffer *buffer, cli_cell cell, lakescan_error *error) {
@@ -43,9 +43,9 @@ static lakescan_status add_value(cli_line_buffer *buffer, cli_cell cell, lakesca
         return LAKESCAN_OK;
     }
     buffer->scratch.length = 0;
-    CLI_TRY(cli_value_add_bare(&buffer->scratch, cell, error));
-    add_field(&buffer->lines, cli_text_slice(&buffer->scratch));
-    return cli_text_check(&buffer->scratch, error);
+    LS_TRY(cli_value_add_bare(&buffer->scratch, cell, error));
+    add_field(&buffer->lines, ls_text_slice(&buffer->scratch));
+    return ls_text_check(&buffer->scratch, error);
 }
 
 /* Spreadsheets may trim blanks, and some take the full-width signs for the plain ones. */
@@ -55,7 +55,7 @@ static bool starts_formula(const char *at, const char *end) {
     while (at < end && *at == ' ') {
         at++;
     }
-    for (size_t i = 0; i < CLI_COUNT(signs); i++) {
+    for (size_t i = 0; i < LS_COUNT(signs); i++) {
         const size_t length = strlen(signs[i]);
         if ((size_t)(end - at) >= length && memcmp(at, signs[i], length) == 0) {
             return true;
@@ -67,29 +67,29 @@ static bool starts_formula(const char *at, const char *end) {
 /* Puts an apostrophe before what could start a formula in the field from `start` on. Where lists
  * are separated by semicolons or tabs, those start a cell too, and quotes do not stop them. */
 static void defuse(cli_line_buffer *buffer, size_t start) {
-    cli_text *out = &buffer->lines;
+    ls_text *out = &buffer->lines;
     if (out->length == start) {
         return;
     }
     buffer->scratch.length = 0;
-    cli_text_append(&buffer->scratch, out->data + start, out->length - start);
+    ls_text_append(&buffer->scratch, out->data + start, out->length - start);
     out->failed |= buffer->scratch.failed;
     out->length = start;
-    const char *end = cli_text_end(&buffer->scratch);
+    const char *end = ls_text_end(&buffer->scratch);
     bool starts_cell = true;
     for (const char *at = buffer->scratch.data; at < end; at++) {
         if (starts_cell && starts_formula(at, end)) {
-            cli_text_add_byte(out, '\'');
+            ls_text_add_byte(out, '\'');
         }
-        cli_text_add_byte(out, *at);
+        ls_text_add_byte(out, *at);
         starts_cell = *at == '"' ? starts_cell : *at && strchr(";\t\r\n", *at);
     }
 }
 
 /* The sign of a finite number is harmless, and the number should stay one. */
-static bool is_number(cli_cell cell, const cli_text *out) {
+static bool is_number(cli_cell cell, const ls_text *out) {
     return cli_cell_resolve(&cell) && cell.column->kind <= CLI_DECIMAL && out->length > 0 &&
-           cli_text_end(out)[-1] != 'y'; /* -Infinity */
+           ls_text_end(out)[-1] != 'y'; /* -Infinity */
 }
 
 static inline lakescan_status add_row(cli_line_buffer *buffer, cli_cell row, bool defused,
@@ -97,7 +97,7 @@ static inline lakescan_status add_row(cli_line_buffer *buffer, cli_cell row, boo
     for (size_t i = 0; i < row.column->child_count; i++) {
         const cli_cell cell = cli_cell_field(row, i);
         if (i > 0) {
-            cli_text_add_byte(&buffer->lines, ',');
+            ls_text_add_byte(&buffer->lines, ',');
         }
         const size_t start = buffer->lines.length;
         if (add_value(buffer, cell, error) != LAKESCAN_OK) {
@@ -113,16 +113,16 @@ static inline lakescan_status add_row(cli_line_buffer *buffer, cli_cell row, boo
 static lakescan_status add_names(cli_line_buffer *buffer, cli_cell row, bool defused,
                                  lakescan_error *error) {
     /* Without a byte order mark, Excel does not read UTF-8. */
-    cli_text_add(&buffer->lines, defused ? "\uFEFF" : "");
+    ls_text_add(&buffer->lines, defused ? "\uFEFF" : "");
     for (size_t i = 0; i < row.column->child_count; i++) {
-        cli_text_append(&buffer->lines, ",", i > 0);
+        ls_text_append(&buffer->lines, ",", i > 0);
         const size_t start = buffer->lines.length;
-        add_field(&buffer->lines, cli_slice_of(row.column->children[i].name));
+        add_field(&buffer->lines, ls_slice_of(row.column->children[i].name));
         if (defused) {
             defuse(buffer, start);
         }
     }
-    return cli_text_check(&buffer->lines, error);
+    return ls_text_check(&buffer->lines, error);
 }
 
 static lakescan_status add_exact_row(cli_line_buffer *buffer, cli_cell row, lakescan_error *error) {
@@ -158,7 +158,7 @@ static lakescan_status write_header_once(void *state, const cli_export *export,
 static lakescan_status write_batch(void *state, const cli_export *export, struct ArrowArray *batch,
                                    int64_t rows, lakescan_error *error) {
     csv_writer *writer = state;
-    CLI_TRY(write_header_once(writer, export, error));
+    LS_TRY(write_header_once(writer, export, error));
     return cli_lines_write(&writer->lines, export, batch, rows,
                            export->format == &cli_csv_format ? add_exact_row : add_safe_row, error);
 }

@@ -3,19 +3,16 @@
 #include "format/value.h"
 
 static lakescan_status add_row(cli_line_buffer *buffer, cli_cell row, lakescan_error *error) {
-    cli_text *out = &buffer->lines;
-    cli_text_add_byte(out, '{');
+    ls_text *out = &buffer->lines;
+    ls_text_add_byte(out, '{');
     for (size_t i = 0; i < row.column->child_count; i++) {
         const cli_cell cell = cli_cell_field(row, i);
-        if (i > 0) {
-            cli_text_add_byte(out, ',');
-        }
-        cli_text_append(out, cell.column->json_key.data, cell.column->json_key.length);
+        cli_value_add_key(out, cell.column, i == 0);
         if (cli_value_add_json(out, cell, error) != LAKESCAN_OK) {
             return cli_value_failed_in(cell.column, error);
         }
     }
-    cli_text_add_byte(out, '}');
+    ls_text_add_byte(out, '}');
     return LAKESCAN_OK;
 }
 

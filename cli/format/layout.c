@@ -6,23 +6,23 @@
 enum { LEAST_READABLE = 12, MOST_PADDED = 200 };
 
 static size_t needed(const cli_column_width *column) {
-    const size_t widest = CLI_MAX(column->name, column->values);
-    return CLI_MAX(widest, 1);
+    const size_t widest = LS_MAX(column->name, column->values);
+    return LS_MAX(widest, 1);
 }
 
 static size_t least(const cli_column_width *column) {
-    const size_t readable = CLI_MIN(needed(column), LEAST_READABLE);
-    return column->rigid ? CLI_MAX(readable, column->values) : readable;
+    const size_t readable = LS_MIN(needed(column), LEAST_READABLE);
+    return column->rigid ? LS_MAX(readable, column->values) : readable;
 }
 
 void cli_layout_unbounded(cli_column_width *columns, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        columns[i].given = CLI_MIN(needed(&columns[i]), MOST_PADDED);
+        columns[i].given = LS_MIN(needed(&columns[i]), MOST_PADDED);
     }
 }
 
 size_t cli_layout_fit(cli_column_width *columns, size_t count, size_t room) {
-    columns[0].given = CLI_MIN(least(&columns[0]), room);
+    columns[0].given = LS_MIN(least(&columns[0]), room);
     size_t spare = room - columns[0].given;
     size_t shown = 1;
     for (; shown < count && CLI_COLUMN_GAP + least(&columns[shown]) <= spare; shown++) {

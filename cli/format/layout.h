@@ -2,7 +2,7 @@
 #ifndef CLI_FORMAT_LAYOUT_H
 #define CLI_FORMAT_LAYOUT_H
 
-#include "failure.h"
+#include "base/error.h"
 
 enum { CLI_COLUMN_GAP = 2 };
 

@@ -1,14 +1,14 @@
-/* Spelling a batch on several threads: it costs far more than decoding the batch did.
+/* Formatting a batch on several threads: it costs far more than decoding the batch did.
  *
- * The batch is cut into chunks of rows. Each thread takes the next chunk, spells it, waits until
+ * The batch is cut into chunks of rows. Each thread takes the next chunk, formats it, waits until
  * the chunks before it are written, and writes its own. So the output, and the first error, do not
  * depend on the number of threads. The threads last for one batch, and a small batch gets none. */
 #include "format/lines.h"
 
-#include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 
+#include "os/quota.h"
+#include "os/thread.h"
 #include "unicode.h"
 
 /* A chunk of ordinary values is still in the cache when the kernel copies it. One of long values
@@ -22,11 +22,11 @@ typedef struct line_job {
     const struct ArrowArray *batch; /* the values */
     int64_t rows;                   /* to write */
     int64_t chunk_rows;             /* in each chunk but the last */
-    cli_row_speller spell;          /* the format */
+    cli_row_formatter format_row;   /* the format */
     atomic_size_t next_buffer;      /* the first that no thread has taken */
     _Atomic int64_t next_chunk;     /* the first that no thread has taken */
-    pthread_mutex_t lock;           /* guards the rest */
-    pthread_cond_t turn_passed;     /* `turn` or `status` has changed */
+    ls_mutex lock;                  /* guards the rest */
+    ls_condition turn_passed;       /* `turn` or `status` has changed */
     int64_t turn;                   /* the chunk that may write */
     lakescan_status status;         /* of the first chunk that failed */
     lakescan_error *error;          /* the caller's; only the chunk whose turn it is fills it */
@@ -34,51 +34,51 @@ typedef struct line_job {
 
 /* Fails if an earlier chunk has. */
 static lakescan_status wait_for_turn(line_job *job, int64_t chunk) {
-    pthread_mutex_lock(&job->lock);
+    ls_mutex_lock(&job->lock);
     while (job->turn != chunk && job->status == LAKESCAN_OK) {
-        pthread_cond_wait(&job->turn_passed, &job->lock);
+        ls_condition_wait(&job->turn_passed, &job->lock);
     }
     const lakescan_status status = job->status;
-    pthread_mutex_unlock(&job->lock);
+    ls_mutex_unlock(&job->lock);
     return status;
 }
 
 static void pass_turn(line_job *job, lakescan_status status) {
-    pthread_mutex_lock(&job->lock);
+    ls_mutex_lock(&job->lock);
     if (job->status == LAKESCAN_OK) {
         job->status = status;
         job->turn++;
     }
-    pthread_cond_broadcast(&job->turn_passed);
-    pthread_mutex_unlock(&job->lock);
+    ls_condition_wake_all(&job->turn_passed);
+    ls_mutex_unlock(&job->lock);
 }
 
 static lakescan_status flush(line_job *job, int64_t chunk, cli_line_buffer *buffer) {
     cli_output *output = job->export->output;
-    CLI_TRY(wait_for_turn(job, chunk));
+    LS_TRY(wait_for_turn(job, chunk));
     if (!output->terminal) {
         return cli_output_write(output, &buffer->lines, job->error);
     }
-    CLI_TRY(cli_text_check(&buffer->lines, job->error));
+    LS_TRY(ls_text_check(&buffer->lines, job->error));
     buffer->scratch.length = 0;
-    cli_text_add_escaped(&buffer->scratch, cli_text_slice(&buffer->lines), CLI_KEEP_NEWLINES);
+    cli_text_add_escaped(&buffer->scratch, ls_text_slice(&buffer->lines), CLI_KEEP_NEWLINES);
     buffer->lines.length = 0;
     return cli_output_write(output, &buffer->scratch, job->error);
 }
 
 static lakescan_status write_chunk(line_job *job, int64_t chunk, cli_line_buffer *buffer) {
     cli_cell row = {&job->export->schema, job->batch, chunk * job->chunk_rows};
-    const int64_t end = CLI_MIN(row.row + job->chunk_rows, job->rows);
+    const int64_t end = LS_MIN(row.row + job->chunk_rows, job->rows);
     for (; row.row < end; row.row++) {
         lakescan_error error;
-        if (job->spell(buffer, row, &error) != LAKESCAN_OK) {
-            CLI_TRY(wait_for_turn(job, chunk));
+        if (job->format_row(buffer, row, &error) != LAKESCAN_OK) {
+            LS_TRY(wait_for_turn(job, chunk));
             *job->error = error;
             return error.code;
         }
-        cli_text_add_byte(&buffer->lines, '\n');
+        ls_text_add_byte(&buffer->lines, '\n');
         if (buffer->lines.length >= MOST_PENDING_BYTES) {
-            CLI_TRY(flush(job, chunk, buffer));
+            LS_TRY(flush(job, chunk, buffer));
         }
     }
     return flush(job, chunk, buffer);
@@ -104,46 +104,48 @@ static void *write_chunks(void *state) {
 static int64_t thread_count(const line_job *job) {
     const int64_t whole_chunks = job->rows / job->chunk_rows;
     int64_t threads = job->export->threads;
-    cpu_set_t cores;
-    if (threads <= 0 && whole_chunks > 1 && sched_getaffinity(0, sizeof cores, &cores) == 0) {
-        threads = CPU_COUNT(&cores);
+    if (threads <= 0 && whole_chunks > 1) {
+        if (job->lines->cores == 0) {
+            job->lines->cores = ls_quota_of_process().cores;
+        }
+        threads = job->lines->cores;
     }
-    threads = CLI_MIN(threads, whole_chunks);
-    return CLI_MIN(threads, CLI_MOST_LINE_THREADS);
+    threads = LS_MIN(threads, whole_chunks);
+    return LS_MIN(threads, CLI_MOST_LINE_THREADS);
 }
 
 lakescan_status cli_lines_write(cli_lines *lines, const cli_export *export,
-                                const struct ArrowArray *batch, int64_t rows, cli_row_speller spell,
-                                lakescan_error *error) {
+                                const struct ArrowArray *batch, int64_t rows,
+                                cli_row_formatter format_row, lakescan_error *error) {
     line_job job = {.lines = lines,
                     .export = export,
                     .batch = batch,
                     .rows = rows,
                     .chunk_rows =
-                        (int64_t)(CHUNK_VALUES / CLI_MAX(export->schema.child_count, 1)) + 1,
-                    .spell = spell,
-                    .lock = PTHREAD_MUTEX_INITIALIZER,
-                    .turn_passed = PTHREAD_COND_INITIALIZER,
+                        (int64_t)(CHUNK_VALUES / LS_MAX(export->schema.child_count, 1)) + 1,
+                    .format_row = format_row,
                     .error = error};
+    ls_mutex_start(&job.lock);
+    ls_condition_start(&job.turn_passed);
     /* The work of a helper that cannot start falls to the others. */
-    pthread_t helpers[CLI_MOST_LINE_THREADS];
+    ls_thread helpers[CLI_MOST_LINE_THREADS];
     const int64_t wanted = thread_count(&job) - 1;
     int64_t started = 0;
-    while (started < wanted && pthread_create(&helpers[started], NULL, write_chunks, &job) == 0) {
+    while (started < wanted && ls_thread_start(&helpers[started], write_chunks, &job)) {
         started++;
     }
     write_chunks(&job);
     while (started > 0) {
-        pthread_join(helpers[--started], NULL);
+        ls_thread_join(helpers[--started]);
     }
-    pthread_cond_destroy(&job.turn_passed);
-    pthread_mutex_destroy(&job.lock);
+    ls_condition_free(&job.turn_passed);
+    ls_mutex_free(&job.lock);
     return job.status;
 }
 
 void cli_lines_release(cli_lines *lines) {
     for (size_t i = 0; i < CLI_MOST_LINE_THREADS; i++) {
-        cli_text_free(&lines->buffers[i].lines);
-        cli_text_free(&lines->buffers[i].scratch);
+        ls_text_free(&lines->buffers[i].lines);
+        ls_text_free(&lines->buffers[i].scratch);
     }
 }

@@ -1,4 +1,4 @@
-/* What the formats with a line for each row share: spelling a batch on several threads, and
+/* What the formats with a line for each row share: formatting a batch on several threads, and
  * writing the lines in order. */
 #ifndef CLI_FORMAT_LINES_H
 #define CLI_FORMAT_LINES_H
@@ -10,23 +10,24 @@ enum { CLI_MOST_LINE_THREADS = 16 };
 
 /* One thread's memory. */
 typedef struct cli_line_buffer {
-    cli_text lines;   /* not yet written */
-    cli_text scratch; /* for any use within a row */
+    ls_text lines;   /* not yet written */
+    ls_text scratch; /* for any use within a row */
 } cli_line_buffer;
 
 /* Appends a row, given as a cell of the batch, to `buffer->lines`, without its newline. */
-typedef lakescan_status (*cli_row_speller)(cli_line_buffer *buffer, cli_cell row,
-                                           lakescan_error *error);
+typedef lakescan_status (*cli_row_formatter)(cli_line_buffer *buffer, cli_cell row,
+                                             lakescan_error *error);
 
 /* Start from {0}. */
 typedef struct cli_lines {
     cli_line_buffer buffers[CLI_MOST_LINE_THREADS]; /* kept from batch to batch */
+    int64_t cores;                                  /* that may be used; 0 until that is needed */
 } cli_lines;
 
 /* Writes the first `rows` of a batch. A terminal gets control characters escaped. */
 lakescan_status cli_lines_write(cli_lines *lines, const cli_export *export,
-                                const struct ArrowArray *batch, int64_t rows, cli_row_speller spell,
-                                lakescan_error *error);
+                                const struct ArrowArray *batch, int64_t rows,
+                                cli_row_formatter format_row, lakescan_error *error);
 
 void cli_lines_release(cli_lines *lines);
 

@@ -1,7 +1,8 @@
 /* The table format: aligned columns for people.
  *
- * Rows are spelt into a block, measured, and printed when the block is full, so memory is bounded.
- * Columns only ever widen. Where that changes what a terminal shows, the heading is repeated. */
+ * Rows are formatted into a block, measured, and printed when the block is full, so memory is
+ * bounded. Columns only ever widen. Where that changes what a terminal shows, the heading is
+ * repeated. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,8 +32,8 @@ typedef struct table_cell {
 
 typedef struct table_writer {
     cli_column_width *widths; /* one for each column; NULL before the first use */
-    cli_text text;            /* the escaped text of the block's cells */
-    cli_text cells;           /* table_cell structs, row by row; the first row is the heading */
+    ls_text text;             /* the escaped text of the block's cells */
+    ls_text cells;            /* table_cell structs, row by row; the first row is the heading */
     size_t block_rows;        /* rows in the block, without the heading */
     int64_t total_rows;       /* rows taken so far */
     bool widened;             /* a value has outgrown its column in the current layout */
@@ -40,19 +41,19 @@ typedef struct table_writer {
     size_t shown;             /* columns in the current layout; 0 before the first */
     size_t below_width;       /* of the last column if it lies below the others, else 0 */
     size_t fewest_shown;      /* columns in the narrowest layout so far */
-    cli_text scratch;         /* a value before it is escaped */
-    cli_text lines;           /* not yet written */
+    ls_text scratch;          /* a value before it is escaped */
+    ls_text lines;            /* not yet written */
 } table_writer;
 
 /* Adds a cell to the block and returns its width. */
-static size_t add_cell(table_writer *writer, cli_slice content) {
+static size_t add_cell(table_writer *writer, ls_slice content) {
     table_cell cell = {.start = writer->text.length};
     cli_text_add_escaped(&writer->text, content, CLI_ESCAPE_NEWLINES);
     cell.length = writer->text.length - cell.start;
     if (cell.length > 0 && !writer->text.failed) {
-        cell.width = cli_text_width((cli_slice){writer->text.data + cell.start, cell.length});
+        cell.width = cli_text_width((ls_slice){writer->text.data + cell.start, cell.length});
     }
-    cli_text_append(&writer->cells, &cell, sizeof cell);
+    ls_text_append(&writer->cells, &cell, sizeof cell);
     return cell.width;
 }
 
@@ -62,13 +63,13 @@ static lakescan_status start_block(table_writer *writer, const cli_column *schem
         writer->widths = calloc(schema->child_count, sizeof *writer->widths);
         writer->fewest_shown = schema->child_count;
     }
-    if (!writer->widths || !cli_text_reserve(&writer->text, 0)) {
-        return CLI_OUT_OF_MEMORY(error);
+    if (!writer->widths || !ls_text_reserve(&writer->text, 0)) {
+        return LS_OUT_OF_MEMORY(error);
     }
     writer->text.length = 0;
     writer->cells.length = 0;
     for (size_t i = 0; i < schema->child_count; i++) {
-        writer->widths[i].name = add_cell(writer, cli_slice_of(schema->children[i].name));
+        writer->widths[i].name = add_cell(writer, ls_slice_of(schema->children[i].name));
         writer->widths[i].rigid = schema->children[i].kind < CLI_STRING;
     }
     return LAKESCAN_OK;
@@ -79,26 +80,26 @@ static lakescan_status add_row(table_writer *writer, cli_cell row, lakescan_erro
         cli_cell cell = cli_cell_field(row, i);
         writer->scratch.length = 0;
         if (!cli_cell_resolve(&cell)) {
-            cli_text_add(&writer->scratch, "NULL");
+            ls_text_add(&writer->scratch, "NULL");
         } else if (cli_value_add_bare(&writer->scratch, cell, error) != LAKESCAN_OK) {
             return cli_value_failed_in(cell.column, error);
         }
-        const size_t width = add_cell(writer, cli_text_slice(&writer->scratch));
+        const size_t width = add_cell(writer, ls_text_slice(&writer->scratch));
         cli_column_width *column = &writer->widths[i];
         /* Text that overflows its column already has all the room that there is. */
         writer->widened |=
             i < writer->shown && width > column->given && column->values <= column->given;
-        column->values = CLI_MAX(column->values, width);
+        column->values = LS_MAX(column->values, width);
     }
     writer->block_rows++;
-    return cli_text_check(&writer->scratch, error);
+    return ls_text_check(&writer->scratch, error);
 }
 
 /* False if the terminal is too narrow for all the columns. */
 static bool fit_listing(table_writer *writer, size_t count, size_t room) {
     const cli_column_width *last = &writer->widths[count - 1];
     writer->shown = cli_layout_fit(writer->widths, count, room);
-    if (writer->shown == count && last->given >= CLI_MIN(last->values, LEAST_WRAPPED)) {
+    if (writer->shown == count && last->given >= LS_MIN(last->values, LEAST_WRAPPED)) {
         return true;
     }
     if (count == 1 || last->rigid || room < BELOW_INDENT + LEAST_WRAPPED) {
@@ -113,13 +114,13 @@ static void choose_layout(table_writer *writer, const cli_export *export) {
     const size_t count = export->schema.child_count;
     const bool terminal = export->output->terminal;
     const size_t width = terminal ? cli_terminal_width(export->output->descriptor) : 0;
-    const size_t room = CLI_MAX(width, 2); /* any character fits */
+    const size_t room = LS_MAX(width, 2); /* any character fits */
     writer->widened = false;
     writer->below_width = 0;
     if (terminal && !export->listing) {
         writer->overflow = CUT;
         writer->shown = cli_layout_fit(writer->widths, count, room);
-        writer->fewest_shown = CLI_MIN(writer->fewest_shown, writer->shown);
+        writer->fewest_shown = LS_MIN(writer->fewest_shown, writer->shown);
     } else if (terminal && fit_listing(writer, count, room)) {
         writer->overflow = WRAP;
     } else {
@@ -132,12 +133,12 @@ static void choose_layout(table_writer *writer, const cli_export *export) {
 }
 
 /* The part of `text` for one line, ending after a separator if its second half has one. */
-static cli_fit wrap(cli_slice text, size_t width) {
+static cli_fit wrap(ls_slice text, size_t width) {
     const cli_fit fit = cli_text_fit(text, width);
     for (size_t length = fit.length; length > fit.length / 2; length--) {
         const char last = text.data[length - 1];
         if (last == ' ' || last == ',' || last == '/') {
-            return (cli_fit){length, cli_text_width((cli_slice){text.data, length})};
+            return (cli_fit){length, cli_text_width((ls_slice){text.data, length})};
         }
     }
     return fit;
@@ -149,7 +150,7 @@ static bool print_line(table_writer *writer, const cli_column *schema, table_cel
     size_t blanks = 0; /* owed before the next text, so that no line ends with padding */
     for (size_t i = 0; i < writer->shown; i++) {
         table_cell *cell = &cells[i];
-        const cli_slice text = {writer->text.data + cell->start, cell->length};
+        const ls_slice text = {writer->text.data + cell->start, cell->length};
         const size_t given = writer->widths[i].given;
         const bool cut = cell->width > given && writer->overflow == CUT;
         cli_fit part = {cell->length, cell->width};
@@ -159,13 +160,13 @@ static bool print_line(table_writer *writer, const cli_column *schema, table_cel
             part = wrap(text, given);
             more = true;
         }
-        const size_t padding = given - CLI_MIN(part.width + cut, given);
+        const size_t padding = given - LS_MIN(part.width + cut, given);
         const size_t before = cli_column_is_number(&schema->children[i]) ? padding : 0;
         blanks += before;
         if (text.length > 0) {
-            cli_text_repeat(&writer->lines, ' ', blanks);
-            cli_text_append(&writer->lines, text.data, part.length);
-            cli_text_add(&writer->lines, cut ? ELLIPSIS : "");
+            ls_text_repeat(&writer->lines, ' ', blanks);
+            ls_text_append(&writer->lines, text.data, part.length);
+            ls_text_add(&writer->lines, cut ? ELLIPSIS : "");
             blanks = 0;
         }
         blanks += padding - before + CLI_COLUMN_GAP;
@@ -173,20 +174,20 @@ static bool print_line(table_writer *writer, const cli_column *schema, table_cel
         *cell = (table_cell){cell->start + used, cell->length - used,
                              cut ? 0 : cell->width - part.width};
     }
-    cli_text_add_byte(&writer->lines, '\n');
+    ls_text_add_byte(&writer->lines, '\n');
     return more;
 }
 
 static void print_below(table_writer *writer, table_cell cell) {
-    cli_slice rest = {writer->text.data + cell.start, cell.length};
+    ls_slice rest = {writer->text.data + cell.start, cell.length};
     while (rest.length > 0) {
         const bool fits = cell.width <= writer->below_width;
         const cli_fit part =
             fits ? (cli_fit){rest.length, cell.width} : wrap(rest, writer->below_width);
-        cli_text_repeat(&writer->lines, ' ', BELOW_INDENT);
-        cli_text_append(&writer->lines, rest.data, part.length);
-        cli_text_add_byte(&writer->lines, '\n');
-        rest = (cli_slice){rest.data + part.length, rest.length - part.length};
+        ls_text_repeat(&writer->lines, ' ', BELOW_INDENT);
+        ls_text_append(&writer->lines, rest.data, part.length);
+        ls_text_add_byte(&writer->lines, '\n');
+        rest = (ls_slice){rest.data + part.length, rest.length - part.length};
         cell.width -= part.width;
     }
 }
@@ -203,16 +204,16 @@ static void print_row(table_writer *writer, const cli_column *schema, size_t ind
 static void print_heading(table_writer *writer, const cli_column *schema) {
     print_row(writer, schema, 0);
     for (size_t i = 0; i < writer->shown; i++) {
-        cli_text_repeat(&writer->lines, ' ', i > 0 ? CLI_COLUMN_GAP : 0);
-        cli_text_repeat(&writer->lines, '-', writer->widths[i].given);
+        ls_text_repeat(&writer->lines, ' ', i > 0 ? CLI_COLUMN_GAP : 0);
+        ls_text_repeat(&writer->lines, '-', writer->widths[i].given);
     }
-    cli_text_add_byte(&writer->lines, '\n');
+    ls_text_add_byte(&writer->lines, '\n');
 }
 
 static lakescan_status print_block(table_writer *writer, const cli_export *export,
                                    lakescan_error *error) {
-    CLI_TRY(cli_text_check(&writer->text, error));
-    CLI_TRY(cli_text_check(&writer->cells, error));
+    LS_TRY(ls_text_check(&writer->text, error));
+    LS_TRY(ls_text_check(&writer->cells, error));
     const bool first = writer->shown == 0;
     if (first || writer->widened) {
         choose_layout(writer, export);
@@ -223,7 +224,7 @@ static lakescan_status print_block(table_writer *writer, const cli_export *expor
     for (size_t row = 1; row <= writer->block_rows; row++) {
         print_row(writer, &export->schema, row);
         if (writer->lines.length >= FLUSH_BYTES) {
-            CLI_TRY(cli_output_write(export->output, &writer->lines, error));
+            LS_TRY(cli_output_write(export->output, &writer->lines, error));
         }
     }
     writer->block_rows = 0;
@@ -239,12 +240,12 @@ static lakescan_status write_batch(void *state, const cli_export *export, struct
     }
     for (cli_cell row = {&export->schema, batch, 0}; row.row < rows; row.row++) {
         if (writer->block_rows == 0) {
-            CLI_TRY(start_block(writer, &export->schema, error));
+            LS_TRY(start_block(writer, &export->schema, error));
         }
-        CLI_TRY(add_row(writer, row, error));
+        LS_TRY(add_row(writer, row, error));
         if (writer->block_rows == BLOCK_ROWS ||
             writer->text.length + writer->cells.length >= BLOCK_BYTES) {
-            CLI_TRY(print_block(writer, export, error));
+            LS_TRY(print_block(writer, export, error));
         }
     }
     return LAKESCAN_OK;
@@ -254,13 +255,13 @@ static lakescan_status finish(void *state, const cli_export *export, lakescan_er
     table_writer *writer = state;
     const size_t count = export->schema.child_count;
     if (count == 0) {
-        cli_text_format(&writer->lines, "(no columns; rows: %" PRId64 ")\n", writer->total_rows);
+        ls_text_format(&writer->lines, "(no columns; rows: %" PRId64 ")\n", writer->total_rows);
         return cli_output_write(export->output, &writer->lines, error);
     }
     if (writer->total_rows == 0) {
-        CLI_TRY(start_block(writer, &export->schema, error));
+        LS_TRY(start_block(writer, &export->schema, error));
     }
-    CLI_TRY(print_block(writer, export, error));
+    LS_TRY(print_block(writer, export, error));
     if (writer->fewest_shown < count) {
         char note[128];
         snprintf(note, sizeof note,
@@ -274,10 +275,10 @@ static lakescan_status finish(void *state, const cli_export *export, lakescan_er
 static void release(void *state) {
     table_writer *writer = state;
     free(writer->widths);
-    cli_text_free(&writer->text);
-    cli_text_free(&writer->cells);
-    cli_text_free(&writer->scratch);
-    cli_text_free(&writer->lines);
+    ls_text_free(&writer->text);
+    ls_text_free(&writer->cells);
+    ls_text_free(&writer->scratch);
+    ls_text_free(&writer->lines);
 }
 
 const cli_format cli_table_format = {"table", sizeof(table_writer), write_batch, finish, release};

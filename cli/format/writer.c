@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "nearest.h"
+#include "base/text.h"
 
 const cli_format cli_no_format = {.name = "none"};
 
@@ -21,7 +21,7 @@ static const struct {
 };
 
 static const cli_format *find_extension(const char *extension) {
-    for (size_t i = 0; i < CLI_COUNT(extensions); i++) {
+    for (size_t i = 0; i < LS_COUNT(extensions); i++) {
         if (strcasecmp(extension, extensions[i].extension) == 0) {
             return extensions[i].format;
         }
@@ -31,20 +31,20 @@ static const cli_format *find_extension(const char *extension) {
 
 lakescan_status cli_format_by_name(const char *name, const cli_format **format,
                                    lakescan_error *error) {
-    cli_nearest nearest = {.typed = cli_slice_of(name)};
-    for (size_t i = 0; i < CLI_COUNT(formats); i++) {
+    ls_nearest nearest = {.typed = ls_slice_of(name)};
+    for (size_t i = 0; i < LS_COUNT(formats); i++) {
         if (strcmp(name, formats[i]->name) == 0) {
             *format = formats[i];
             return LAKESCAN_OK;
         }
-        cli_nearest_offer(&nearest, formats[i]->name);
+        ls_nearest_offer(&nearest, formats[i]->name);
     }
     const cli_format *by_extension = find_extension(name);
     const char *meant = by_extension ? by_extension->name : nearest.best;
     if (meant) {
-        return CLI_WRONG_CALL(error, "unknown format '%s'; did you mean '%s'?", name, meant);
+        return LS_INVALID(error, "unknown format '%s'; did you mean '%s'?", name, meant);
     }
-    return CLI_WRONG_CALL(
+    return LS_INVALID(
         error, "unknown format '%s'; use table, csv, spreadsheet, jsonl, arrow or none", name);
 }
 
@@ -57,19 +57,19 @@ lakescan_status cli_format_by_extension(const char *path, const cli_format **for
         return LAKESCAN_OK;
     }
     if (strcasecmp(extension, "parquet") == 0) {
-        return CLI_WRONG_CALL(error,
-                              "lakescan does not write Parquet; use .csv, .jsonl, .arrow or .txt");
+        return LS_INVALID(error,
+                          "lakescan does not write Parquet; use .csv, .jsonl, .arrow or .txt");
     }
-    return CLI_WRONG_CALL(
+    return LS_INVALID(
         error, "cannot tell the format from the name '%s'; add --format table, csv, jsonl or arrow",
         path);
 }
 
 static lakescan_status stream_failure(struct ArrowArrayStream *stream, int reason,
                                       lakescan_error *error) {
-    CLI_TRY(lakescan_stream_error(stream, error));
+    LS_TRY(lakescan_stream_error(stream, error));
     const char *message = stream->get_last_error(stream);
-    return CLI_FAIL(error, LAKESCAN_IO, "%s", message ? message : strerror(reason));
+    return LS_FAIL(error, LAKESCAN_IO, "%s", message ? message : strerror(reason));
 }
 
 static lakescan_status write_batches(cli_export *export, void *state,
@@ -84,7 +84,7 @@ static lakescan_status write_batches(cli_export *export, void *state,
         if (!batch.release) {
             break;
         }
-        const int64_t rows = CLI_MIN(batch.length, room);
+        const int64_t rows = LS_MIN(batch.length, room);
         export->more_rows = batch.length > room;
         room -= rows;
         const lakescan_status status = format->write && rows > 0
@@ -93,7 +93,7 @@ static lakescan_status write_batches(cli_export *export, void *state,
         if (batch.release) {
             batch.release(&batch);
         }
-        CLI_TRY(status);
+        LS_TRY(status);
     }
     return format->finish ? format->finish(state, export, error) : LAKESCAN_OK;
 }
@@ -105,7 +105,7 @@ static lakescan_status run_format(cli_export *export, struct ArrowArrayStream *s
     }
     void *state = calloc(1, export->format->state_size);
     if (!state) {
-        return CLI_OUT_OF_MEMORY(error);
+        return LS_OUT_OF_MEMORY(error);
     }
     const lakescan_status status = write_batches(export, state, stream, error);
     export->format->release(state);

@@ -10,9 +10,9 @@ typedef struct cli_format cli_format;
 /* One stream on its way to the output. */
 typedef struct cli_export {
     cli_output *output;       /* where it goes */
-    const cli_format *format; /* how it is spelt */
+    const cli_format *format; /* how it is formatted */
     bool listing;             /* it describes a table, so no part of a value may be hidden */
-    int64_t threads;          /* the most that may spell text; 0 for the usable cores */
+    int64_t threads;          /* the most that may format text; 0 for the usable cores */
     int64_t most_rows;        /* rows beyond these are not written */
     bool more_rows;           /* set afterwards if there were any beyond */
     cli_column schema;        /* a struct of the columns; set while the format runs */

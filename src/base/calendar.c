@@ -1,18 +1,11 @@
 /* Dates and times to and from day counts and text. The arithmetic counts years from March, which
- * puts the leap day last, and in eras of 400 years, which are all equally long. */
+ * puts the leap day last. */
 #include "base/calendar.h"
 
-#include <inttypes.h>
-
 #include "base/cursor.h"
+#include "base/format.h"
 
-enum {
-    DAYS_PER_ERA = 146097,
-    DAYS_PER_CENTURY = 36524,
-    DAYS_PER_FOUR_YEARS = 1461,
-    DAYS_BEFORE_1970 = 719468, /* from 0000-03-01 */
-    MOST_YEAR_DIGITS = 9
-};
+enum { MOST_YEAR_DIGITS = 9 };
 
 static int64_t floor_divide(int64_t value, int64_t divisor) {
     return value / divisor - (value % divisor < 0);
@@ -28,24 +21,7 @@ int64_t ls_date_to_days(ls_date date) {
     const int64_t leap_days =
         floor_divide(year, 4) - floor_divide(year, 100) + floor_divide(year, 400);
     return year * 365 + leap_days + days_before_month((date.month + 9) % 12) + date.day - 1 -
-           DAYS_BEFORE_1970;
-}
-
-ls_date ls_date_from_days(int64_t days) {
-    const int64_t eras = floor_divide(days + DAYS_BEFORE_1970, DAYS_PER_ERA);
-    int left = (int)(days + DAYS_BEFORE_1970 - eras * DAYS_PER_ERA);
-    const int centuries = LS_MIN(left / DAYS_PER_CENTURY, 3);
-    left -= centuries * DAYS_PER_CENTURY;
-    const int leap_cycles = left / DAYS_PER_FOUR_YEARS;
-    left %= DAYS_PER_FOUR_YEARS;
-    const int years = LS_MIN(left / 365, 3);
-    left -= years * 365;
-    const int months = (5 * left + 2) / 153;
-    return (ls_date){
-        .year = eras * 400 + centuries * 100 + leap_cycles * 4 + years + (months >= 10),
-        .month = (months + 2) % 12 + 1,
-        .day = left - days_before_month(months) + 1,
-    };
+           LS_DAYS_BEFORE_1970;
 }
 
 static int days_in_month(ls_date date) {
@@ -163,24 +139,18 @@ bool ls_offset_parse(ls_slice text, int32_t *seconds) {
 }
 
 void ls_date_format(int64_t days, ls_text *out) {
-    const ls_date date = ls_date_from_days(days);
-    const char *sign = date.year < 0 ? "-" : date.year > 9999 ? "+" : "";
-    ls_text_format(out, "%s%04" PRId64 "-%02d-%02d", sign, date.year < 0 ? -date.year : date.year,
-                   date.month, date.day);
+    if (ls_text_reserve(out, LS_FORMAT_BYTES)) {
+        ls_text_commit(out, ls_format_date(ls_text_end(out), days));
+    }
 }
 
 void ls_time_format(int64_t nanoseconds, ls_text *out) {
-    const uint64_t magnitude = nanoseconds < 0 ? 0 - (uint64_t)nanoseconds : (uint64_t)nanoseconds;
-    const uint64_t seconds = magnitude / LS_NANOSECONDS_PER_SECOND;
-    ls_text_format(out, "%s%02d:%02d:%02d", nanoseconds < 0 ? "-" : "", (int)(seconds / 3600),
-                   (int)(seconds / 60 % 60), (int)(seconds % 60));
-    int fraction = (int)(magnitude % LS_NANOSECONDS_PER_SECOND);
-    if (fraction) {
-        int digits = 9;
-        for (; fraction % 1000 == 0; fraction /= 1000) {
-            digits -= 3;
+    if (ls_text_reserve(out, LS_FORMAT_BYTES)) {
+        char *end = ls_format_time(ls_text_end(out), nanoseconds, 9);
+        while (memcmp(end - 3, "000", 3) == 0) {
+            end -= 3;
         }
-        ls_text_format(out, ".%0*d", digits, fraction);
+        ls_text_commit(out, end - (end[-1] == '.'));
     }
 }
 

@@ -7,6 +7,8 @@
 
 enum { LS_SECONDS_PER_DAY = 86400, LS_NANOSECONDS_PER_SECOND = 1000000000 };
 
+enum { LS_DAYS_BEFORE_1970 = 719468 }; /* from 0000-03-01 */
+
 typedef struct ls_date {
     int64_t year; /* 0 is 1 BC */
     int month;    /* 1 to 12 */
@@ -15,7 +17,32 @@ typedef struct ls_date {
 
 /* Days since 1970-01-01. A day past its month's end runs on into the next month. */
 int64_t ls_date_to_days(ls_date date);
-ls_date ls_date_from_days(int64_t days);
+
+/* Divides by a positive number, rounding down, so that the remainder is never negative. */
+static inline int64_t ls_floor_split(int64_t value, int64_t divisor, int64_t *remainder) {
+    const bool below = value % divisor < 0;
+    *remainder = value % divisor + (below ? divisor : 0);
+    return value / divisor - below;
+}
+
+/* Inline, since an export calls it for each value. */
+static inline ls_date ls_date_from_days(int64_t days) {
+    /* Years are counted from 1 March, so that a leap day is the last day of its year, of its four
+     * years, of its century and of its era of 400 years. */
+    enum { ERA_DAYS = 146097, FOUR_YEAR_DAYS = 1461 };
+    int64_t day_of_era;
+    const int64_t era = ls_floor_split(days + LS_DAYS_BEFORE_1970, ERA_DAYS, &day_of_era);
+    const uint32_t era_quarters = 4 * (uint32_t)day_of_era + 3;
+    const uint32_t century_quarters = era_quarters % ERA_DAYS | 3;
+    const uint32_t day_of_year = century_quarters % FOUR_YEAR_DAYS / 4;
+    /* From March on, every five months have 153 days. */
+    const uint32_t month_fifths = 5 * day_of_year + 2;
+    const uint32_t month = month_fifths / 153 + 3;
+    const bool next_year = month > 12;
+    const uint32_t year_of_era = era_quarters / ERA_DAYS * 100 + century_quarters / FOUR_YEAR_DAYS;
+    return (ls_date){era * 400 + year_of_era + next_year, (int)(next_year ? month - 12 : month),
+                     (int)(month_fifths % 153 / 5 + 1)};
+}
 
 /* A date with an optional time and offset, as it was written. */
 typedef struct ls_moment {

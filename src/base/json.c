@@ -1,6 +1,9 @@
 /* Reading and writing the tree; json_parser.cpp builds it. */
 #include "base/json.h"
 
+#include "base/escape.h"
+#include "base/format.h"
+
 const ls_json *ls_json_get(const ls_json *object, const char *key) {
     const ls_slice wanted = ls_slice_of(key);
     for (const ls_json *member = ls_json_members(object, LS_JSON_OBJECT); member;
@@ -23,18 +26,54 @@ bool ls_json_boolean(const ls_json *json, bool otherwise) {
     return json && json->kind == LS_JSON_BOOLEAN ? ls_slice_is(json->text, "true") : otherwise;
 }
 
-void ls_json_write_string(ls_slice string, ls_text *out) {
-    ls_text_add(out, "\"");
-    for (size_t i = 0; i < string.length; i++) {
-        const unsigned char byte = (unsigned char)string.data[i];
-        if (byte < 0x20) {
-            ls_text_format(out, "\\u%04x", byte);
-        } else {
-            ls_text_add(out, byte == '"' || byte == '\\' ? "\\" : "");
-            ls_text_append(out, &byte, 1);
+void ls_json_write_escape(uint32_t character, ls_text *out) {
+    switch (character) {
+    case '\n': ls_text_add(out, "\\n"); break;
+    case '\r': ls_text_add(out, "\\r"); break;
+    case '\t': ls_text_add(out, "\\t"); break;
+    default:
+        ls_text_add(out, "\\u");
+        ls_text_add_hex(out, (ls_slice){(char[]){(char)(character >> 8), (char)character}, 2});
+    }
+}
+
+static void write_with_escapes(ls_slice string, ls_text *out) {
+    size_t copied = 0;
+    for (size_t at = 0; at < string.length; at++) {
+        const unsigned char byte = (unsigned char)string.data[at];
+        if (byte < ' ') {
+            ls_text_append(out, string.data + copied, at - copied);
+            ls_json_write_escape(byte, out);
+            copied = at + 1;
+        } else if (byte == '"' || byte == '\\') {
+            ls_text_append(out, string.data + copied, at - copied);
+            ls_text_add_byte(out, '\\');
+            copied = at;
         }
     }
-    ls_text_add(out, "\"");
+    ls_text_append(out, string.data + copied, string.length - copied);
+}
+
+void ls_json_write_string(ls_slice string, ls_text *out) {
+    if (!ls_text_reserve(out, string.length + 2)) {
+        return;
+    }
+    char *at = ls_text_end(out);
+    *at++ = '"';
+    if (ls_copy_and_search(at, string, '\\', ' ')) {
+        ls_text_commit(out, at);
+        write_with_escapes(string, out);
+        ls_text_add_byte(out, '"');
+    } else {
+        at[string.length] = '"';
+        ls_text_commit(out, at + string.length + 1);
+    }
+}
+
+void ls_json_write_hex(ls_slice bytes, ls_text *out) {
+    ls_text_add_byte(out, '"');
+    ls_text_add_hex(out, bytes);
+    ls_text_add_byte(out, '"');
 }
 
 void ls_json_write(const ls_json *json, ls_text *out) {

@@ -57,6 +57,12 @@ bool ls_json_boolean(const ls_json *json, bool otherwise);
 void ls_json_write_string(ls_slice string, ls_text *out);
 void ls_json_write(const ls_json *json, ls_text *out);
 
+/* Bytes as a string of hexadecimal digits. */
+void ls_json_write_hex(ls_slice bytes, ls_text *out);
+
+/* The escape of one character below U+10000, without quotes. */
+void ls_json_write_escape(uint32_t character, ls_text *out);
+
 /* Appends `"key":"value",` unless `value` is NULL. */
 void ls_json_write_member(const char *key, const char *value, ls_text *out);
 

@@ -35,7 +35,9 @@ void ls_nearest_offer(ls_nearest *nearest, const char *candidate) {
     const ls_slice offered = ls_slice_of(candidate);
     const size_t distance = edit_distance(nearest->typed, offered);
     const size_t allowed = (LS_MAX(nearest->typed.length, offered.length) + 1) / 2;
-    if (distance <= allowed && (!nearest->best || distance < nearest->distance)) {
+    const bool shortens =
+        nearest->typed.length >= 3 && ls_slice_starts_ignoring_case(offered, nearest->typed);
+    if ((distance <= allowed || shortens) && (!nearest->best || distance < nearest->distance)) {
         nearest->best = candidate;
         nearest->distance = distance;
     }

@@ -12,6 +12,31 @@ enum {
     STRAY_BYTES = 0x110000 /* bytes that are not UTF-8 lie past the last code point */
 };
 
+static inline size_t decode(ls_slice text, size_t at, uint32_t *character) {
+    static const uint32_t SMALLEST[] = {0, 0, 0x80, 0x800, 0x10000};
+    const unsigned char *bytes = (const unsigned char *)text.data + at;
+    *character = bytes[0];
+    if (bytes[0] < 0x80) {
+        return 1;
+    }
+    const size_t length = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
+    if (bytes[0] < 0xc0 || bytes[0] > 0xf4 || length > text.length - at) {
+        return 0;
+    }
+    uint32_t value = bytes[0] & (0x7fU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xc0) != 0x80) {
+            return 0;
+        }
+        value = value << 6 | (bytes[i] & 0x3fU);
+    }
+    if (value < SMALLEST[length] || value > 0x10ffff || (value >= 0xd800 && value <= 0xdfff)) {
+        return 0;
+    }
+    *character = value;
+    return length;
+}
+
 /* Gives a text's code points in lower case. */
 typedef struct lowering {
     ls_slice text;
@@ -20,17 +45,15 @@ typedef struct lowering {
 } lowering;
 
 static int32_t lower_beyond_ascii(lowering *from) {
-    const uint8_t *bytes = (const uint8_t *)from->text.data + from->at;
-    int32_t code;
-    const utf8proc_ssize_t length =
-        utf8proc_iterate(bytes, (utf8proc_ssize_t)(from->text.length - from->at), &code);
-    from->at += length > 0 ? (size_t)length : 1;
-    if (length <= 0) {
-        return STRAY_BYTES + *bytes;
+    uint32_t code;
+    const size_t length = decode(from->text, from->at, &code);
+    from->at += LS_MAX(length, 1);
+    if (length == 0) {
+        return STRAY_BYTES + (int32_t)code;
     }
     from->owes_dot = code == CAPITAL_I_WITH_DOT;
     /* Which sigma a capital becomes depends on where a word ends, on which libraries disagree. */
-    return code == FINAL_SIGMA ? SIGMA : utf8proc_tolower(code);
+    return code == FINAL_SIGMA ? SIGMA : utf8proc_tolower((int32_t)code);
 }
 
 static inline int32_t next_lower(lowering *from) {
@@ -121,27 +144,18 @@ int ls_hex_digit(char digit) {
     return letter >= 'a' && letter <= 'f' ? letter - 'a' + 10 : -1;
 }
 
-bool ls_slice_is_utf8(ls_slice slice) {
-    static const uint32_t LEAST[] = {0, 0, 0x80, 0x800, 0x10000};
-    for (size_t at = 0; at < slice.length;) {
-        const uint8_t first = (uint8_t)slice.data[at++];
-        if (first < 0x80) {
-            continue;
-        }
-        const size_t length = (size_t)__builtin_clz(~((uint32_t)first << 24));
-        if (length < 2 || length > 4 || slice.length - at < length - 1) {
+size_t ls_utf8_decode(ls_slice text, size_t at, uint32_t *character) {
+    return decode(text, at, character);
+}
+
+bool ls_slice_is_utf8(ls_slice text) {
+    for (size_t at = 0; at < text.length;) {
+        uint32_t character;
+        const size_t length = decode(text, at, &character);
+        if (length == 0) {
             return false;
         }
-        uint32_t code = first & 0x7FU >> length;
-        for (size_t i = 1; i < length; i++, at++) {
-            if ((slice.data[at] & 0xC0) != 0x80) {
-                return false;
-            }
-            code = code << 6 | (slice.data[at] & 0x3FU);
-        }
-        if (code < LEAST[length] || code > 0x10FFFF || code >> 11 == 0xD800 >> 11) {
-            return false;
-        }
+        at += length;
     }
     return true;
 }

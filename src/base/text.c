@@ -4,34 +4,25 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static bool make_room(ls_text *text, size_t more) {
-    if (text->failed || text->capacity - text->length > more) {
-        return !text->failed;
-    }
+bool ls_text_grow(ls_text *text, size_t more) {
     const size_t capacity = LS_MAX(text->capacity * 2, text->length + more + 64);
-    char *data = realloc(text->data, capacity);
+    char *data = text->failed || more > SIZE_MAX / 4 ? NULL : realloc(text->data, capacity);
     if (!data) {
         text->failed = true;
+        text->capacity = text->length; /* so that nothing is appended after the gap */
         return false;
     }
+    data[text->length] = '\0';
     text->data = data;
     text->capacity = capacity;
     return true;
 }
 
-void ls_text_append(ls_text *text, const void *data, size_t length) {
-    if (!make_room(text, length)) {
-        return;
+void ls_text_repeat(ls_text *text, char byte, size_t count) {
+    if (ls_text_reserve(text, count)) {
+        memset(ls_text_end(text), byte, count);
+        ls_text_commit(text, ls_text_end(text) + count);
     }
-    if (length > 0) {
-        memcpy(text->data + text->length, data, length);
-    }
-    text->length += length;
-    text->data[text->length] = '\0';
-}
-
-void ls_text_add(ls_text *text, const char *string) {
-    ls_text_append(text, string, strlen(string));
 }
 
 void ls_text_format_list(ls_text *text, const char *format, va_list arguments) {
@@ -39,7 +30,7 @@ void ls_text_format_list(ls_text *text, const char *format, va_list arguments) {
     va_copy(again, arguments);
     const int length = vsnprintf(NULL, 0, format, arguments);
     text->failed |= length < 0;
-    if (make_room(text, (size_t)length)) {
+    if (ls_text_reserve(text, (size_t)length)) {
         vsnprintf(text->data + text->length, (size_t)length + 1, format, again);
         text->length += (size_t)length;
     }

@@ -67,6 +67,10 @@ bool ls_slice_to_int64(ls_slice slice, int64_t *value);
 /* The value of a hexadecimal digit, or -1. */
 int ls_hex_digit(char digit);
 
+/* Decodes the character at `at` and returns its length. If the bytes are no UTF-8 that is 0, and
+ * `character` is the first of them. */
+size_t ls_utf8_decode(ls_slice text, size_t at, uint32_t *character);
+
 /* Strict UTF-8, for names and other short text; columns go through a kernel. */
 bool ls_slice_is_utf8(ls_slice slice);
 
@@ -78,8 +82,46 @@ typedef struct ls_text {
     bool failed;     /* something could not be appended */
 } ls_text;
 
-void ls_text_append(ls_text *text, const void *data, size_t length);
-void ls_text_add(ls_text *text, const char *string);
+/* The slow half of ls_text_reserve. */
+bool ls_text_grow(ls_text *text, size_t more);
+
+/* Makes room for `more` bytes at ls_text_end. Fill some of it, then call ls_text_commit. */
+static inline bool ls_text_reserve(ls_text *text, size_t more) {
+    return __builtin_expect(more < text->capacity - text->length, true) || ls_text_grow(text, more);
+}
+
+static inline char *ls_text_end(const ls_text *text) {
+    return text->data + text->length;
+}
+
+static inline void ls_text_commit(ls_text *text, char *end) {
+    text->length = (size_t)(end - text->data);
+    *end = '\0';
+}
+
+static inline void ls_text_append(ls_text *text, const void *data, size_t length) {
+    if (ls_text_reserve(text, length)) {
+        char *end = ls_text_end(text);
+        text->length += length;
+        if (length > 0) {
+            memcpy(end, data, length);
+        }
+        end[length] = '\0';
+    }
+}
+
+static inline void ls_text_add(ls_text *text, const char *string) {
+    ls_text_append(text, string, strlen(string));
+}
+
+static inline void ls_text_add_byte(ls_text *text, char byte) {
+    if (ls_text_reserve(text, 1)) {
+        const char ended[] = {byte, '\0'};
+        memcpy(text->data + text->length++, ended, sizeof ended);
+    }
+}
+
+void ls_text_repeat(ls_text *text, char byte, size_t count);
 void ls_text_format(ls_text *text, const char *format, ...) LS_PRINTF(2);
 void ls_text_format_list(ls_text *text, const char *format, va_list arguments);
 
@@ -102,7 +144,7 @@ static inline ls_status ls_text_check(const ls_text *text, ls_error *error) {
     return text->failed ? LS_OUT_OF_MEMORY(error) : LAKESCAN_OK;
 }
 
-/* Finds the candidate nearest to a mistyped word. Start from {.typed = word}. */
+/* Finds the candidate nearest to a mistyped or shortened word. Start from {.typed = word}. */
 typedef struct ls_nearest {
     ls_slice typed;   /* what the user wrote */
     const char *best; /* the nearest candidate so far; NULL while none is near enough */

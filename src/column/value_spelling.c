@@ -1,22 +1,21 @@
 /* Values as text that JSON can hold. */
+#include "base/format.h"
 #include "column/value_text.h"
 
-static bool is_spelt_in_hexadecimal(ls_type type) {
+static bool is_formatted_in_hexadecimal(ls_type type) {
     return type.kind == LS_BINARY || type.kind == LS_FIXED;
 }
 
 void ls_value_spell(ls_type type, ls_value value, ls_text *out) {
-    if (!is_spelt_in_hexadecimal(type)) {
+    if (is_formatted_in_hexadecimal(type)) {
+        ls_text_add_hex(out, value.bytes);
+    } else {
         ls_value_format(type, value, out);
-        return;
-    }
-    for (size_t i = 0; i < value.bytes.length; i++) {
-        ls_text_format(out, "%02x", (uint8_t)value.bytes.data[i]);
     }
 }
 
 bool ls_value_unspell(ls_type type, ls_slice text, ls_text *scratch, ls_value *value) {
-    if (is_spelt_in_hexadecimal(type)) {
+    if (is_formatted_in_hexadecimal(type)) {
         ls_text_clear(scratch);
         for (size_t i = 0; i < text.length; i += 2) {
             /* A uuid has dashes between its bytes. */

@@ -7,12 +7,11 @@
 #include <stdlib.h>
 
 #include "base/calendar.h"
+#include "base/format.h"
 
 enum {
     /* No halfway point between two doubles has more significant digits. */
     MOST_REAL_DIGITS = 768,
-    /* Enough to tell any two doubles apart. */
-    MOST_PRINTED_DIGITS = 17,
     /* Integers up to here, and these powers of ten, are exact as doubles. */
     EXACT_BITS = 53,
     EXACT_POWERS = 22
@@ -259,67 +258,33 @@ ls_parsed ls_value_parse(ls_type type, ls_slice text, const ls_zone *zone, ls_va
     }
 }
 
-/* Writes at least `fewest` digits of the magnitude so that they end at `end`. */
-static char *write_digits(ls_int128 value, int fewest, char *end) {
-    ls_uint128 magnitude = value < 0 ? 0 - (ls_uint128)value : (ls_uint128)value;
-    for (; magnitude > 0 || fewest > 0; magnitude /= 10, fewest--) {
-        *--end = (char)('0' + (int)(magnitude % 10));
-    }
-    return end;
-}
-
 double ls_decimal_to_double(ls_int128 unscaled, int32_t scale) {
     const ls_int128 exact = (ls_int128)1 << EXACT_BITS;
     if (scale == 0 || (scale <= EXACT_POWERS && unscaled >= -exact && unscaled <= exact)) {
         return (double)unscaled / (double)ls_power_of_ten(scale);
     }
-    char digits[64];
-    char *exponent = digits + LS_MOST_DECIMAL_DIGITS + 1;
-    snprintf(exponent, 16, "e%d", -scale);
-    const double magnitude = strtod(write_digits(unscaled, 1, exponent), NULL);
-    return unscaled < 0 ? -magnitude : magnitude;
+    char digits[LS_FORMAT_BYTES];
+    snprintf(ls_format_decimal(digits, unscaled, 0), 16, "e%d", -scale);
+    return strtod(digits, NULL);
 }
 
 static void format_decimal(ls_int128 unscaled, int32_t scale, ls_text *out) {
-    char digits[LS_MOST_DECIMAL_DIGITS + 1];
-    char *end = digits + sizeof digits;
-    const char *start = write_digits(unscaled, scale + 1, end);
-    ls_text_add(out, unscaled < 0 ? "-" : "");
-    ls_text_append(out, start, (size_t)(end - start - scale));
-    ls_text_add(out, scale ? "." : "");
-    ls_text_append(out, end - scale, (size_t)scale);
-}
-
-/* Writes the shortest digits and exponent that read back as the positive `magnitude`. */
-static void find_shortest(ls_type type, double magnitude, char *text, size_t size) {
-    for (int count = 1; count <= MOST_PRINTED_DIGITS; count++) {
-        snprintf(text, size, "%.*e", count - 1, magnitude);
-        const char *letter = strrchr(text, 'e');
-        const long exponent = strtol(letter + 1, NULL, 10) - (count - 1);
-        uint64_t digits = 0;
-        for (const char *at = text; at < letter; at++) {
-            digits = is_digit(*at) ? digits * 10 + (uint64_t)(*at - '0') : digits;
-        }
-        /* Floats lie further apart above a power of two, so the next digit up may do instead. */
-        for (uint64_t tried = digits; tried <= digits + 1; tried++) {
-            snprintf(text, size, "%" PRIu64 "e%ld", tried, exponent);
-            if (round_to(type, text) == magnitude) {
-                return;
-            }
-        }
+    if (ls_text_reserve(out, LS_FORMAT_BYTES)) {
+        ls_text_commit(out, ls_format_decimal(ls_text_end(out), unscaled, scale));
     }
 }
 
+/* The same digits as an export has, but with no ".0" and the shortest exponent. */
 static void format_real(ls_type type, double value, ls_text *out) {
     ls_text_add(out, signbit(value) && !isnan(value) ? "-" : "");
     if (!isfinite(value) || value == 0) {
         ls_text_add(out, isnan(value) ? "NaN" : value == 0 ? "0" : "Infinity");
         return;
     }
-    char text[64];
-    find_shortest(type, fabs(value), text, sizeof text);
+    char text[LS_FORMAT_BYTES];
+    const char *end = ls_format_float(text, fabs(value), ls_type_width(type));
     numeral number;
-    if (!scan_numeral(ls_slice_of(text), &number)) {
+    if (!scan_numeral((ls_slice){text, (size_t)(end - text)}, &number)) {
         out->failed = true;
         return;
     }

@@ -4,6 +4,7 @@
 #ifndef LS_COLUMN_VARIANT_ENCODING_H
 #define LS_COLUMN_VARIANT_ENCODING_H
 
+#include "base/cursor.h"
 #include "column/array.h"
 
 #define LS_MALFORMED_VARIANT(error, ...) LS_CORRUPT(error, "malformed variant: " __VA_ARGS__)
@@ -47,6 +48,16 @@ typedef struct ls_variant_integers {
     size_t size;    /* of each: 1 to 4 bytes */
 } ls_variant_integers;
 
+/* 0 past the last. */
+static inline uint32_t ls_variant_integer(ls_variant_integers integers, size_t index) {
+    uint32_t value = 0;
+    const size_t start = index * integers.size;
+    for (size_t i = start + integers.size; i > start && i <= integers.bytes.length; i--) {
+        value = value << 8 | (uint8_t)integers.bytes.data[i - 1];
+    }
+    return value;
+}
+
 typedef struct ls_variant_metadata {
     size_t count;                /* names in the dictionary */
     ls_variant_integers offsets; /* into `names`; one more than `count` */
@@ -64,6 +75,11 @@ typedef struct ls_variant_container {
     ls_variant_integers offsets; /* into `values`; one more than `count` */
     ls_slice values;
 } ls_variant_container;
+
+/* These take what follows a value's byte `first`, and fail the cursor if it ends too early. Of a
+ * string or a binary the data is what follows its length; a decimal's starts with its scale. */
+ls_variant_container ls_variant_take_container(ls_cursor *cursor, uint8_t first);
+ls_status ls_variant_take_scalar(ls_cursor *cursor, uint8_t first, ls_slice *data, ls_error *error);
 
 /* Fails if `value` is anything but an object. */
 ls_status ls_variant_object_parse(ls_slice value, ls_variant_container *object, ls_error *error);

@@ -8,7 +8,7 @@ from build_support import ROOT
 
 
 @pytest.mark.parametrize(
-    ("source", "spelling", "header", "allowed"),
+    ("source", "include", "header", "allowed"),
     [
         ("src/scan/a.c", '"base/b.h"', "src/base/b.h", True),
         ("src/base/a.c", '"scan/b.h"', "src/scan/b.h", False),
@@ -17,12 +17,16 @@ from build_support import ROOT
         ("src/table/one/a.c", '"table/one/b.h"', "src/table/one/b.h", True),
         ("src/table/one/a.c", '"table/two/b.h"', "src/table/two/b.h", False),
         ("cli/a.c", "<lakescan/b.h>", "include/lakescan/b.h", True),
-        ("cli/a.c", "<base/b.h>", "src/base/b.h", False),
+        ("cli/a.c", '"base/b.h"', "src/base/b.h", True),
+        ("cli/a.c", '"column/variant_json.h"', "src/column/variant_json.h", True),
+        ("cli/a.c", '"column/b.h"', "src/column/b.h", False),
+        ("cli/a.c", "<scan/b.h>", "src/scan/b.h", False),
+        ("examples/a.c", '"base/b.h"', "src/base/b.h", False),
         ("examples/a.c", '"../cli/b.h"', "cli/b.h", False),
     ],
 )
-def test_judges_an_include(tmp_path, source, spelling, header, allowed):
-    for name, text in ((source, f"#include <stdio.h>\n#include {spelling}\n"), (header, "")):
+def test_judges_an_include(tmp_path, source, include, header, allowed):
+    for name, text in ((source, f"#include <stdio.h>\n#include {include}\n"), (header, "")):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
     command = [sys.executable, ROOT / "scripts/check_layers.py", tmp_path]

@@ -145,7 +145,7 @@ MALFORMED = {
     "later version": (b"\x02\x00\x00", TRUE, "version 2"),
     "huge dictionary": (b"\xc1\xff\xff\xff\xff", TRUE, "ends too early"),
     "missing names": (b"\x01\x01\x00\x05a", TRUE, "ends too early"),
-    "name offset": (b"\x01\x02\x00\x09\x01a", record([0], [0, 1], TRUE), "dictionary offset"),
+    "name offset": (b"\x01\x02\x00\x09\x01a", record([0], [0, 1], TRUE), "offset in its"),
     "name encoding": (metadata(b"\xff"), record([0], [0, 1], TRUE), "UTF-8"),
     "no value": (NO_NAMES, b"", "ends too early"),
     "short integer": (NO_NAMES, primitive(6, "i", 1), "ends too early"),

@@ -1,10 +1,6 @@
 # The harnesses, under a main of our own and, where the library is built for it, under libFuzzer.
 
-set(cli ${PROJECT_SOURCE_DIR}/cli)
-add_library(fuzz_harnesses OBJECT harness.c through_api.c direct.c ${cli}/failure.c ${cli}/text.c
-            ${cli}/unicode.c ${cli}/format/json.c ${cli}/format/shortest.cpp ${cli}/format/spell.c
-            ${cli}/format/variant.c)
-target_include_directories(fuzz_harnesses PRIVATE ${cli})
+add_library(fuzz_harnesses OBJECT harness.c through_api.c direct.c)
 pkg_check_modules(snappy REQUIRED IMPORTED_TARGET snappy)
 target_link_libraries(fuzz_harnesses PUBLIC fault_support PkgConfig::snappy)
 

@@ -2,8 +2,8 @@
 #include <snappy-c.h>
 #include <string.h>
 
+#include "column/variant_json.h"
 #include "file/codec.h"
-#include "format/variant.h"
 #include "harness.h"
 #include "require.h"
 #include "simd/kernels.h"
@@ -78,12 +78,12 @@ bool fuzz_variant(const uint8_t *data, size_t size) {
     char *metadata = malloc(data[0] ? data[0] : 1);
     REQUIRE(metadata, "out of memory");
     memcpy(metadata, data + 1, data[0]);
-    const cli_slice value = {(const char *)data + 1 + data[0], size - 1 - data[0]};
-    cli_text json = {0};
+    const ls_slice value = {(const char *)data + 1 + data[0], size - 1 - data[0]};
+    ls_text json = {0};
     lakescan_error error;
     const lakescan_status status =
-        cli_variant_add_json(&json, (cli_slice){metadata, data[0]}, value, &error);
-    cli_text_free(&json);
+        ls_variant_add_json(&json, (ls_slice){metadata, data[0]}, value, &error);
+    ls_text_free(&json);
     free(metadata);
     return status == LAKESCAN_OK;
 }

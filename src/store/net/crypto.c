@@ -4,6 +4,7 @@
 #include <openssl/hmac.h>
 #include <openssl/pem.h>
 
+#include "base/format.h"
 #include "os/once.h"
 #include "store/net/library.h"
 
@@ -61,11 +62,7 @@ ls_digest ls_hmac_sha256(ls_slice key, ls_slice data) {
 }
 
 void ls_digest_add_hex(ls_digest digest, ls_text *out) {
-    static const char DIGITS[] = "0123456789abcdef";
-    for (size_t i = 0; i < digest.length; i++) {
-        const uint8_t byte = (uint8_t)digest.bytes[i];
-        ls_text_append(out, (char[]){DIGITS[byte >> 4], DIGITS[byte & 15]}, 2);
-    }
+    ls_text_add_hex(out, (ls_slice){digest.bytes, digest.length});
 }
 
 bool ls_rsa_sha256(ls_slice pem, ls_slice data, ls_text *out) {

@@ -29,7 +29,7 @@ static void keeps_numbers_and_escapes_exactly(void **state) {
     assert_string_equal(
         written.data,
         "{\"big\":12345678901234567890.123456789,\"id\":-9223372036854775808,"
-        "\"key\":\"\xF0\x9F\x98\x80\\u000a\\\"\",\"list\":[true,null,{}],\"no\":null}");
+        "\"key\":\"\xF0\x9F\x98\x80\\n\\\"\",\"list\":[true,null,{}],\"no\":null}");
     ls_text_free(&written);
 }
 

@@ -1,21 +1,20 @@
 /* Numbers, dates and times as text. These run once per value of an export, so digits come in
  * pairs from a table, and divisors are constants wherever that is possible. */
-#include "format/spell.h"
+#include "base/format.h"
 
 #include <math.h>
 
-#include "format/shortest.h"
+#include "base/calendar.h"
+#include "base/shortest.h"
 
-__extension__ typedef unsigned __int128 cli_uint128;
+enum { DIGITS_IN_WORD = 19 };
 
-enum { SECONDS_PER_DAY = 86400, DIGITS_IN_WORD = 19 };
-
-static const char digit_pairs[] = "00010203040506070809101112131415161718192021222324"
+static const char DIGIT_PAIRS[] = "00010203040506070809101112131415161718192021222324"
                                   "25262728293031323334353637383940414243444546474849"
                                   "50515253545556575859606162636465666768697071727374"
                                   "75767778798081828384858687888990919293949596979899";
 
-static const uint64_t powers_of_ten[DIGITS_IN_WORD + 1] = {1U,
+static const uint64_t POWERS_OF_TEN[DIGITS_IN_WORD + 1] = {1U,
                                                            10U,
                                                            100U,
                                                            1000U,
@@ -39,13 +38,13 @@ static const uint64_t powers_of_ten[DIGITS_IN_WORD + 1] = {1U,
 static int digit_count(uint64_t value) {
     /* 1233 / 4096 is just under log10(2). */
     const int estimate = (64 - __builtin_clzll(value | 1)) * 1233 >> 12;
-    return estimate + ((value | 1) >= powers_of_ten[estimate]);
+    return estimate + ((value | 1) >= POWERS_OF_TEN[estimate]);
 }
 
 /* Writes the lowest `count` digits, and returns the digits above them. */
 static inline uint64_t put_low_digits(char *out, uint64_t value, int count) {
     for (; count >= 2; count -= 2, value /= 100) {
-        memcpy(out + count - 2, digit_pairs + 2 * (value % 100), 2);
+        memcpy(out + count - 2, DIGIT_PAIRS + 2 * (value % 100), 2);
     }
     if (count == 1) {
         out[0] = (char)('0' + value % 10);
@@ -97,45 +96,45 @@ static inline int leading_zeros(uint64_t digits, int least) {
     return __builtin_ctzll(digits | 1ULL << 8 * (8 - least)) / 8;
 }
 
-char *cli_spell_unsigned(char *out, uint64_t value) {
-    if (value < powers_of_ten[8]) {
+char *ls_format_unsigned(char *out, uint64_t value) {
+    if (value < POWERS_OF_TEN[8]) {
         const uint64_t digits = eight_digits(value);
         return put_eight_from(out, digits, leading_zeros(digits, 1));
     }
     return put_digits(out, value, digit_count(value));
 }
 
-char *cli_spell_signed(char *out, int64_t value) {
-    return cli_spell_unsigned(put_sign(out, value < 0), magnitude_of(value));
+char *ls_format_signed(char *out, int64_t value) {
+    return ls_format_unsigned(put_sign(out, value < 0), magnitude_of(value));
 }
 
 /* ---- Decimals and floats ---- */
 
 static char *put_scaled(char *out, uint64_t unscaled, int scale) {
     if (scale == 0) {
-        return cli_spell_unsigned(out, unscaled);
+        return ls_format_unsigned(out, unscaled);
     }
-    if (unscaled < powers_of_ten[8] && scale < 8) {
+    if (unscaled < POWERS_OF_TEN[8] && scale < 8) {
         const uint64_t digits = eight_digits(unscaled);
         char *point = put_eight_from(out, digits, leading_zeros(digits, scale + 1)) - scale;
         *point = '.';
         return put_eight_from(point + 1, digits, 8 - scale);
     }
-    const int whole_digits = CLI_MAX(digit_count(unscaled) - scale, 1);
+    const int whole_digits = LS_MAX(digit_count(unscaled) - scale, 1);
     put_low_digits(out, put_low_digits(out + whole_digits + 1, unscaled, scale), whole_digits);
     out[whole_digits] = '.';
     return out + whole_digits + 1 + scale;
 }
 
-char *cli_spell_decimal(char *out, cli_int128 unscaled, int scale) {
-    const cli_uint128 magnitude = unscaled < 0 ? 0 - (cli_uint128)unscaled : (cli_uint128)unscaled;
+char *ls_format_decimal(char *out, ls_int128 unscaled, int scale) {
+    const ls_uint128 magnitude = unscaled < 0 ? 0 - (ls_uint128)unscaled : (ls_uint128)unscaled;
     out = put_sign(out, unscaled < 0);
     if (magnitude <= UINT64_MAX) {
         return put_scaled(out, (uint64_t)magnitude, scale);
     }
-    const uint64_t high = (uint64_t)(magnitude / powers_of_ten[DIGITS_IN_WORD]);
-    const uint64_t low = (uint64_t)(magnitude % powers_of_ten[DIGITS_IN_WORD]);
-    char *end = put_digits(out, high, CLI_MAX(digit_count(high), scale + 1 - DIGITS_IN_WORD));
+    const uint64_t high = (uint64_t)(magnitude / POWERS_OF_TEN[DIGITS_IN_WORD]);
+    const uint64_t low = (uint64_t)(magnitude % POWERS_OF_TEN[DIGITS_IN_WORD]);
+    char *end = put_digits(out, high, LS_MAX(digit_count(high), scale + 1 - DIGITS_IN_WORD));
     end = put_digits(end, low, DIGITS_IN_WORD);
     if (scale == 0) {
         return end;
@@ -145,44 +144,23 @@ char *cli_spell_decimal(char *out, cli_int128 unscaled, int scale) {
     return end + 1;
 }
 
-double cli_load_float(const char *bytes, size_t width) {
-    if (width == sizeof(double)) {
-        double value;
-        memcpy(&value, bytes, sizeof value);
-        return value;
-    }
-    if (width == sizeof(float)) {
-        float value;
-        memcpy(&value, bytes, sizeof value);
-        return value;
-    }
-    const int half = (int)cli_load_unsigned(bytes, 2);
-    const int exponent = half >> 10 & 31;
-    const int fraction = half & 1023;
-    double magnitude = exponent == 0 ? ldexp(fraction, -24) : ldexp(1024 + fraction, exponent - 25);
-    if (exponent == 31) {
-        magnitude = fraction ? NAN : INFINITY;
-    }
-    return half >> 15 ? -magnitude : magnitude;
-}
-
 /* To the nearest value with eleven significant bits, and at most 24 after the point. */
 static double round_to_half(double value) {
     int exponent;
     frexp(value, &exponent);
-    const int step = CLI_MAX(exponent - 11, -24);
+    const int step = LS_MAX(exponent - 11, -24);
     return ldexp(nearbyint(ldexp(value, -step)), step);
 }
 
 /* The number with the fewest digits that rounds to this positive float16. */
 static double shortest_half(double value) {
     for (int places = -4; places <= 12; places++) {
-        const double power = (double)powers_of_ten[places < 0 ? -places : places];
+        const double power = (double)POWERS_OF_TEN[places < 0 ? -places : places];
         const double scaled = places < 0 ? value / power : value * power;
         const double nearest = nearbyint(scaled);
         /* At a power of two, a number above has twice the room that one below has. */
         const double candidates[] = {nearest, nearest + 1};
-        for (size_t i = 0; i < CLI_COUNT(candidates); i++) {
+        for (size_t i = 0; i < LS_COUNT(candidates); i++) {
             const double number = places < 0 ? candidates[i] * power : candidates[i] / power;
             if (round_to_half(number) == value) {
                 return number;
@@ -207,7 +185,7 @@ static char *put_few_places(char *out, double value) {
     return end - (places % 10 == 0) - (places % 100 == 0) - (places % 1000 == 0);
 }
 
-char *cli_spell_float(char *out, double value, size_t width) {
+char *ls_format_float(char *out, double value, size_t width) {
     if (!isfinite(value)) {
         return put_word(out, isnan(value) ? "NaN" : value < 0 ? "-Infinity" : "Infinity");
     }
@@ -220,57 +198,38 @@ char *cli_spell_float(char *out, double value, size_t width) {
     }
     /* Beyond these bounds, plain notation shows digits that the float does not have. */
     const bool plain = value >= 1e-4 && value < (single ? 1e7 : 1e16);
-    end = cli_shortest(out, out + CLI_SPELLING_BYTES / 2, value, single, plain);
+    end = ls_shortest(out, out + LS_FORMAT_BYTES / 2, value, single, plain);
     return plain && value == (double)(int64_t)value ? put_word(end, ".0") : end;
 }
 
 /* ---- Dates and times ---- */
 
-static inline int64_t floor_divide(int64_t value, int64_t divisor, int64_t *remainder) {
-    const bool below = value % divisor < 0;
-    *remainder = value % divisor + (below ? divisor : 0);
-    return value / divisor - below;
-}
-
-char *cli_spell_date(char *out, int64_t days) {
-    /* Years are counted from 1 March, so that a leap day is the last day of its year, of its four
-     * years, of its century and of its era of 400 years. */
-    enum { ERA_DAYS = 146097, FOUR_YEAR_DAYS = 1461, DAYS_FROM_YEAR_ZERO = 719468 };
-    int64_t day_of_era;
-    const int64_t era = floor_divide(days + DAYS_FROM_YEAR_ZERO, ERA_DAYS, &day_of_era);
-    const uint32_t era_quarters = 4 * (uint32_t)day_of_era + 3;
-    const uint32_t century_quarters = era_quarters % ERA_DAYS | 3;
-    const uint32_t day_of_year = century_quarters % FOUR_YEAR_DAYS / 4;
-    /* From March on, every five months have 153 days. */
-    const uint32_t month_fifths = 5 * day_of_year + 2;
-    const uint32_t month = month_fifths / 153 + 3;
-    const bool next_year = month > 12;
-    const uint32_t year_of_era = era_quarters / ERA_DAYS * 100 + century_quarters / FOUR_YEAR_DAYS;
-    const int64_t year = era * 400 + year_of_era + next_year;
-
+char *ls_format_date(char *out, int64_t days) {
+    const ls_date date = ls_date_from_days(days);
+    const int64_t year = date.year;
     if (year >= 0 && year <= 9999) {
         out = put_digits(out, (uint64_t)year, 4);
     } else {
         *out++ = year < 0 ? '-' : '+';
-        out = put_digits(out, magnitude_of(year), CLI_MAX(digit_count(magnitude_of(year)), 4));
+        out = put_digits(out, magnitude_of(year), LS_MAX(digit_count(magnitude_of(year)), 4));
     }
     *out++ = '-';
-    out = put_digits(out, next_year ? month - 12 : month, 2);
+    out = put_digits(out, (uint32_t)date.month, 2);
     *out++ = '-';
-    return put_digits(out, month_fifths % 153 / 5 + 1, 2);
+    return put_digits(out, (uint32_t)date.day, 2);
 }
 
 static inline int64_t split_seconds(int64_t ticks, int scale, int64_t *fraction) {
     switch (scale) {
-    case 3: return floor_divide(ticks, 1000, fraction);
-    case 6: return floor_divide(ticks, 1000000, fraction);
-    default: return floor_divide(ticks, 1000000000, fraction);
+    case 3: return ls_floor_split(ticks, 1000, fraction);
+    case 6: return ls_floor_split(ticks, 1000000, fraction);
+    default: return ls_floor_split(ticks, 1000000000, fraction);
     }
 }
 
 static inline char *put_clock(char *out, uint64_t seconds, uint64_t fraction, int scale) {
     const uint64_t hours = seconds / 3600;
-    out = hours < 100 ? put_digits(out, hours, 2) : cli_spell_unsigned(out, hours);
+    out = hours < 100 ? put_digits(out, hours, 2) : ls_format_unsigned(out, hours);
     *out++ = ':';
     out = put_digits(out, seconds / 60 % 60, 2);
     *out++ = ':';
@@ -280,16 +239,16 @@ static inline char *put_clock(char *out, uint64_t seconds, uint64_t fraction, in
 }
 
 /* A time outside the day is shown as it is stored, with a sign or with more hours. */
-char *cli_spell_time(char *out, int64_t ticks, int scale) {
+char *ls_format_time(char *out, int64_t ticks, int scale) {
     const uint64_t magnitude = magnitude_of(ticks);
-    const uint64_t second = powers_of_ten[scale];
+    const uint64_t second = POWERS_OF_TEN[scale];
     return put_clock(put_sign(out, ticks < 0), magnitude / second, magnitude % second, scale);
 }
 
-char *cli_spell_timestamp(char *out, int64_t ticks, int scale, bool utc) {
+char *ls_format_timestamp(char *out, int64_t ticks, int scale, bool utc) {
     int64_t fraction, second_of_day;
     const int64_t seconds = split_seconds(ticks, scale, &fraction);
-    out = cli_spell_date(out, floor_divide(seconds, SECONDS_PER_DAY, &second_of_day));
+    out = ls_format_date(out, ls_floor_split(seconds, LS_SECONDS_PER_DAY, &second_of_day));
     *out++ = 'T';
     out = put_clock(out, (uint64_t)second_of_day, (uint64_t)fraction, scale);
     *out = 'Z';
@@ -307,16 +266,16 @@ static char *put_hex(char *out, const char *bytes, size_t length) {
     return out;
 }
 
-char *cli_spell_uuid(char *out, const char *bytes) {
+char *ls_format_uuid(char *out, const char *bytes) {
     static const size_t groups[] = {4, 2, 2, 2, 6};
-    for (size_t i = 0; i < CLI_COUNT(groups); bytes += groups[i++]) {
+    for (size_t i = 0; i < LS_COUNT(groups); bytes += groups[i++]) {
         out = put_hex(put_sign(out, i > 0), bytes, groups[i]);
     }
     return out;
 }
 
-void cli_text_add_hex(cli_text *out, cli_slice bytes) {
-    if (cli_text_reserve(out, 2 * bytes.length)) {
-        cli_text_commit(out, put_hex(cli_text_end(out), bytes.data, bytes.length));
+void ls_text_add_hex(ls_text *out, ls_slice bytes) {
+    if (ls_text_reserve(out, 2 * bytes.length)) {
+        ls_text_commit(out, put_hex(ls_text_end(out), bytes.data, bytes.length));
     }
 }
