@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from sample_tables import DAYS, SALES, by_id, run_python
+from support.spark_answers import FIXTURES, ROOT_MARKER, assert_same_rows, extract
 
 import lakescan
 
@@ -134,7 +135,7 @@ def test_a_forked_child_reads_while_its_parent_does(sales, endless):
     program = f"""
     import os, sys, threading, time, lakescan
     scan = lakescan.open(sys.argv[1]).scan(where="city = 'Lima'")
-    started = scan._batches()
+    started = scan._source.batches()
     next(started)
     busy = lakescan.open(sys.argv[2]).scan(where={NO_ROW!r})
     threading.Thread(target=busy.count, daemon=True).start()
@@ -171,6 +172,17 @@ def test_even_splits_cut_a_large_file(tmp_path):
     assert [split.scan({"threads": 1}).count() for split in splits] == [200_000] * 3
     assert pa.concat_tables(map(pa.table, splits)).sort_by("id") == rows
     assert repr(splits[0]) == f"<lakescan.Split {path}, {splits[0].size:,} bytes>"
+
+
+def test_splits_that_the_first_release_pickled_give_spark_s_rows(tmp_path):
+    name = "row_tracking_deletion_vectors"
+    extract(FIXTURES, name, tmp_path)
+    # Protocol 0 is text without lengths, so a path can be replaced in it.
+    stored = (FIXTURES / "splits" / f"{name}.pickle").read_bytes()
+    splits = pickle.loads(stored.replace(ROOT_MARKER.encode(), bytes(tmp_path)))
+    rows = pa.concat_tables(map(pa.table, splits))
+    assert_same_rows(rows, pa.ipc.open_file(tmp_path / "answers/latest.arrow").read_all())
+    assert max(map(len, rows.to_batches())) <= 7  # the batch_rows that they carry
 
 
 def test_splits_of_changes_and_of_nothing(sales):

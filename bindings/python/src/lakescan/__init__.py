@@ -22,9 +22,8 @@ from lakescan._errors import (
 )
 from lakescan._listing import Listing, Properties
 from lakescan._progress import Progress
-from lakescan._scan import Scan
+from lakescan._scan import Scan, Split
 from lakescan._schema import Field, Schema
-from lakescan._split import Split
 from lakescan._table import Table, open, scan_polars
 
 __version__: str = _native.version

@@ -9,7 +9,7 @@ from pyarrow.fs import LocalFileSystem
 
 from lakescan import _arrow_filter, _pushdown
 from lakescan._errors import InvalidArgumentError, UnsupportedError
-from lakescan._scan import Scan
+from lakescan._source import Source
 
 Projection = Sequence[str] | Mapping[str, Any] | None
 
@@ -19,25 +19,29 @@ _REFUSAL = "lakescan's dataset has only scanner, to_table, to_batches and count_
 class Scanner:
     """Reads when it is asked to and not ahead, so memory stays bounded and a LIMIT ends it."""
 
-    def __init__(self, scan: Scan, columns: Projection, expression: Any, sql_logic: bool) -> None:
+    def __init__(
+        self, source: Source, columns: Projection, expression: Any, sql_logic: bool
+    ) -> None:
         exact, needed = True, set[str]()
         if expression is not None:
-            condition, used = _arrow_filter.translate(expression, scan.schema, sql_logic=sql_logic)
-            scan, exact = _pushdown.filtered(scan, condition)
-            needed = set() if exact else set(scan.schema.names) if used is None else used
+            condition, used = _arrow_filter.translate(
+                expression, source.schema, sql_logic=sql_logic
+            )
+            source, exact = _pushdown.filtered(source, condition)
+            needed = set() if exact else set(source.schema.names) if used is None else used
         # What the scan cannot do is left to pyarrow, a batch at a time.
         self._rest = {} if exact else {"filter": expression}
         if isinstance(columns, Mapping):
             self._rest["columns"] = dict(columns)
         elif columns is not None:
             names = list(dict.fromkeys([*columns, *sorted(needed)]))
-            if unknown := [name for name in names if name not in scan.schema]:
+            if unknown := [name for name in names if name not in source.schema]:
                 raise InvalidArgumentError(f"the scan has no column {unknown[0]!r}")
-            scan = scan._derive(scan._query.select(names))
+            source = source.derive(source.query.select(names))
             if self._rest or names != list(columns):
                 self._rest["columns"] = list(columns)
-        self._scan = scan
-        schema = scan.schema.to_arrow()
+        self._source = source
+        schema = source.schema.to_arrow()
         self.projected_schema = self._finish([], schema).schema if self._rest else schema
 
     def _finish(self, batches: list[pyarrow.RecordBatch], schema: pyarrow.Schema) -> pyarrow.Table:
@@ -45,54 +49,54 @@ class Scanner:
         return rows.to_table(**self._rest, use_threads=False)
 
     def to_batches(self) -> Iterator[pyarrow.RecordBatch]:
-        for batch in self._scan.to_batches():
+        for batch in map(pyarrow.record_batch, self._source.batches()):
             yield from self._finish([batch], batch.schema).to_batches() if self._rest else [batch]
 
     def to_reader(self) -> pyarrow.RecordBatchReader:
         if self._rest:
             return pyarrow.RecordBatchReader.from_batches(self.projected_schema, self.to_batches())
-        return pyarrow.RecordBatchReader.from_stream(self._scan)
+        return pyarrow.RecordBatchReader.from_stream(self._source)
 
     def to_table(self) -> pyarrow.Table:
         return pyarrow.Table.from_batches(self.to_batches(), self.projected_schema)
 
     def count_rows(self) -> int:
-        return sum(map(len, self.to_batches())) if self._rest else self._scan.count()
+        return sum(map(len, self.to_batches())) if self._rest else self._source.count()
 
 
 class Fragment:
     """What DataFusion reads. It hands over SQL filters as pyarrow's nearest words, which alone
     would give null rows for NOT IN and lose NaN from a `>`."""
 
-    def __init__(self, scan: Scan) -> None:
-        self._scan = scan
+    def __init__(self, source: Source) -> None:
+        self._source = source
 
     def scanner(
         self, schema: Any = None, columns: Projection = None, filter: Any = None, **_: Any
     ) -> Scanner:
-        return Scanner(self._scan, columns, filter, sql_logic=True)
+        return Scanner(self._source, columns, filter, sql_logic=True)
 
 
 class Dataset(pyarrow.dataset.UnionDataset):  # type: ignore[misc]
     """The engines want a subclass of pyarrow's, though they call only these methods."""
 
-    def __init__(self, scan: Scan) -> None:
+    def __init__(self, source: Source) -> None:
         # pyarrow's C++ would crash on a dataset with nothing behind it, and take an empty one's
         # word. So what lies behind this is a file that cannot exist.
-        schema = scan.schema.to_arrow()
+        schema = source.schema.to_arrow()
         unreadable = pyarrow.dataset.FileSystemDataset.from_paths(
             [f"/dev/null/{_REFUSAL}"], schema, pyarrow.dataset.IpcFileFormat(), LocalFileSystem()
         )
         super().__init__(schema, [unreadable])
-        self._scan = scan
+        self._source = source
 
     def scanner(self, columns: Projection = None, filter: Any = None, **_: Any) -> Scanner:
         """The other arguments of pyarrow's only tune it."""
-        return Scanner(self._scan, columns, filter, sql_logic=False)
+        return Scanner(self._source, columns, filter, sql_logic=False)
 
     def get_fragments(self, filter: Any = None) -> Iterator[Fragment]:
         """Just one: the scan has threads of its own."""
-        return iter([Fragment(self._scan)])
+        return iter([Fragment(self._source)])
 
     def to_batches(
         self, columns: Projection = None, filter: Any = None, **_: Any
@@ -106,7 +110,7 @@ class Dataset(pyarrow.dataset.UnionDataset):  # type: ignore[misc]
         return self.scanner([], filter).count_rows()
 
     def __repr__(self) -> str:
-        return f"pyarrow dataset on {self._scan!r}"
+        return f"pyarrow dataset on {self._source!r}"
 
     def _refuse(self, *_: Any, **__: Any) -> NoReturn:
         raise UnsupportedError(_REFUSAL)

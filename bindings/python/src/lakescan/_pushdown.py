@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from lakescan import _sql
 from lakescan._errors import InvalidArgumentError, LimitError
-from lakescan._scan import Scan
 from lakescan._schema import Field, Schema
+from lakescan._source import Source
 from lakescan._sql import Path
 
 _MIRRORED = {"=": "=", "<>": "<>", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
@@ -183,13 +183,13 @@ def holds_text(subject: Operand, before: str, text: str, after: str) -> Conditio
     return Condition.of(f"{subject.text} LIKE {_sql.literal(before + escaped + after)} ESCAPE '!'")
 
 
-def filtered(scan: Scan, condition: Condition) -> tuple[Scan, bool]:
+def filtered(source: Source, condition: Condition) -> tuple[Source, bool]:
     """The scan with as much of the condition as it can take, and whether that is all of it."""
-    if not scan._takes_filters():
-        return scan, False
+    if not source.takes_filters():
+        return source, False
     if condition.true == ALL:
-        return scan, condition.exact
+        return source, condition.exact
     try:
-        return scan._derive(scan._query.filter(condition.true.text)), condition.exact
+        return source.derive(source.query.filter(condition.true.text)), condition.exact
     except (InvalidArgumentError, LimitError):  # such as a filter that nests too deep
-        return scan, False
+        return source, False

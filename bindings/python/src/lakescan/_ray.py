@@ -9,11 +9,11 @@ import ray
 from ray.data import Dataset, Datasource, ReadTask, read_datasource
 from ray.data.block import BlockMetadata
 
-from lakescan import _settings
+from lakescan import _parts, _settings
+from lakescan._parts import Parts
 from lakescan._query import Query
-from lakescan._scan import Scan
 from lakescan._settings import Settings
-from lakescan._split import Split
+from lakescan._source import Source
 
 if TYPE_CHECKING:
     from lakescan._native import Provider
@@ -30,18 +30,18 @@ class _Reading(NamedTuple):
     limit: int | None
     schema: pyarrow.Schema
 
-    def task(self, split: Split | None, row_limit: int | None) -> ReadTask:
+    def task(self, split: Parts, row_limit: int | None) -> ReadTask:
         def read_split() -> Iterator[pyarrow.Table]:
             empty = True
             if split:
-                scan = split._scan(self.settings, self.provider, Query(limit=self.limit))
-                for batch in scan.to_batches():
+                source = _parts.source(split, self.settings, self.provider, Query(limit=self.limit))
+                for batch in map(pyarrow.record_batch, source.batches()):
                     empty = False
                     yield pyarrow.Table.from_batches([batch])
             if empty:
                 yield self.schema.empty_table()
 
-        size, paths = (split.size, split.paths) if split else (0, [])
+        size, paths = _parts.size(split), _parts.paths(split)
         metadata = BlockMetadata(num_rows=None, size_bytes=size, input_files=paths, exec_stats=None)
         return ReadTask(read_split, metadata, self.schema, per_task_row_limit=row_limit)
 
@@ -53,42 +53,41 @@ class _Reading(NamedTuple):
 class LakescanDatasource(Datasource):  # type: ignore[misc]
     """Plain data, since Ray copies and pickles its sources."""
 
-    def __init__(self, splits: list[Split], reading: _Reading) -> None:
+    def __init__(self, splits: list[Parts], reading: _Reading) -> None:
         super().__init__()
         self._splits = splits
         self._reading = reading
 
     def estimate_inmemory_data_size(self) -> int | None:
         whole = self._reading.limit is None
-        return sum(split.size or 0 for split in self._splits) if whole else None
+        return sum(_parts.size(split) or 0 for split in self._splits) if whole else None
 
     def get_read_tasks(
         self, parallelism: int, per_task_row_limit: int | None = None, **_: Any
     ) -> list[ReadTask]:
         tasks = [self._reading.task(split, per_task_row_limit) for split in self._splits]
-        return tasks or [self._reading.task(None, None)]
+        return tasks or [self._reading.task([], None)]
 
 
-def _default_tasks(scan: Scan) -> int:
+def _default_tasks(source: Source) -> int:
     cores = ray.cluster_resources().get("CPU", 0) if ray.is_initialized() else os.cpu_count()
-    size = scan.explain()["bytes in kept files"]
+    size = source.explain()["bytes in kept files"]
     by_size = int(size) // _BYTES_PER_TASK if size.isdigit() else 0
     return max(int(cores or 1) * _TASKS_PER_CORE, by_size)
 
 
-def dataset(scan: Scan, tasks: int | None, options: dict[str, Any]) -> Dataset:
-    limit = scan._query.limit
+def dataset(source: Source, tasks: int | None, options: dict[str, Any]) -> Dataset:
+    limit = source.query.limit
     if limit is None:
-        splits = scan.splits(_default_tasks(scan) if tasks is None else tasks)
+        splits = _parts.plan(source, _default_tasks(source) if tasks is None else tasks)
     else:
         # Only one task can know which rows are the first.
-        files = scan._derive(scan._query._replace(limit=None)).splits()
-        parts = [part for split in files for part in split._parts]
-        splits = [Split(parts, scan._settings)] if parts else []
+        files = _parts.plan(source.derive(source.query._replace(limit=None)), None)
+        parts = [part for split in files for part in split]
+        splits = [parts] if parts else []
     # Ray gives a task one core, unless it is told otherwise.
     threads = max(int(options.get("num_cpus") or 1), 1)
-    settings = {"threads": str(threads)} | _settings.after_planning(scan._settings)
-    source = LakescanDatasource(
-        splits, _Reading(settings, scan._provider, limit, scan.schema.to_arrow())
-    )
-    return read_datasource(source, **{"override_num_blocks": max(len(splits), 1)} | options)
+    settings = {"threads": str(threads)} | _settings.after_planning(source.settings)
+    reading = _Reading(settings, source.provider, limit, source.schema.to_arrow())
+    options = {"override_num_blocks": max(len(splits), 1)} | options
+    return read_datasource(LakescanDatasource(splits, reading), **options)

@@ -1,17 +1,18 @@
-"""Scans, and the ways to read one."""
+"""Scans and their splits, each of which gives the other, and the ways to read them."""
 
-import operator
 from collections.abc import Callable, Iterator
-from functools import cached_property, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
-from lakescan import _native, _progress
-from lakescan._errors import InvalidArgumentError, require
+from lakescan import _display, _native, _parts, _progress, _settings
+from lakescan._errors import require
 from lakescan._listing import Listing, Properties
+from lakescan._parts import Parts
 from lakescan._progress import ProgressChoice
 from lakescan._query import Query
 from lakescan._schema import Schema
-from lakescan._settings import Settings
+from lakescan._settings import Credentials, Options, Settings
+from lakescan._source import Source
 
 if TYPE_CHECKING:
     import pandas
@@ -20,10 +21,12 @@ if TYPE_CHECKING:
     import pyarrow.dataset
     import ray.data
 
-    from lakescan._native import Provider, ScanHandle
-    from lakescan._split import Split
+    from lakescan._native import ScanHandle
 
 Result = TypeVar("Result")
+
+# What shapes the output travels with a split. Nothing else may: it could be a secret.
+_CARRIED = ("strings", "batch_rows", "ordered", "engine", "filter_mode")
 
 
 class _Stream:
@@ -36,106 +39,58 @@ class _Stream:
         return _native.stream(self._handle, "rows")
 
 
-class _Batch:
-    """One batch, which its first consumer takes."""
-
-    def __init__(self, schema: object, array: object) -> None:
-        self._capsules = schema, array
-
-    def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]:
-        return self._capsules
-
-
 class Scan:
     """A table with columns, a filter and a limit. It can be read any number of times."""
 
-    def __init__(
-        self,
-        bind: "Callable[[Settings], ScanHandle]",
-        title: str,
-        settings: Settings,
-        query: Query,
-        provider: "Provider | None",
-        table_schema: Callable[[], Schema] | None = None,
-    ) -> None:
-        self._bind = bind
-        self._title = title
-        self._settings = settings
-        self._query = query
-        self._provider = provider
-        self._table_schema = table_schema
-        self._idle = bind(settings | query.settings())
-        # A cell that holds the latest read. Scans that pushdown derives from this one share it.
-        self._latest = [self._idle]
+    def __init__(self, source: Source) -> None:
+        self._source = source
 
-    def _derive(self, query: Query, **settings: str) -> "Scan":
-        derived = Scan(self._bind, self._title, self._settings | settings, query, self._provider)
-        derived._latest = self._latest
-        return derived
+    def _with_strings(self, layout: str) -> "Scan":
+        return Scan(self._source.derive(self._source.query, strings=layout))
 
     def _for_polars(self) -> "Scan":
         """Polars keeps strings as views, and would have to convert plain ones."""
-        return self._derive(self._query, strings=self._settings.get("strings", "view"))
+        return self._with_strings(self._source.settings.get("strings", "view"))
 
-    def _takes_filters(self) -> bool:
-        """Whether a further filter, added to its own, would choose from exactly its rows."""
-        return self._query.limit is None and self._settings.get("filter_mode") != "prune"
-
-    def _fresh(self) -> "ScanHandle":
-        """Cancelling is for good, so each piece of work has a scan of its own in the library."""
-        return self._bind(self._settings | self._query.settings())
-
-    def _start(self) -> "ScanHandle":
-        handle = self._latest[0] = self._fresh()
-        return handle
-
-    @cached_property
+    @property
     def schema(self) -> Schema:
-        columns = self._table_schema() if self._table_schema else ()
-        partitions = {field.name for field in columns if field.partition}
-        return Schema(partial(_native.scan_schema, self._idle), partitions)
+        return self._source.schema
 
     @property
     def metrics(self) -> dict[str, int]:
         """The counters of the read that started last, be it running or ended, and by any engine."""
-        return _metrics_of(self._latest[0])
+        return _metrics_of(self._source.latest)
 
     def cancel(self) -> None:
         """Makes the read that started last fail with CancelledError. Any thread may call it."""
-        _native.cancel(self._latest[0])
+        _native.cancel(self._source.latest)
 
     def count(self, *, progress: ProgressChoice = False) -> int:
         """The number of rows; from metadata alone where that is exact."""
-        handle = self._start()
+        handle = self._source.start()
         with _progress.reporting(progress, partial(_metrics_of, handle)):
             return _native.count(handle)
 
     def explain(self) -> Properties:
         """The plan: the engine, the filter, and the files kept and pruned."""
-        return Properties._read(_native.stream(self._fresh(), "explain"))
+        return self._source.explain()
 
     def files(self) -> Listing:
         """The data files that the filter keeps: path, size, rows, partition."""
-        return Listing(lambda: _native.stream(self._fresh(), "files"))
+        return Listing(lambda: _native.stream(self._source.fresh(), "files"))
 
     def splits(self, count: int | None = None) -> "list[Split]":
         """Picklable pieces of the scan: one for each file, or at most `count` of equal size."""
-        from lakescan._split import plan
-
-        if self._query.limit is not None:
-            raise InvalidArgumentError("a scan with a limit cannot be split")
-        if count is not None and operator.index(count) < 1:
-            raise InvalidArgumentError(f"a scan cannot be cut into {count} splits")
-        return plan(self._start(), count or 0, self._settings)
+        return [Split(parts, self._source.settings) for parts in _parts.plan(self._source, count)]
 
     def __arrow_c_schema__(self) -> object:
-        return _native.scan_schema(self._idle)
+        return self._source.__arrow_c_schema__()
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return _native.stream(self._start(), "rows")
+        return self._source.__arrow_c_stream__(requested_schema)
 
     def _collect(self, consume: Callable[[_Stream], Result], progress: ProgressChoice) -> Result:
-        handle = self._start()
+        handle = self._source.start()
         with _progress.reporting(progress, partial(_metrics_of, handle)):
             try:
                 return consume(_Stream(handle))
@@ -144,15 +99,9 @@ class Scan:
                 _native.check_stream(handle)
                 raise
 
-    def _batches(self) -> Iterator[_Batch]:
-        handle = self._start()
-        stream = _native.stream(handle, "rows")
-        while (array := _native.next_batch(stream)) is not None:
-            yield _Batch(_native.scan_schema(handle), array)
-
     def to_batches(self) -> "Iterator[pyarrow.RecordBatch]":
         """The rows a batch at a time, in bounded memory."""
-        return map(require("pyarrow", "to_batches()").record_batch, self._batches())
+        return map(require("pyarrow", "to_batches()").record_batch, self._source.batches())
 
     def to_arrow(self, *, progress: ProgressChoice = False) -> "pyarrow.Table":
         """`progress` is True for a bar on standard error, or a function that takes a Progress."""
@@ -170,8 +119,8 @@ class Scan:
             return None if arrow.types.is_dictionary(kind) else pandas.ArrowDtype(kind)
 
         scan = self
-        if self._settings.get("strings") == "view":  # which pandas cannot work with
-            scan = self._derive(self._query, strings="plain")
+        if self._source.settings.get("strings") == "view":  # which pandas cannot work with
+            scan = self._with_strings("plain")
         return scan.to_arrow(progress=progress).to_pandas(**{"types_mapper": dtype_of} | options)
 
     def to_polars(self, *, progress: ProgressChoice = False) -> "polars.DataFrame":
@@ -183,33 +132,67 @@ class Scan:
         require("polars", "a LazyFrame")
         from lakescan._polars import lazy_frame
 
-        return lazy_frame(self._for_polars())
+        return lazy_frame(self._for_polars()._source)
 
     def to_dataset(self) -> "pyarrow.dataset.Dataset":
         """A source for DuckDB and DataFusion, whose columns and filters reach the scan."""
         require("pyarrow", "to_dataset()")
         from lakescan._dataset import Dataset
 
-        return Dataset(self)
+        return Dataset(self._source)
 
     def to_ray(self, tasks: int | None = None, **options: Any) -> "ray.data.Dataset":
         """A Ray dataset that at most `tasks` tasks read. `options` go to `read_datasource`."""
         require("ray", "to_ray()")
         from lakescan._ray import dataset
 
-        return dataset(self, tasks, options)
+        return dataset(self._source, tasks, options)
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a lakescan.Scan cannot be pickled; send scan.splits() instead")
 
-    def _heading(self) -> str:
-        return f"lakescan.Scan: {self._title}{self._query.describe()}"
-
     def __repr__(self) -> str:
-        return self.schema._repr_below(self._heading())
+        return repr(self._source)
 
     def _repr_html_(self) -> str:
-        return self.schema._repr_html_(self._heading())
+        return self.schema._repr_html_(self._source.heading())
+
+
+class Split:
+    """Some of a scan's files, or ranges of them, with its columns and filter but no secret."""
+
+    def __init__(self, parts: Parts, settings: Settings) -> None:
+        # Stored pickles hold these two names.
+        self._parts = parts
+        self._settings = {key: settings[key] for key in _CARRIED if key in settings}
+
+    @property
+    def paths(self) -> list[str]:
+        """The data files that it reads, wholly or in part."""
+        return _parts.paths(self._parts)
+
+    @property
+    def size(self) -> int | None:
+        """The bytes that it covers, if they are known."""
+        return _parts.size(self._parts)
+
+    def scan(
+        self, options: Options | None = None, *, credentials: Credentials | None = None
+    ) -> Scan:
+        """Its rows. The arguments are those of `lakescan.open`, and bring the storage's keys."""
+        provider = _settings.provider_of(credentials)
+        settings = self._settings | _settings.of_options(options)
+        return Scan(_parts.source(self._parts, settings, provider, Query()))
+
+    def __arrow_c_schema__(self) -> object:
+        return self.scan().__arrow_c_schema__()
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self.scan().__arrow_c_stream__(requested_schema)
+
+    def __repr__(self) -> str:
+        size = "" if self.size is None else f", {self.size:,} bytes"
+        return f"<lakescan.Split {_display.printable(_parts.title(self._parts))}{size}>"
 
 
 def _metrics_of(handle: "ScanHandle") -> dict[str, int]:

@@ -13,6 +13,7 @@ from lakescan._query import Columns, Query
 from lakescan._scan import Scan
 from lakescan._schema import Schema
 from lakescan._settings import Credentials, Options, Settings
+from lakescan._source import Source
 from lakescan._sql import Parameters
 
 if TYPE_CHECKING:
@@ -143,7 +144,8 @@ class Table:
         query = Query.of(columns, where, limit, params, lambda: self.schema.names)
         settings = self._settings | _settings.of_options(options)
         bind = partial(_native.scan_table, self._handle)
-        return Scan(bind, self._title(), settings, query, self._provider, lambda: self.schema)
+        source = Source(bind, self._title(), settings, query, self._provider, lambda: self.schema)
+        return Scan(source)
 
     def __arrow_c_schema__(self) -> object:
         return self.scan().__arrow_c_schema__()

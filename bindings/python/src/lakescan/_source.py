@@ -1,0 +1,98 @@
+"""A scan as the adapters of other engines see it. `Scan` is its public face."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from lakescan import _native
+from lakescan._listing import Properties
+from lakescan._query import Query
+from lakescan._schema import Schema
+from lakescan._settings import Settings
+
+if TYPE_CHECKING:
+    from lakescan._native import Provider, ScanHandle
+
+
+class Batch:
+    """One batch, which its first consumer takes."""
+
+    def __init__(self, schema: object, array: object) -> None:
+        self._capsules = schema, array
+
+    def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]:
+        return self._capsules
+
+
+class Source:
+    """A query on a table or on a split. It starts reads, and derives narrower sources."""
+
+    def __init__(
+        self,
+        bind: "Callable[[Settings], ScanHandle]",
+        title: str,
+        settings: Settings,
+        query: Query,
+        provider: "Provider | None",
+        table_schema: Callable[[], Schema] | None = None,
+    ) -> None:
+        self.settings = settings
+        self.query = query
+        self.provider = provider
+        self._bind = bind
+        self._title = title
+        self._table_schema = table_schema
+        self._idle = self.fresh()
+        # A cell that holds the latest read. Sources that are derived from this one share it.
+        self._latest = [self._idle]
+
+    def derive(self, query: Query, **settings: str) -> "Source":
+        derived = Source(self._bind, self._title, self.settings | settings, query, self.provider)
+        derived._latest = self._latest
+        return derived
+
+    def takes_filters(self) -> bool:
+        """Whether a further filter, added to its own, would choose from exactly its rows."""
+        return self.query.limit is None and self.settings.get("filter_mode") != "prune"
+
+    def fresh(self) -> "ScanHandle":
+        """Cancelling is for good, so each piece of work has a scan of its own in the library."""
+        return self._bind(self.settings | self.query.settings())
+
+    def start(self) -> "ScanHandle":
+        handle = self._latest[0] = self.fresh()
+        return handle
+
+    @property
+    def latest(self) -> "ScanHandle":
+        return self._latest[0]
+
+    @cached_property
+    def schema(self) -> Schema:
+        columns = self._table_schema() if self._table_schema else ()
+        partitions = {field.name for field in columns if field.partition}
+        return Schema(partial(_native.scan_schema, self._idle), partitions)
+
+    def explain(self) -> Properties:
+        return Properties._read(_native.stream(self.fresh(), "explain"))
+
+    def count(self) -> int:
+        return _native.count(self.start())
+
+    def batches(self) -> Iterator[Batch]:
+        handle = self.start()
+        stream = _native.stream(handle, "rows")
+        while (array := _native.next_batch(stream)) is not None:
+            yield Batch(_native.scan_schema(handle), array)
+
+    def __arrow_c_schema__(self) -> object:
+        return _native.scan_schema(self._idle)
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return _native.stream(self.start(), "rows")
+
+    def heading(self) -> str:
+        return f"lakescan.Scan: {self._title}{self.query.describe()}"
+
+    def __repr__(self) -> str:
+        return self.schema._repr_below(self.heading())
