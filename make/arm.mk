@@ -1,6 +1,6 @@
 # The NEON kernels, cross-built for 64-bit Arm and tested under qemu-user.
 
-ARM_LIBRARIES := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/lakescan/arm64
+ARM_LIBRARIES := $(CACHE)/arm64
 ARM_BUILD = $(BUILD)/arm
 
 .PHONY: test-arm

@@ -2,7 +2,7 @@
 
 # The bundle does not run on the PySpark of requirements/spark.txt, so this one lies beside it.
 HUDI_PYSPARK_VERSION := 4.0.4
-HUDI_PYSPARK := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/lakescan/pyspark-$(HUDI_PYSPARK_VERSION)
+HUDI_PYSPARK := $(CACHE)/pyspark-$(HUDI_PYSPARK_VERSION)
 HUDI_PYTHON := PYTHONPATH=$(HUDI_PYSPARK) $(PYTHON)
 FIXTURES ?=
 
@@ -17,5 +17,5 @@ hudi-spark:
 hudi-fixtures: hudi-spark
 	$(HUDI_PYTHON) -m scripts.spark --hudi $(FIXTURES)
 
-test-differential-hudi: deps all hudi-spark
-	LAKESCAN_BUILD=$(BUILD) $(HUDI_PYTHON) -m pytest tests/differential/hudi $(PYTEST_FLAGS)
+test-differential-hudi: build-tests hudi-spark
+	LAKESCAN_BUILD=$(TEST_BUILD) $(HUDI_PYTHON) -m pytest tests/differential/hudi $(PYTEST_FLAGS)

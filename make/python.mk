@@ -9,7 +9,7 @@ PYTHON_SITE = $(abspath $(BUILD))/python
 wheel:
 	@$(INSTALL_SYSTEM) build ccache python3-dev
 	@$(INSTALL_PYTHON) $(PYTHON_PINS) auditwheel patchelf scikit-build-core wheel
-	@JOBS=$(JOBS) bindings/python/build-wheel $(PYTHON) $(BUILD)
+	@JOBS=$(JOBS) bindings/python/build-wheel $(PYTHON) $(BUILD)-wheel
 
 # The tests and the benchmark import what that wheel installs.
 python-package: wheel
@@ -24,7 +24,7 @@ test-python: python-package
 # `make lint` covers the package's Python code, and the format of its C.
 lint-python: wheel
 	@$(INSTALL_SYSTEM) lint
-	clang-tidy-14 --quiet -p $(BUILD)/wheel --header-filter=bindings/python --extra-arg=-Werror \
+	clang-tidy-14 --quiet -p $(BUILD)-wheel --header-filter=bindings/python --extra-arg=-Werror \
 		bindings/python/native/*.c
 
 ifneq ($(filter python scan shapes stores,$(or $(SUITES),python)),)

@@ -1,9 +1,9 @@
-# Installing, packaging, and the guards on what was released.
+# Installing, packaging, the guards on what was released, and the checks before a release.
 
 PREFIX ?= /usr/local
 SYMBOLS := tests/build/exported_symbols.txt
 
-.PHONY: install deb symbols build-clang release-tools
+.PHONY: install deb symbols build-clang release-tools test-corpus test-release
 
 install: all
 	cmake --install $(BUILD) --prefix $(PREFIX)
@@ -14,7 +14,8 @@ deb: deps all
 	@mkdir -p dist && cp -v $(BUILD)/package/*.deb dist
 
 # Only adds: a symbol that has left the library stays listed, and fails the test.
-symbols: all
+symbols:
+	@CMAKE_TARGETS=lakescan $(COMPILE) $(BUILD) $(CMAKE_FLAGS)
 	nm --dynamic --defined-only --just-symbols $(BUILD)/liblakescan.so | \
 		LC_ALL=C sort --unique --output $(SYMBOLS) - $(SYMBOLS)
 
@@ -28,3 +29,18 @@ release-tools:
 	@$(INSTALL_SYSTEM) dpkg-dev file fish groff-base zsh
 
 test: release-tools
+
+# On the command as it is delivered, without assertions.
+test-corpus: deps all
+	@$(INSTALL_PYTHON) $(TEST_PACKAGES)
+	LAKESCAN_BUILD=$(BUILD) $(PYTEST) tests/test_corpus.py $(PYTEST_FLAGS)
+
+# Every check that is too slow for .ci/run. A release passes both.
+test-release: FUZZ_SECONDS = 60
+test-release:
+	$(MAKE) lint TIDY_FLAGS=--deep
+	$(MAKE) build-clang deb test-corpus coverage test-faults
+	$(MAKE) test-sanitize LAKESCAN_CORPUS=derived PYTEST_FLAGS=tests/test_corpus.py
+	$(MAKE) test-spark SPARK='4.1 3.5'
+	$(MAKE) test-differential test-differential-hudi
+	$(MAKE) fuzz FUZZ_SECONDS=$(FUZZ_SECONDS)

@@ -1,11 +1,11 @@
 # The two Rust pieces: the kernel engine's plugin and the DataFusion table provider.
 
 KERNEL_CARGO := scripts/cargo contrib/kernel
-KERNEL_OUTPUT := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/lakescan/cargo/kernel/release
-DATAFUSION_CARGO = LAKESCAN_LIB_DIR=$(abspath $(BUILD)) scripts/cargo bindings/datafusion
+KERNEL_PLUGIN := $(CACHE)/cargo/release/liblakescan_kernel.so
+DATAFUSION_CARGO = LAKESCAN_LIB_DIR=$(abspath $(TEST_BUILD)) scripts/cargo bindings/datafusion
 CARGO_FLAGS := --release --locked
 
-.PHONY: kernel test-kernel test-datafusion
+.PHONY: kernel-plugin kernel test-kernel test-datafusion
 
 # clippy stands in for rustc, since `cargo clippy` would compile every dependency a second time.
 test-kernel test-datafusion: export RUSTC_WORKSPACE_WRAPPER := clippy-driver
@@ -13,22 +13,26 @@ test-kernel test-datafusion: export CLIPPY_ARGS := -Dwarnings
 
 # Cargo goes by file times, so it could take another checkout's build in the cache for this one's.
 # Hence each `clean`, which leaves the dependencies alone.
-kernel: deps all
-	@$(INSTALL_SYSTEM) libssl-dev
+kernel-plugin:
+	@$(INSTALL_SYSTEM) build
 	@$(KERNEL_CARGO) clean --quiet $(CARGO_FLAGS) --package lakescan-kernel
 	$(KERNEL_CARGO) build $(CARGO_FLAGS)
-	install $(KERNEL_OUTPUT)/liblakescan_kernel.so $(BUILD)
 
-test-kernel: kernel
+kernel: deps all kernel-plugin
+	install $(KERNEL_PLUGIN) $(BUILD)
+
+test-kernel: build-tests kernel-plugin
+	install $(KERNEL_PLUGIN) $(TEST_BUILD)
 	@$(INSTALL_PYTHON) $(TEST_PACKAGES)
 	$(KERNEL_CARGO) fmt --check
-	LAKESCAN_BUILD=$(BUILD) $(PYTHON) -m pytest tests/kernel $(PYTEST_FLAGS)
+	LAKESCAN_BUILD=$(TEST_BUILD) $(PYTHON) -m pytest tests/kernel $(PYTEST_FLAGS)
 
-test-datafusion: kernel
+test-datafusion: build-tests kernel-plugin
+	install $(KERNEL_PLUGIN) $(TEST_BUILD)
 	@$(INSTALL_PYTHON) $(TEST_PACKAGES)
-	PYTHONPATH=tests $(PYTHON) bindings/datafusion/tests/write_tables.py $(BUILD)/datafusion-tables
+	PYTHONPATH=tests $(PYTHON) bindings/datafusion/tests/write_tables.py $(TEST_BUILD)/datafusion-tables
 	@$(DATAFUSION_CARGO) clean --quiet $(CARGO_FLAGS) --package lakescan-datafusion
 	$(DATAFUSION_CARGO) fmt --check
 	$(DATAFUSION_CARGO) test $(CARGO_FLAGS)
 	$(DATAFUSION_CARGO) run $(CARGO_FLAGS) --example sql -- \
-		t=$(abspath $(BUILD))/datafusion-tables/delta/table 'SELECT region, count(*) FROM t GROUP BY 1'
+		t=$(abspath $(TEST_BUILD))/datafusion-tables/delta/table 'SELECT region, count(*) FROM t GROUP BY 1'

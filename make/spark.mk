@@ -8,7 +8,7 @@ SPARK_LIBRARY := $(SPARK_BUILD)/native/liblakescan_jni.so
 SPARK_SOURCES = bindings/spark/pom.xml $(shell find bindings/spark/src)
 
 # One environment cannot hold several PySparks, so each has a folder in the cache.
-PYSPARK := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/lakescan/pyspark
+PYSPARK := $(CACHE)/pyspark
 PYSPARK_4.1 := $(PYSPARK)-4.1.3
 PYSPARK_4.0 := $(PYSPARK)-4.0.4
 PYSPARK_3.5 := $(PYSPARK)-3.5.8

@@ -18,6 +18,11 @@ from tempfile import TemporaryDirectory
 ROOT = Path(__file__).resolve().parent.parent
 PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "lakescan/tidy"
 TIDY = "clang-tidy-14"
+# The static analyzer takes nearly all the time, on the few functions whose paths it cannot exhaust.
+# This gives it a ninth of its usual steps for each function.
+QUICK = [
+    f"--extra-arg={flag}" for flag in ("-Xclang", "-analyzer-config", "-Xclang", "max-nodes=25000")
+]
 
 Entry = dict[str, str]
 
@@ -32,7 +37,7 @@ def rules() -> bytes:
     return subprocess.check_output([TIDY, "--version"]) + digest_of(ROOT / ".clang-tidy")
 
 
-def fingerprint(entry: Entry) -> str | None:
+def fingerprint(entry: Entry, flags: list[str]) -> str | None:
     """Of all that the findings depend on, wherever the checkout lies."""
     command = shlex.split(entry["command"])
     output = command.index("-o")
@@ -42,18 +47,21 @@ def fingerprint(entry: Entry) -> str | None:
     )
     if listed.returncode:
         return None
-    digest = hashlib.sha256(rules() + shlex.join(command).replace(str(ROOT), "").encode())
+    digest = hashlib.sha256(rules() + shlex.join(command + flags).replace(str(ROOT), "").encode())
     for name in shlex.split(listed.stdout.replace("\\\n", " "))[1:]:
         digest.update(digest_of(Path(entry["directory"], name)))
     return digest.hexdigest()
 
 
-def findings_in(database: str, entry: Entry) -> str | None:
-    mark = fingerprint(entry)
+def findings_in(database: str, flags: list[str], entry: Entry) -> str | None:
+    mark = fingerprint(entry, flags)
     if mark and (PASSED / mark).exists():
         return None
     command = [TIDY, "--quiet", "-p", database, entry["file"]]
-    result = subprocess.run(command, capture_output=True, text=True)
+    result = subprocess.run(command + flags, capture_output=True, text=True)
+    if result.returncode and flags:
+        # A hurried analyzer looks at some functions without their callers, and so sees other paths.
+        result = subprocess.run(command, capture_output=True, text=True)
     if result.returncode:
         return result.stdout or result.stderr
     if mark:
@@ -65,7 +73,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
     parser.add_argument("--jobs", type=int)
+    parser.add_argument("--deep", action="store_true", help="give the analyzer all its steps")
     arguments = parser.parse_args()
+    flags = [] if arguments.deep else QUICK
 
     # A source that several programs share is listed once for each, and would be checked as often.
     entries = json.loads((arguments.build / "compile_commands.json").read_text())
@@ -74,7 +84,7 @@ def main() -> None:
     PASSED.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory() as database, ThreadPoolExecutor(arguments.jobs) as pool:
         Path(database, "compile_commands.json").write_text(json.dumps(list(by_source.values())))
-        for findings in pool.map(partial(findings_in, database), by_source.values()):
+        for findings in pool.map(partial(findings_in, database, flags), by_source.values()):
             if findings is not None:
                 print(findings, flush=True)
                 failures += 1

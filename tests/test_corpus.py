@@ -1,16 +1,17 @@
 """The conformance corpus and the tables made after bug reports, where they lie in ../shared."""
 
+import glob
 import os
 import re
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 RUNNER = Path(__file__).resolve().parents[2] / "shared" / "conformance"
-REPORTS = f"--corpus={RUNNER.parent / 'reports'}"
+CORPUS, REPORTS = RUNNER.parent / "corpus", RUNNER.parent / "reports"
+SHARDS = 8
 # The derived queries start some 30,000 processes, too many for a sanitizer's start-up time.
 DERIVED = [] if os.environ.get("LAKESCAN_CORPUS") == "plain" else ["--derived"]
 # Valid tables that lakescan refuses; docs/features.md lists what it does not read.
@@ -25,36 +26,42 @@ REFUSED = [
     "orc/lzo",
 ]
 
-pytestmark = pytest.mark.skipif(
-    not RUNNER.exists(), reason=f"the conformance corpus is not at {RUNNER}"
-)
+pytestmark = [
+    pytest.mark.skipif(not RUNNER.exists(), reason=f"the conformance corpus is not at {RUNNER}"),
+    pytest.mark.spread,
+]
 
 
-def conform(tool, *arguments):
-    def run(engine):
-        options = [f"--tool={tool}", f"--extra=--engine {engine}", *DERIVED, *arguments]
-        return subprocess.run([sys.executable, RUNNER, *options], capture_output=True, text=True)
+@pytest.fixture(params=["native", "reference"])
+def conform(tool, request):
+    def run(corpus, entries):
+        options = [f"--tool={tool}", f"--corpus={corpus}", f"--extra=--engine {request.param}"]
+        assert entries
+        patterns = [f"{glob.escape(entry)}/*" for entry in entries]
+        command = [sys.executable, RUNNER, *options, *DERIVED, *patterns]
+        return subprocess.run(command, capture_output=True, text=True)
 
-    with ThreadPoolExecutor() as pool:
-        return list(pool.map(run, ["native", "reference"]))
-
-
-@pytest.mark.parametrize(
-    "pattern", ["parquet/*", "delta/*", "iceberg/*", "hudi/*", "damaged/*", "avro/*", "orc/*"]
-)
-def test_corpus_under_both_engines(tool, pattern):
-    for done in conform(tool, pattern):
-        assert done.returncode == 0, f"{done.args}\n{done.stdout}{done.stderr}"
+    return run
 
 
-def test_reports_under_both_engines(tool):
-    for done in conform(tool, REPORTS, *(f"--skip={entry}/*" for entry in REFUSED)):
-        assert done.returncode == 0, f"{done.args}\n{done.stdout}{done.stderr}"
+def entries_of(corpus):
+    return sorted(str(path.parent.relative_to(corpus)) for path in corpus.glob("*/*/cases.json"))
 
 
-def test_the_other_reports_are_refused_and_not_misread(tool):
-    for done in conform(tool, REPORTS, *(f"{entry}/*" for entry in REFUSED)):
-        failures = [line for line in done.stdout.splitlines() if line.startswith("FAIL")]
-        assert {re.match(r"FAIL (\w+/[^/]+)", line)[1] for line in failures} == set(REFUSED)
-        refusal = r": (exit 1|the message does not match \S+): lakescan: "
-        assert [line for line in failures if not re.search(refusal, line)] == []
+@pytest.mark.parametrize("shard", range(SHARDS))
+def test_the_corpus(conform, shard):
+    done = conform(CORPUS, entries_of(CORPUS)[shard::SHARDS])
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_the_reports(conform):
+    done = conform(REPORTS, [entry for entry in entries_of(REPORTS) if entry not in REFUSED])
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_the_other_reports_are_refused_and_not_misread(conform):
+    done = conform(REPORTS, REFUSED)
+    failures = [line for line in done.stdout.splitlines() if line.startswith("FAIL")]
+    assert {re.match(r"FAIL (\w+/[^/]+)", line)[1] for line in failures} == set(REFUSED)
+    refusal = r": (exit 1|the message does not match \S+): lakescan: "
+    assert [line for line in failures if not re.search(refusal, line)] == []
