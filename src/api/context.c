@@ -1,11 +1,11 @@
 /* Contexts, and the runtimes that they lend to tables and scans. */
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "api/handles.h"
 #include "exec/cache.h"
 #include "exec/workers.h"
 #include "file/codec.h"
+#include "os/process.h"
 #include "os/quota.h"
 #include "store/remote/stores.h"
 
@@ -13,7 +13,7 @@ enum { MEMORY_PER_THREAD = 128 << 20, LEAST_MEMORY = 512 << 20, CACHE_PER_THREAD
 
 /* The parts of a context that cannot cross a fork. A child makes its own and abandons these. */
 typedef struct ls_resources {
-    pid_t process;       /* that made them */
+    int process;         /* that made them */
     ls_workers *workers; /* NULL with one thread */
     ls_pool *pool;
     struct ls_decompressor *decompressor;
@@ -35,7 +35,7 @@ static void free_resources(ls_resources *resources) {
 static ls_status resources_of(lakescan_context *context, ls_resources **resources,
                               ls_error *error) {
     ls_resources *current = context->resources;
-    const pid_t process = getpid();
+    const int process = ls_process_id();
     if (current && current->process == process) {
         *resources = current;
         return LAKESCAN_OK;
@@ -112,7 +112,7 @@ lakescan_context *ls_context_retain(lakescan_context *context) {
 void lakescan_context_release(lakescan_context *context) {
     if (context && atomic_fetch_sub(&context->references, 1) == 1) {
         ls_resources *resources = context->resources;
-        free_resources(resources && resources->process == getpid() ? resources : NULL);
+        free_resources(resources && resources->process == ls_process_id() ? resources : NULL);
         ls_settings_free(&context->settings);
         free(context);
     }

@@ -1,5 +1,8 @@
 #include "base/cache.h"
 
+/* A small value is hardly quicker to find than to make again, so few of those are added. */
+enum { MOST_ADDED = 16 << 20, SMALL_VALUE = 16 << 10, MOST_SMALL_VALUES = 256 };
+
 struct ls_cache_entry {
     ls_uint128 key;
     void *value;
@@ -11,8 +14,8 @@ struct ls_cache_entry {
 
 void ls_cache_start(ls_cache *cache) {
     *cache = (ls_cache){.entries = NULL};
-    pthread_mutex_init(&cache->mutex, NULL);
-    pthread_cond_init(&cache->loaded, NULL);
+    ls_mutex_start(&cache->mutex);
+    ls_condition_start(&cache->loaded);
 }
 
 void ls_cache_free(ls_cache *cache) {
@@ -23,8 +26,8 @@ void ls_cache_free(ls_cache *cache) {
     }
     ls_hash_table_free(&cache->table);
     ls_arena_free(&cache->arena);
-    pthread_cond_destroy(&cache->loaded);
-    pthread_mutex_destroy(&cache->mutex);
+    ls_condition_free(&cache->loaded);
+    ls_mutex_free(&cache->mutex);
 }
 
 /* Called, and returns, with the mutex held. NULL when memory is out. */
@@ -46,27 +49,37 @@ static struct ls_cache_entry *find_or_load(ls_cache *cache, ls_uint128 key, ls_c
     *entry = (struct ls_cache_entry){key, .free = loader.free, .loading = true};
     cache->entries = entries;
     entries[count] = entry;
-    pthread_mutex_unlock(&cache->mutex);
+    ls_mutex_unlock(&cache->mutex);
     const ls_status status = loader.load(loader.state, &entry->value, error);
-    pthread_mutex_lock(&cache->mutex);
+    ls_mutex_lock(&cache->mutex);
     entry->status = status;
     entry->message =
         status == LAKESCAN_OK ? NULL : ls_arena_copy(&cache->arena, ls_slice_of(error->message));
     entry->loading = false;
-    pthread_cond_broadcast(&cache->loaded);
+    ls_condition_wake_all(&cache->loaded);
     return entry;
 }
 
 ls_status ls_cache_get(ls_cache *cache, ls_uint128 key, ls_cache_loader loader, const void **value,
                        ls_error *error) {
-    pthread_mutex_lock(&cache->mutex);
+    ls_mutex_lock(&cache->mutex);
     const struct ls_cache_entry *entry = find_or_load(cache, key, loader, error);
     while (entry && entry->loading) {
-        pthread_cond_wait(&cache->loaded, &cache->mutex);
+        ls_condition_wait(&cache->loaded, &cache->mutex);
     }
-    pthread_mutex_unlock(&cache->mutex);
+    ls_mutex_unlock(&cache->mutex);
     LS_TRY_ALLOCATE(entry && (entry->status == LAKESCAN_OK || entry->message), error);
     *value = entry->value;
     return entry->status == LAKESCAN_OK ? LAKESCAN_OK
                                         : LS_FAIL(error, entry->status, "%s", entry->message);
+}
+
+bool ls_cache_may_add(const ls_cache *cache) {
+    return !cache || cache->added < MOST_ADDED;
+}
+
+void ls_cache_count_added(ls_cache *cache, size_t bytes) {
+    if (cache) {
+        cache->added += bytes < SMALL_VALUE ? MOST_ADDED / MOST_SMALL_VALUES : bytes;
+    }
 }

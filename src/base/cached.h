@@ -30,6 +30,7 @@ typedef ls_status (*ls_cached_load)(void *state, ls_cached *made, ls_error *erro
 typedef struct ls_cache_interface {
     ls_status (*get)(const ls_runtime *runtime, ls_uint128 key, ls_cached_load load, void *state,
                      const ls_cached **cached, ls_error *error);
+    const ls_cached *(*find)(const ls_runtime *runtime, ls_uint128 key);
     void (*release)(const ls_cached *cached);
 } ls_cache_interface;
 

@@ -22,10 +22,9 @@
 #include "exec/cache.h"
 
 #include <stdlib.h>
-#include <time.h>
-#include <unistd.h>
 
-#include "os/thread.h"
+#include "os/clock.h"
+#include "os/process.h"
 
 enum { FIRST_CHAINS = 64, CANCEL_CHECK_NANOSECONDS = 20000000 };
 
@@ -44,7 +43,7 @@ typedef struct entry {
 
 typedef struct context_cache {
     ls_cache_interface interface;
-    pid_t process; /* that made it */
+    int process; /* that made it */
     ls_account account;
     int64_t most_idle;
     ls_mutex mutex;      /* guards what follows, and the entries but for their values */
@@ -176,12 +175,7 @@ static ls_status await_load(context_cache *cache, const ls_runtime *runtime, ls_
                             entry **found, ls_error *error) {
     while ((*found = *link_of(cache, key)) && (*found)->state == LOADING) {
         LS_TRY(ls_runtime_check(runtime, error));
-        struct timespec until;
-        clock_gettime(CLOCK_REALTIME, &until);
-        until.tv_nsec += CANCEL_CHECK_NANOSECONDS;
-        until.tv_sec += until.tv_nsec / 1000000000;
-        until.tv_nsec %= 1000000000;
-        pthread_cond_timedwait(&cache->loaded, &cache->mutex, &until);
+        ls_condition_wait_for(&cache->loaded, &cache->mutex, CANCEL_CHECK_NANOSECONDS);
     }
     return LAKESCAN_OK;
 }
@@ -290,7 +284,7 @@ const ls_cached *ls_context_cache_put(const ls_runtime *runtime, ls_uint128 key,
 void ls_cached_forget(const ls_cached *cached) {
     entry *item = (entry *)cached;
     context_cache *cache = item->cache;
-    if (cache && cache->process == getpid()) {
+    if (cache && cache->process == ls_process_id()) {
         entry *unused = NULL;
         ls_mutex_lock(&cache->mutex);
         detach(cache, item, &unused);
@@ -306,7 +300,7 @@ void ls_cached_release(const ls_cached *cached) {
     if (item && !cache) {
         item->references--;
         unused = item;
-    } else if (item && cache->process == getpid()) {
+    } else if (item && cache->process == ls_process_id()) {
         ls_mutex_lock(&cache->mutex);
         assert(item->references > 0 && (item->state == IN_USE || item->state == DETACHED));
         const bool kept =
@@ -352,13 +346,14 @@ ls_cache_interface *ls_context_cache_create(ls_pool *pool, int64_t most_idle) {
         free(chains);
         return NULL;
     }
-    *cache = (context_cache){.interface = {ls_context_cache_get, ls_cached_release},
-                             .process = getpid(),
-                             .account = {.pool = pool},
-                             .most_idle = most_idle,
-                             .chains = chains,
-                             .chain_count = FIRST_CHAINS,
-                             .idle = {.older = &cache->idle, .newer = &cache->idle}};
+    *cache = (context_cache){
+        .interface = {ls_context_cache_get, ls_context_cache_find, ls_cached_release},
+        .process = ls_process_id(),
+        .account = {.pool = pool},
+        .most_idle = most_idle,
+        .chains = chains,
+        .chain_count = FIRST_CHAINS,
+        .idle = {.older = &cache->idle, .newer = &cache->idle}};
     ls_mutex_start(&cache->mutex);
     ls_condition_start(&cache->loaded);
     return &cache->interface;

@@ -6,7 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/hash_table.h"
 #include "base/location.h"
+#include "os/clock.h"
 
 static ls_status fail_with_errno(ls_error *error) {
     const int number = errno;
@@ -34,7 +36,24 @@ static ls_status open_path(const char *location, int flags, int *descriptor, ls_
     return *descriptor < 0 ? fail_with_errno(error) : LAKESCAN_OK;
 }
 
-ls_status ls_local_open(const char *location, int *descriptor, int64_t *size, ls_error *error) {
+/* No program can set the change time, but it comes from a coarse clock: a file that was changed a
+ * moment ago can change again and keep it. Where it has only whole seconds, it is often made up. */
+static ls_uint128 version_of(const struct stat *facts) {
+    enum { SETTLING_MILLISECONDS = 1000 };
+    const struct timespec changed = facts->st_ctim;
+    const int64_t settled = ls_wall_clock() - SETTLING_MILLISECONDS;
+    if (changed.tv_nsec == 0 || changed.tv_sec > settled / 1000 ||
+        (changed.tv_sec == settled / 1000 && changed.tv_nsec / 1000000 >= settled % 1000)) {
+        return 0;
+    }
+    const int64_t parts[] = {(int64_t)facts->st_dev, (int64_t)facts->st_ino, facts->st_size,
+                             facts->st_mtim.tv_sec,  facts->st_mtim.tv_nsec, changed.tv_sec,
+                             changed.tv_nsec};
+    return ls_fingerprint((ls_slice){(const char *)parts, sizeof parts}, 0);
+}
+
+ls_status ls_local_open_version(const char *location, int *descriptor, int64_t *size,
+                                ls_uint128 *version, ls_error *error) {
     LS_TRY(open_path(location, 0, descriptor, error));
     struct stat facts;
     ls_status status = LAKESCAN_OK;
@@ -44,11 +63,17 @@ ls_status ls_local_open(const char *location, int *descriptor, int64_t *size, ls
         status = LS_FAIL(error, LAKESCAN_IO, "not a regular file");
     } else {
         *size = facts.st_size;
+        *version = version_of(&facts);
     }
     if (status != LAKESCAN_OK) {
         close(*descriptor);
     }
     return status;
+}
+
+ls_status ls_local_open(const char *location, int *descriptor, int64_t *size, ls_error *error) {
+    ls_uint128 version = 0;
+    return ls_local_open_version(location, descriptor, size, &version, error);
 }
 
 ls_status ls_local_read(int descriptor, int64_t offset, size_t length, void *out, ls_error *error) {

@@ -4,7 +4,11 @@
 #define LS_STORE_LOCAL_H
 
 #include "base/error.h"
+#include "base/int128.h"
 
+/* `*version` differs after any change to the file. It is 0 if that cannot be promised. */
+ls_status ls_local_open_version(const char *location, int *descriptor, int64_t *size,
+                                ls_uint128 *version, ls_error *error);
 ls_status ls_local_open(const char *location, int *descriptor, int64_t *size, ls_error *error);
 ls_status ls_local_read(int descriptor, int64_t offset, size_t length, void *out, ls_error *error);
 void ls_local_close(int descriptor);

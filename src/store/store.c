@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/hash_table.h"
 #include "store/local.h"
 #include "store/remote/file.h"
 
@@ -33,7 +34,8 @@ static ls_status open_built_in(ls_source *source, ls_error *error) {
         return LAKESCAN_OK;
     }
     LS_TRY(check_local(source->runtime, source->location, error));
-    return ls_local_open(source->location, &source->descriptor, &source->size, error);
+    return ls_local_open_version(source->location, &source->descriptor, &source->size,
+                                 &source->version, error);
 }
 
 ls_status ls_source_open(const ls_runtime *runtime, const char *location, ls_source *source,
@@ -74,6 +76,20 @@ ls_status ls_source_open_stretch(const ls_runtime *runtime, const char *location
         source->size = stretch->length;
     }
     return LAKESCAN_OK;
+}
+
+ls_uint128 ls_store_identity(const ls_runtime *runtime) {
+    return runtime->stores ? runtime->stores->identity : 0;
+}
+
+ls_uint128 ls_source_identity(const ls_source *source) {
+    const ls_uint128 version = source->remote ? ls_remote_version(source->remote) : source->version;
+    if (!version) {
+        return 0;
+    }
+    const ls_uint128 parts[] = {version, ls_fingerprint(ls_slice_of(source->location), 0),
+                                (ls_uint128)source->origin << 64 | (uint64_t)source->size};
+    return ls_fingerprint((ls_slice){(const char *)parts, sizeof parts}, 0);
 }
 
 void ls_source_close(ls_source *source) {

@@ -4,6 +4,7 @@
 #define LS_STORE_STORE_H
 
 #include "base/arena.h"
+#include "base/int128.h"
 #include "base/runtime.h"
 
 /* An open file. Threads can read it at the same time. */
@@ -18,11 +19,20 @@ typedef struct ls_source {
     bool open;                     /* there is something to close */
     ls_buffer *tail;               /* the last `tail_size` bytes, if they were fetched ahead */
     size_t tail_size;
+    ls_uint128 version; /* of a local file; see ls_local_open_version */
 } ls_source;
 
 ls_status ls_source_open(const ls_runtime *runtime, const char *location, ls_source *source,
                          ls_error *error);
 void ls_source_close(ls_source *source);
+
+/* Stands for the file's location and content, and for the settings that it was reached with. 0 if a
+ * later change might not show, as with the caller's callbacks. Opening always asks the store, so a
+ * reader who has a file's identity may also read it. */
+ls_uint128 ls_source_identity(const ls_source *source);
+
+/* Stands for the settings of the runtime's stores, its endpoints and credentials among them. */
+ls_uint128 ls_store_identity(const ls_runtime *runtime);
 
 /* A run of a file's bytes that is a file in its own right. */
 typedef struct ls_stretch {

@@ -9,7 +9,6 @@
 #include "file/orc/units.h"
 
 enum {
-    TAIL_GUESS = 64 << 10,
     MAGIC_BYTES = 3,
     MOST_FOOTER_MEBIBYTES = 256,
     USUAL_BLOCK_SIZE = 256 << 10,
@@ -64,7 +63,7 @@ static ls_status read_postscript(ls_orc_file *file, postscript *tail, ls_error *
     if (source->size <= MAGIC_BYTES) {
         return LS_CORRUPT(error, "it is too short to be an ORC file");
     }
-    LS_TRY(ls_source_fetch_tail(source, TAIL_GUESS, error));
+    LS_TRY(ls_source_fetch_tail(source, LS_TAIL_BYTES, error));
     const uint8_t *last = source->tail->data + source->tail_size - 1;
     if (*last == 0 || *last >= source->tail_size) {
         return NOT_ORC(error);
@@ -236,21 +235,36 @@ static ls_status read_statistics(ls_orc_file *file, ls_orc_range range, ls_error
     return LAKESCAN_OK;
 }
 
-static ls_status load(ls_orc_file *file, const char *location, const ls_file_options *options,
-                      ls_error *error) {
-    ls_file *base = &file->base;
-    LS_TRY(ls_file_open_source(base, location, options, error));
+static ls_status parse(ls_file *base, ls_error *error) {
+    ls_orc_file *file = (ls_orc_file *)base;
     postscript tail = {0};
     LS_TRY(read_postscript(file, &tail, error));
     ls_cursor footer;
     LS_TRY(ls_orc_read_message(&file->storage, tail.footer, "the footer", MOST_FOOTER_MEBIBYTES,
                                &file->footer, &footer, error));
     LS_TRY(parse_footer(file, footer, error));
-    LS_TRY(base->rows > 0 ? note_version(file, tail.version, error) : LAKESCAN_OK);
+    if (base->rows > 0) {
+        LS_TRY(note_version(file, tail.version, error));
+    }
+    return read_statistics(file, tail.metadata, error);
+}
+
+static ls_footer_buffers buffers_of(const ls_file *base) {
+    const ls_orc_file *file = (const ls_orc_file *)base;
+    return (ls_footer_buffers){{file->footer, file->metadata}};
+}
+
+static const ls_footer_parser PARSER = {sizeof(ls_orc_file), parse, buffers_of};
+
+static ls_status load(ls_orc_file *file, const char *location, const ls_file_options *options,
+                      ls_error *error) {
+    ls_file *base = &file->base;
+    LS_TRY(ls_file_open_source(base, location, options, error));
+    LS_TRY(ls_footer_load(base, &PARSER, &file->cached, error));
+    file->storage.source = &base->source;
     /* Iceberg writes proleptic days, but leaves its library's default calendar in the footer. */
     file->hybrid_calendar &= options->rebase && !file->schema.from_iceberg;
     file->zone = options->zone;
-    LS_TRY(read_statistics(file, tail.metadata, error));
     return options->bare ? ls_orc_choose_units(file, error) : LAKESCAN_OK;
 }
 
@@ -270,11 +284,7 @@ ls_status ls_orc_open(const ls_runtime *runtime, const char *location,
 }
 
 void ls_orc_close(ls_file *file) {
-    ls_buffer_release(((ls_orc_file *)file)->footer);
-    ls_buffer_release(((ls_orc_file *)file)->metadata);
-    ls_source_close(&file->source);
-    ls_arena_free(&file->arena);
-    free(file);
+    ls_footer_close(file, &PARSER, ((ls_orc_file *)file)->cached);
 }
 
 /* As in ORC's own readers, a stripe belongs to the range that holds its first byte. */

@@ -2,7 +2,7 @@
 #ifndef LS_FILE_ORC_FOOTER_H
 #define LS_FILE_ORC_FOOTER_H
 
-#include "file/file.h"
+#include "file/footer_cache.h"
 #include "file/orc/schema.h"
 #include "file/orc/stream.h"
 
@@ -17,6 +17,7 @@ typedef struct ls_orc_stripe_place {
 
 typedef struct ls_orc_file {
     ls_file base;                 /* what the scan sees */
+    const ls_cached *cached;      /* what it shares with other readers; may be NULL */
     ls_orc_storage storage;       /* how its streams are compressed */
     ls_orc_schema schema;         /* the columns behind the fields of `base.schema` */
     ls_orc_stripe_place *stripes; /* one for each of `base.groups` */

@@ -8,7 +8,7 @@
 #include "file/parquet/thrift.h"
 #include "file/parquet/writers.h"
 
-enum { MAGIC_BYTES = 4, TRAILER_BYTES = 8, TAIL_BYTES = 64 << 10, LARGEST_FOOTER = 512 << 20 };
+enum { MAGIC_BYTES = 4, TRAILER_BYTES = 8, LARGEST_FOOTER = 512 << 20 };
 
 #define MALFORMED(error) LS_CORRUPT(error, "the Parquet footer is malformed")
 #define ENCRYPTED(error) LS_UNSUPPORTED(error, "Parquet encryption is not supported")
@@ -18,7 +18,7 @@ static ls_status fetch_footer(ls_parquet_file *file, ls_error *error) {
     if (source->size < MAGIC_BYTES + TRAILER_BYTES) {
         return LS_CORRUPT(error, "not a Parquet file: it has only %d bytes", (int)source->size);
     }
-    LS_TRY(ls_source_fetch_tail(source, TAIL_BYTES, error));
+    LS_TRY(ls_source_fetch_tail(source, LS_TAIL_BYTES, error));
     ls_cursor trailer =
         ls_cursor_over(source->tail->data + source->tail_size - TRAILER_BYTES, TRAILER_BYTES);
     file->footer_size = ls_cursor_uint32(&trailer);
@@ -162,12 +162,29 @@ static ls_status parse_footer(ls_parquet_file *file, ls_error *error) {
     return LAKESCAN_OK;
 }
 
+static ls_status parse(ls_file *file, ls_error *error) {
+    LS_TRY(fetch_footer((ls_parquet_file *)file, error));
+    return parse_footer((ls_parquet_file *)file, error);
+}
+
+static ls_footer_buffers buffers_of(const ls_file *file) {
+    return (ls_footer_buffers){{((const ls_parquet_file *)file)->footer}};
+}
+
+static const ls_footer_parser PARSER = {sizeof(ls_parquet_file), parse, buffers_of};
+
 static ls_status load(ls_parquet_file *file, const char *location, const ls_file_options *options,
                       ls_error *error) {
     ls_file *base = &file->base;
     LS_TRY(ls_file_open_source(base, location, options, error));
-    LS_TRY(fetch_footer(file, error));
-    LS_TRY(parse_footer(file, error));
+    LS_TRY(ls_footer_load(base, &PARSER, &file->cached, error));
+    if (file->cached && file->schema.leaf_count > 0) {
+        /* The options are noted in the leaves. */
+        const size_t count = file->schema.leaf_count;
+        ls_parquet_leaf *leaves = LS_ARENA_NEW(&base->arena, ls_parquet_leaf, count);
+        LS_TRY_ALLOCATE(leaves, error);
+        file->schema.leaves = memcpy(leaves, file->schema.leaves, count * sizeof *leaves);
+    }
     return ls_parquet_note_writer(file, options, error);
 }
 
@@ -187,10 +204,7 @@ ls_status ls_parquet_open(const ls_runtime *runtime, const char *location,
 }
 
 void ls_parquet_close(ls_file *file) {
-    ls_buffer_release(((ls_parquet_file *)file)->footer);
-    ls_source_close(&file->source);
-    ls_arena_free(&file->arena);
-    free(file);
+    ls_footer_close(file, &PARSER, ((ls_parquet_file *)file)->cached);
 }
 
 /* As parquet-java computes it, so that both agree on the row groups of a range. */

@@ -3,7 +3,7 @@
 #ifndef LS_FILE_PARQUET_FOOTER_H
 #define LS_FILE_PARQUET_FOOTER_H
 
-#include "file/file.h"
+#include "file/footer_cache.h"
 #include "file/parquet/schema.h"
 
 typedef struct ls_parquet_group {
@@ -13,9 +13,10 @@ typedef struct ls_parquet_group {
 
 typedef struct ls_parquet_file {
     ls_file base;
-    ls_buffer *footer;  /* the FileMetaData, which slices point into */
-    size_t footer_size; /* its bytes */
-    int64_t data_end;   /* where it starts in the file */
+    const ls_cached *cached; /* what it shares with other readers; may be NULL */
+    ls_buffer *footer;       /* the FileMetaData, which slices point into */
+    size_t footer_size;      /* its bytes */
+    int64_t data_end;        /* where it starts in the file */
     ls_parquet_schema schema;
     ls_parquet_group *groups; /* beside base.groups */
     ls_slice created_by;

@@ -19,9 +19,9 @@ static ls_status submit(ls_fetch *fetch, const ls_runtime *runtime, const ls_cre
     LS_TRY(ls_keeper_get(fetch->keeper, runtime, rejected, &credentials, error));
     ls_credentials_release(fetch->call.credentials);
     fetch->call.credentials = credentials;
-    pthread_mutex_lock(&fetch->stores->mutex);
+    ls_mutex_lock(&fetch->stores->mutex);
     memcpy(fetch->call.region, fetch->call.site->region, sizeof fetch->call.region);
-    pthread_mutex_unlock(&fetch->stores->mutex);
+    ls_mutex_unlock(&fetch->stores->mutex);
     LS_TRY(ls_http_submit(fetch->stores->http, &fetch->request, error));
     fetch->counted_attempts++;
     ls_metrics_add(runtime->metrics, LS_REQUESTS, 1);
@@ -110,9 +110,9 @@ static bool learn_region(ls_fetch *fetch, const ls_http_complaint *complaint) {
         strcmp(region, fetch->call.region) == 0 || fetch->redirections++ >= MOST_REDIRECTIONS) {
         return false;
     }
-    pthread_mutex_lock(&fetch->stores->mutex);
+    ls_mutex_lock(&fetch->stores->mutex);
     memcpy(fetch->call.site->region, region, strlen(region) + 1);
-    pthread_mutex_unlock(&fetch->stores->mutex);
+    ls_mutex_unlock(&fetch->stores->mutex);
     return true;
 }
 

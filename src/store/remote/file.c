@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/hash_table.h"
+
 static ls_status learn_size(ls_remote_file *file, const char *location, ls_error *error) {
     const ls_runtime *runtime = file->runtime;
     const ls_slice name = ls_slice_of(location);
@@ -48,7 +50,7 @@ ls_status ls_remote_open(const ls_runtime *runtime, const char *location, ls_rem
     ls_remote_file *made = calloc(1, sizeof *made);
     LS_TRY_ALLOCATE(made, error);
     made->runtime = runtime;
-    pthread_mutex_init(&made->mutex, NULL);
+    ls_mutex_start(&made->mutex);
     ls_status status = learn_size(made, location, error);
     if (status == LAKESCAN_OK) {
         made->recent_end = made->first->request.offset + made->first->request.received;
@@ -67,8 +69,33 @@ void ls_remote_close(ls_remote_file *file) {
     ls_ranges_free(file->recent);
     ls_fetch_release(file->first);
     ls_object_release(file->object);
-    pthread_mutex_destroy(&file->mutex);
+    ls_mutex_free(&file->mutex);
     free(file);
+}
+
+/* A strong ETag or a generation. A time has only whole seconds, and web servers often make their
+ * ETags of such a time. */
+static bool has_exact_version(const ls_remote_file *file) {
+    const char *version = file->first->request.version;
+    const size_t length = strlen(version);
+    return file->object->target.site->cloud->read_page && length > 0 &&
+           length < sizeof file->first->request.version - 1 && !strchr(version, ' ') &&
+           !ls_slice_starts_with(ls_slice_of(version), "W/");
+}
+
+ls_uint128 ls_remote_version(const ls_remote_file *file) {
+    const ls_http_request *reply = &file->first->request;
+    const char *endpoint = file->object->target.site->endpoint;
+    const bool exact = has_exact_version(file);
+    if (!exact && reply->received < file->size) {
+        return 0;
+    }
+    /* A file that came whole with the first reply can stand for itself. */
+    const ls_slice content = {(const char *)reply->out, (size_t)reply->received};
+    const ls_uint128 parts[] = {
+        ls_fingerprint(exact ? ls_slice_of(reply->version) : content, exact),
+        ls_fingerprint(ls_slice_of(endpoint ? endpoint : ""), 0), file->runtime->stores->identity};
+    return ls_fingerprint((ls_slice){(const char *)parts, sizeof parts}, 0);
 }
 
 bool ls_source_needs_requests(const ls_source *source) {

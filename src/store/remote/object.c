@@ -21,7 +21,7 @@ static size_t chain_of(const char *location) {
 
 ls_object *ls_object_find(const ls_runtime *runtime, const char *location, bool folder) {
     ls_stores *stores = runtime->stores;
-    pthread_mutex_lock(&stores->mutex);
+    ls_mutex_lock(&stores->mutex);
     ls_object *object = stores->objects[chain_of(location)];
     while (object && (object->forgotten || object->folder != folder ||
                       (object->user && object->user != runtime->account) ||
@@ -31,7 +31,7 @@ ls_object *ls_object_find(const ls_runtime *runtime, const char *location, bool 
     if (object) {
         object->references++;
     }
-    pthread_mutex_unlock(&stores->mutex);
+    ls_mutex_unlock(&stores->mutex);
     return object;
 }
 
@@ -64,7 +64,7 @@ static ls_status start(const ls_runtime *runtime, ls_object *object, int64_t siz
 
 static void enter(ls_stores *stores, ls_object *object) {
     const int64_t bytes = object->fetch->request.length + OVERHEAD_BYTES;
-    pthread_mutex_lock(&stores->mutex);
+    ls_mutex_lock(&stores->mutex);
     if (stores->opening && stores->kept_bytes + bytes <= MOST_KEPT_BYTES) {
         stores->kept_bytes += bytes;
         ls_fetch_detach(object->fetch);
@@ -73,7 +73,7 @@ static void enter(ls_stores *stores, ls_object *object) {
     }
     object->next = stores->objects[object->chain];
     stores->objects[object->chain] = object;
-    pthread_mutex_unlock(&stores->mutex);
+    ls_mutex_unlock(&stores->mutex);
 }
 
 ls_status ls_object_acquire(const ls_runtime *runtime, const char *location, int64_t size,
@@ -102,9 +102,9 @@ ls_status ls_object_acquire(const ls_runtime *runtime, const char *location, int
 ls_status ls_object_wait(ls_object *object, const ls_runtime *runtime, ls_error *error) {
     const ls_status status = ls_fetch_wait(object->fetch, runtime, error);
     if (status != LAKESCAN_OK && status != LAKESCAN_CANCELLED && status != LAKESCAN_NOT_FOUND) {
-        pthread_mutex_lock(&runtime->stores->mutex);
+        ls_mutex_lock(&runtime->stores->mutex);
         object->forgotten = true;
-        pthread_mutex_unlock(&runtime->stores->mutex);
+        ls_mutex_unlock(&runtime->stores->mutex);
     }
     return status;
 }
@@ -114,14 +114,14 @@ void ls_object_release(ls_object *object) {
         return;
     }
     ls_stores *stores = object->fetch->stores;
-    pthread_mutex_lock(&stores->mutex);
+    ls_mutex_lock(&stores->mutex);
     const bool last = --object->references == 0;
     ls_object **link = &stores->objects[object->chain];
     while (last && *link != object) {
         link = &(*link)->next;
     }
     *link = last ? object->next : *link;
-    pthread_mutex_unlock(&stores->mutex);
+    ls_mutex_unlock(&stores->mutex);
     if (last) {
         ls_fetch_release(object->fetch);
         free(object);

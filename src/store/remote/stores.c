@@ -1,8 +1,10 @@
 #include "store/remote/stores.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 
+#include "base/hash_table.h"
+#include "os/disk.h"
+#include "os/process.h"
 #include "store/net/ca_bundle.h"
 #include "store/remote/object.h"
 
@@ -34,11 +36,11 @@ static ls_plain_http plain_http_of(const ls_stores *stores) {
  * the user has changed. */
 static void trust_requests_bundle(const ls_stores *stores, ls_http_policy *policy) {
     const char *path = stores->environment.values[LS_OPTION_REQUESTS_CA];
-    struct stat facts;
-    if (!path || stores->given.values[LS_OPTION_CA_FILE] || stat(path, &facts) != 0) {
+    const ls_disk_kind kind = path ? ls_disk_kind_of(path) : LS_DISK_UNKNOWN;
+    if (kind == LS_DISK_UNKNOWN || stores->given.values[LS_OPTION_CA_FILE]) {
         return;
     }
-    if (!S_ISDIR(facts.st_mode)) {
+    if (kind != LS_DISK_FOLDER) {
         policy->ca_file = policy->ca_file && ls_is_system_bundle(path) ? policy->ca_file : path;
     } else if (!stores->given.values[LS_OPTION_CA_FOLDER]) {
         policy->ca_folder = path;
@@ -65,14 +67,24 @@ static ls_http_policy policy_of(const ls_stores *stores) {
         .plain = plain_http_of(stores)};
 }
 
+static ls_uint128 identity_of(const ls_store_options *options, uint64_t seed) {
+    ls_uint128 identity = 0;
+    for (ls_option option = 0; option < LS_OPTION_COUNT; option++) {
+        if (options->values[option]) {
+            identity += ls_fingerprint(ls_slice_of(options->values[option]), seed + option);
+        }
+    }
+    return identity;
+}
+
 ls_status ls_stores_create(ls_http *http, const ls_store_options *options, ls_stores **stores,
                            ls_error *error) {
     ls_stores *made = calloc(1, sizeof *made);
     LS_TRY_ALLOCATE(made, error);
     made->references = 1;
-    made->process = getpid();
+    made->process = ls_process_id();
     made->http = http;
-    pthread_mutex_init(&made->mutex, NULL);
+    ls_mutex_start(&made->mutex);
     if (ls_store_options_overlay(&made->given, options, error) != LAKESCAN_OK ||
         ls_store_options_from_environment(&made->environment, error) != LAKESCAN_OK) {
         ls_stores_release(made);
@@ -82,6 +94,8 @@ ls_status ls_stores_create(ls_http *http, const ls_store_options *options, ls_st
         /* It was the catalog's, and must not reach a store. */
         ls_store_options_put(&made->given, LS_OPTION_TOKEN, (ls_slice){0}, error);
     }
+    made->identity =
+        identity_of(&made->given, 0) + identity_of(&made->environment, LS_OPTION_COUNT);
     made->policy = policy_of(made);
     trust_requests_bundle(made, &made->policy);
     *stores = made;
@@ -89,7 +103,8 @@ ls_status ls_stores_create(ls_http *http, const ls_store_options *options, ls_st
 }
 
 void ls_stores_release(ls_stores *stores) {
-    if (!stores || stores->process != getpid() || atomic_fetch_sub(&stores->references, 1) != 1) {
+    if (!stores || stores->process != ls_process_id() ||
+        atomic_fetch_sub(&stores->references, 1) != 1) {
         return;
     }
     ls_objects_free(stores);
@@ -99,7 +114,7 @@ void ls_stores_release(ls_stores *stores) {
     ls_store_options_free(&stores->given);
     ls_store_options_free(&stores->environment);
     ls_arena_free(&stores->arena);
-    pthread_mutex_destroy(&stores->mutex);
+    ls_mutex_free(&stores->mutex);
     free(stores);
 }
 
@@ -227,11 +242,11 @@ ls_status ls_stores_resolve(ls_stores *stores, const char *location, ls_target *
     const ls_address address = ls_address_of(location);
     LS_TRY(ls_address_check_reach(stores->given.values[LS_OPTION_ORIGIN], location, error));
     target->key = address.key;
-    pthread_mutex_lock(&stores->mutex);
+    ls_mutex_lock(&stores->mutex);
     ls_status status = find_site(stores, &address, &target->site, error);
     if (status == LAKESCAN_OK) {
         status = find_keeper(stores, &address, target, error);
     }
-    pthread_mutex_unlock(&stores->mutex);
+    ls_mutex_unlock(&stores->mutex);
     return status;
 }

@@ -3,22 +3,22 @@
 #ifndef LS_STORE_REMOTE_STORES_H
 #define LS_STORE_REMOTE_STORES_H
 
-#include <pthread.h>
-
+#include "os/thread.h"
 #include "store/remote/cloud.h"
 
 enum { LS_OBJECT_CHAINS = 256 };
 
 struct ls_stores {
     atomic_long references;
-    pid_t process; /* that made it; a forked child abandons it */
+    int process; /* that made it; a forked child abandons it */
     ls_http *http;
     ls_store_options given;
     ls_store_options environment; /* as it was on creation */
+    ls_uint128 identity;          /* a fingerprint of both */
     ls_http_policy policy;
     bool opening; /* the table is being opened, so what is fetched is kept for its scans */
 
-    pthread_mutex_t mutex; /* guards what follows */
+    ls_mutex mutex; /* guards what follows */
     ls_arena arena;
     const ls_cloud *home;     /* that options without a cloud's name are for */
     const char *home_account; /* that Azure's secrets are for, unless the options name one */

@@ -1,22 +1,26 @@
 #include "table/iceberg/equality_deletes.h"
 
-#include <stdlib.h>
-
-#include "base/cache.h"
 #include "column/row_key.h"
 #include "exec/file_scan.h"
 #include "scan/schema_json.h"
+#include "table/iceberg/delete_cache.h"
+
+typedef struct delete_file {
+    const char *format;
+    int64_t sequence;
+} delete_file;
 
 typedef struct loading {
     const ls_runtime *runtime;
-    const ls_json *files;
     const ls_field *schema;
+    const ls_json *listed; /* the payload's array of files */
     ls_arena *arena;
+    const char **locations;
+    delete_file *files; /* beside `locations` */
     ls_iceberg_row_set *keys;
     int64_t sequence;  /* of the file being read */
     ls_array **leaves; /* of the batch being read */
     ls_text scratch;
-    ls_prefetch ahead;
 } loading;
 
 enum { BLOCK = 64 };
@@ -75,46 +79,74 @@ static ls_status take_batch(void *state, const ls_array *batch, ls_error *error)
     return ls_text_check(&load->scratch, error);
 }
 
-static int64_t name_file(const void *state, size_t index, ls_text *location) {
-    const ls_slice path = ((const ls_slice *)state)[index];
-    ls_text_append(location, path.data, path.length);
-    return -1;
+static ls_status read_file(void *set, void *state, size_t index, ls_error *error) {
+    loading *load = state;
+    const ls_file_request request = {{.version = -1, .schema = *load->schema, .match = LS_MATCH_ID},
+                                     .location = load->locations[index],
+                                     .file_format = load->files[index].format};
+    load->keys = set;
+    load->sequence = load->files[index].sequence;
+    return ls_file_scan_each(load->runtime, &request, take_batch, load, error);
 }
 
-static ls_status load_keys(void *state, void **value, ls_error *error) {
-    static const char *const KEYS[] = {"s path", "s format", "i sequence", NULL};
-    loading *load = state;
-    *value = load->keys = calloc(1, sizeof *load->keys);
-    load->leaves = LS_ARENA_NEW(load->arena, ls_array *, load->schema->child_count);
-    ls_slice *paths = LS_ARENA_NEW(load->arena, ls_slice, load->files ? load->files->count : 0);
-    ls_sequence sequence = {0, LS_NEED_END, name_file, paths};
-    size_t done = 0;
-    LS_TRY_ALLOCATE(load->keys && load->leaves && paths, error);
-    for (const ls_json *file = ls_json_members(load->files, LS_JSON_ARRAY); file;
-         file = file->next) {
-        paths[sequence.count++] = ls_json_get_string(file, "path");
-    }
-    for (const ls_json *file = ls_json_members(load->files, LS_JSON_ARRAY); file;
-         file = file->next) {
-        ls_file_request request = {
-            .shape = {.version = -1, .schema = *load->schema, .match = LS_MATCH_ID}};
-        LS_TRY(ls_json_check_members(file, KEYS, error));
-        LS_TRY(ls_json_copy_member(file, "path", load->arena, &request.location, error));
-        LS_TRY(ls_json_copy_member(file, "format", load->arena, &request.file_format, error));
-        load->sequence = ls_json_integer(ls_json_get(file, "sequence"), -1);
-        if (!request.location || !request.file_format || load->sequence < 0) {
-            return LS_INVALID(error, "an equality delete file has no path, format or sequence");
-        }
-        ls_prefetch_slide(&load->ahead, load->runtime, sequence, done++);
-        LS_TRY(ls_file_scan_each(load->runtime, &request, take_batch, load, error));
-    }
-    LS_TRY_ALLOCATE(ls_iceberg_row_set_seal(load->keys), error);
+static ls_status finish(void *set, size_t *bytes, ls_error *error) {
+    ls_iceberg_row_set *keys = set;
+    LS_TRY_ALLOCATE(ls_iceberg_row_set_seal(keys), error);
+    *bytes = keys->capacity * (sizeof(ls_uint128) + sizeof(int64_t)) +
+             (keys->table.mask + 1) * sizeof *keys->table.slots + keys->sieve_mask / 8;
     return LAKESCAN_OK;
 }
 
-static void free_keys(void *value) {
-    ls_iceberg_row_set_free(value);
-    free(value);
+static void free_keys(void *set) {
+    ls_iceberg_row_set_free(set);
+}
+
+static ls_status list_files(void *state, const char *const **locations, size_t *count,
+                            ls_error *error) {
+    static const char *const KEYS[] = {"s path", "s format", "i sequence", NULL};
+    loading *load = state;
+    const ls_json *files = load->listed;
+    ls_arena *arena = load->arena;
+    *count = 0;
+    load->leaves = LS_ARENA_NEW(arena, ls_array *, load->schema->child_count);
+    *locations = load->locations = LS_ARENA_NEW(arena, const char *, files ? files->count : 0);
+    load->files = LS_ARENA_NEW(arena, delete_file, files ? files->count : 0);
+    LS_TRY_ALLOCATE(load->leaves && load->locations && load->files, error);
+    for (const ls_json *json = ls_json_members(files, LS_JSON_ARRAY); json; json = json->next) {
+        const char **location = &load->locations[*count];
+        delete_file *file = &load->files[(*count)++];
+        LS_TRY(ls_json_check_members(json, KEYS, error));
+        LS_TRY(ls_json_copy_member(json, "path", arena, location, error));
+        LS_TRY(ls_json_copy_member(json, "format", arena, &file->format, error));
+        file->sequence = ls_json_integer(ls_json_get(json, "sequence"), -1);
+        if (!*location || !file->format || file->sequence < 0) {
+            return LS_INVALID(error, "an equality delete file has no path, format or sequence");
+        }
+    }
+    return LAKESCAN_OK;
+}
+
+static ls_status get_keys(loading *load, const void **keys, ls_error *error) {
+    static const ls_iceberg_set_type TYPE = {sizeof(ls_iceberg_row_set), list_files, read_file,
+                                             finish, free_keys};
+    ls_text *name = &load->scratch;
+    for (size_t i = 0; i < load->schema->child_count; i++) {
+        ls_field_write_json(&load->schema->children[i], name);
+    }
+    for (const ls_json *file = ls_json_members(load->listed, LS_JSON_ARRAY); file;
+         file = file->next) {
+        for (const ls_json *member = ls_json_members(file, LS_JSON_OBJECT); member;
+             member = member->next) {
+            ls_text_append(name, member->text.data, member->text.length);
+            ls_text_append(name, "", 1);
+        }
+    }
+    LS_TRY(ls_text_check(name, error));
+    const ls_iceberg_set_request request = {
+        &TYPE, load, ls_fingerprint(ls_text_slice(name), LS_CACHED_EQUALITY_DELETES),
+        .shared = true};
+    const ls_cached *none = NULL;
+    return ls_iceberg_set_get(load->runtime, &request, keys, &none, error);
 }
 
 /* Each column must lead, through structs of one field, to a plain one. */
@@ -133,29 +165,13 @@ static bool is_key(const ls_field *schema) {
 
 ls_status ls_iceberg_equality_load(const ls_runtime *runtime, const ls_json *group, ls_arena *arena,
                                    ls_iceberg_equality *equality, ls_error *error) {
-    loading load = {runtime, ls_json_get(group, "files"), &equality->schema, .arena = arena};
+    loading load = {runtime, &equality->schema, ls_json_get(group, "files"), .arena = arena};
     LS_TRY(ls_schema_parse_json(ls_json_get(group, "keys"), arena, &equality->schema, error));
     if (!is_key(&equality->schema)) {
         return LS_INVALID(error, "the keys of an equality delete are not plain columns");
     }
-    for (size_t i = 0; i < equality->schema.child_count; i++) {
-        ls_field_write_json(&equality->schema.children[i], &load.scratch);
-    }
-    for (const ls_json *file = ls_json_members(load.files, LS_JSON_ARRAY); file;
-         file = file->next) {
-        for (const ls_json *member = ls_json_members(file, LS_JSON_OBJECT); member;
-             member = member->next) {
-            ls_text_append(&load.scratch, member->text.data, member->text.length);
-            ls_text_append(&load.scratch, "", 1);
-        }
-    }
     const void *keys = NULL;
-    ls_status status = ls_text_check(&load.scratch, error);
-    if (status == LAKESCAN_OK) {
-        status = ls_cache_get(runtime->cache, ls_fingerprint(ls_text_slice(&load.scratch), 0),
-                              (ls_cache_loader){load_keys, free_keys, &load}, &keys, error);
-    }
-    ls_prefetch_free(&load.ahead);
+    const ls_status status = get_keys(&load, &keys, error);
     ls_text_free(&load.scratch);
     equality->keys = keys;
     return status;

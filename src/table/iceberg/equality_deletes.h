@@ -1,5 +1,5 @@
 /* Equality deletes as an anti-join. All files of a group go into one table, which maps each key to
- * the highest sequence number that deletes it, and which the splits of a stream share. */
+ * the highest sequence number that deletes it, and which splits and scans share. */
 #ifndef LS_TABLE_ICEBERG_EQUALITY_DELETES_H
 #define LS_TABLE_ICEBERG_EQUALITY_DELETES_H
 

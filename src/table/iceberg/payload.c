@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/cache.h"
 #include "base/json.h"
+#include "exec/cache.h"
 #include "table/iceberg/equality_deletes.h"
 #include "table/iceberg/position_deletes.h"
 #include "table/positions.h"
@@ -14,7 +14,7 @@ typedef struct mask_state {
     int64_t sequence;
     ls_positions *vectors;
     size_t vector_count;
-    ls_iceberg_position_deletes **own; /* beside `positions`: those that no other split needs */
+    const ls_cached **held; /* beside `positions`; NULL for those that the stream holds */
     ls_iceberg_rows *positions;
     size_t position_count;
     ls_iceberg_equality *groups;
@@ -60,31 +60,11 @@ static ls_status load_vector(const ls_runtime *runtime, const ls_json *json, mas
     return status;
 }
 
-typedef struct delete_file {
-    const ls_runtime *runtime;
-    const char *location;
-    const char *format;
-} delete_file;
-
-static ls_status load_shared(void *state, void **value, ls_error *error) {
-    const delete_file *file = state;
-    ls_iceberg_position_deletes *deletes = NULL;
-    const ls_status status = ls_iceberg_position_deletes_load(file->runtime, file->location,
-                                                              file->format, &deletes, error);
-    *value = deletes;
-    return status;
-}
-
-static void free_shared(void *value) {
-    ls_iceberg_position_deletes_free(value);
-}
-
 static ls_status load_positions(const ls_runtime *runtime, const ls_json *json, ls_slice data_file,
                                 mask_state *mask, ls_error *error) {
     static const char *const KEYS[] = {"s path", "s format", "i sequence", "b shared", NULL};
-    delete_file file = {.runtime = runtime};
+    ls_iceberg_delete_file file = {.shared = ls_json_boolean(ls_json_get(json, "shared"), false)};
     const size_t index = mask->position_count++;
-    const void *deletes = NULL;
     LS_TRY(ls_json_check_members(json, KEYS, error));
     LS_TRY(ls_json_copy_member(json, "path", &mask->arena, &file.location, error));
     LS_TRY(ls_json_copy_member(json, "format", &mask->arena, &file.format, error));
@@ -92,16 +72,8 @@ static ls_status load_positions(const ls_runtime *runtime, const ls_json *json, 
         return LS_INVALID(error,
                           "position deletes need a path, a format, and the payload's 'file'");
     }
-    if (ls_json_boolean(ls_json_get(json, "shared"), false)) {
-        LS_TRY(ls_cache_get(runtime->cache, ls_fingerprint(ls_slice_of(file.location), 1),
-                            (ls_cache_loader){load_shared, free_shared, &file}, &deletes, error));
-    } else {
-        LS_TRY(ls_iceberg_position_deletes_load(runtime, file.location, file.format,
-                                                &mask->own[index], error));
-        deletes = mask->own[index];
-    }
-    mask->positions[index] = ls_iceberg_positions_of(deletes, data_file);
-    return LAKESCAN_OK;
+    return ls_iceberg_positions_load(runtime, &file, data_file, &mask->positions[index],
+                                     &mask->held[index], error);
 }
 
 static ls_status list_keys(mask_state *mask, ls_error *error) {
@@ -152,11 +124,10 @@ static ls_status load(const ls_runtime *runtime, const char *payload, ls_json_pa
     const ls_json *groups = ls_json_get(root, "equality");
     mask->sequence = ls_json_integer(ls_json_get(root, "sequence"), 0);
     mask->vectors = LS_ARENA_NEW(&mask->arena, ls_positions, vectors ? vectors->count : 0);
-    mask->own =
-        LS_ARENA_NEW(&mask->arena, ls_iceberg_position_deletes *, positions ? positions->count : 0);
+    mask->held = LS_ARENA_NEW(&mask->arena, const ls_cached *, positions ? positions->count : 0);
     mask->positions = LS_ARENA_NEW(&mask->arena, ls_iceberg_rows, positions ? positions->count : 0);
     mask->groups = LS_ARENA_NEW(&mask->arena, ls_iceberg_equality, groups ? groups->count : 0);
-    LS_TRY_ALLOCATE(mask->vectors && mask->own && mask->positions && mask->groups, error);
+    LS_TRY_ALLOCATE(mask->vectors && mask->held && mask->positions && mask->groups, error);
     for (const ls_json *json = ls_json_members(vectors, LS_JSON_ARRAY); json; json = json->next) {
         LS_TRY(load_vector(runtime, json, mask, error));
     }
@@ -216,7 +187,7 @@ static void free_mask(void *state) {
         ls_positions_free(&mask->vectors[i]);
     }
     for (size_t i = 0; i < mask->position_count; i++) {
-        ls_iceberg_position_deletes_free(mask->own[i]);
+        ls_cached_release(mask->held[i]);
     }
     ls_arena_free(&mask->arena);
     free(mask);

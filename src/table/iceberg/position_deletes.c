@@ -5,6 +5,7 @@
 #include "base/hash_table.h"
 #include "column/sketch.h"
 #include "exec/file_scan.h"
+#include "table/iceberg/delete_cache.h"
 
 typedef struct deleted_rows {
     ls_slice path;
@@ -14,13 +15,18 @@ typedef struct deleted_rows {
     bool unsorted;
 } deleted_rows;
 
-struct ls_iceberg_position_deletes {
+typedef struct position_deletes {
     ls_arena arena;      /* holds `files` and their paths */
     ls_hash_table table; /* over `files` */
     deleted_rows *files;
-};
+} position_deletes;
 
-static deleted_rows *find(const ls_iceberg_position_deletes *deletes, ls_slice path) {
+typedef struct loading {
+    const ls_runtime *runtime;
+    const ls_iceberg_delete_file *file;
+} loading;
+
+static deleted_rows *find(const position_deletes *deletes, ls_slice path) {
     ls_probe probe = ls_hash_table_probe(&deletes->table, ls_hash(path));
     for (size_t item; ls_probe_next(&probe, &item);) {
         if (ls_slice_equal(deletes->files[item].path, path)) {
@@ -30,7 +36,7 @@ static deleted_rows *find(const ls_iceberg_position_deletes *deletes, ls_slice p
     return NULL;
 }
 
-static deleted_rows *find_or_add(ls_iceberg_position_deletes *deletes, ls_slice path) {
+static deleted_rows *find_or_add(position_deletes *deletes, ls_slice path) {
     deleted_rows *found = find(deletes, path);
     if (found) {
         return found;
@@ -74,39 +80,64 @@ static int rising(const void *a, const void *b) {
            (*(const int64_t *)a < *(const int64_t *)b);
 }
 
-ls_status ls_iceberg_position_deletes_load(const ls_runtime *runtime, const char *location,
-                                           const char *format,
-                                           ls_iceberg_position_deletes **deletes, ls_error *error) {
-    ls_file_request request = {
-        {.version = -1, .match = LS_MATCH_ID}, .location = location, .file_format = format};
-    ls_iceberg_position_deletes *made = *deletes = calloc(1, sizeof *made);
-    LS_TRY_ALLOCATE(made && ls_schema_sketch("file_path@2147483546:string,pos@2147483545:int64",
-                                             &made->arena, &request.shape.schema),
+static ls_status list_files(void *state, const char *const **locations, size_t *count,
+                            ls_error *error) {
+    (void)error;
+    *locations = &((const loading *)state)->file->location;
+    *count = 1;
+    return LAKESCAN_OK;
+}
+
+static ls_status read_file(void *set, void *state, size_t index, ls_error *error) {
+    const loading *load = state;
+    position_deletes *deletes = set;
+    ls_file_request request = {{.version = -1, .match = LS_MATCH_ID},
+                               .location = load->file[index].location,
+                               .file_format = load->file[index].format};
+    LS_TRY_ALLOCATE(ls_schema_sketch("file_path@2147483546:string,pos@2147483545:int64",
+                                     &deletes->arena, &request.shape.schema),
                     error);
-    LS_TRY(ls_file_scan_each(runtime, &request, take_batch, made, error));
-    for (size_t i = 0; i < made->table.count; i++) {
-        if (made->files[i].unsorted) {
-            qsort(made->files[i].positions, made->files[i].count, sizeof(int64_t), rising);
+    return ls_file_scan_each(load->runtime, &request, take_batch, deletes, error);
+}
+
+static ls_status finish(void *set, size_t *bytes, ls_error *error) {
+    enum { OVERHEAD = 2048, OVERHEAD_PER_FILE = 256 };
+    const position_deletes *deletes = set;
+    (void)error;
+    *bytes = OVERHEAD;
+    for (size_t i = 0; i < deletes->table.count; i++) {
+        const deleted_rows *file = &deletes->files[i];
+        if (file->unsorted) {
+            qsort(file->positions, file->count, sizeof(int64_t), rising);
         }
+        *bytes += OVERHEAD_PER_FILE + file->path.length + file->capacity * sizeof(int64_t);
     }
     return LAKESCAN_OK;
 }
 
-void ls_iceberg_position_deletes_free(ls_iceberg_position_deletes *deletes) {
-    if (!deletes) {
-        return;
-    }
+static void free_deletes(void *set) {
+    position_deletes *deletes = set;
     for (size_t i = 0; i < deletes->table.count; i++) {
         free(deletes->files[i].positions);
     }
     ls_hash_table_free(&deletes->table);
     ls_arena_free(&deletes->arena);
-    free(deletes);
 }
 
-ls_iceberg_rows ls_iceberg_positions_of(const ls_iceberg_position_deletes *deletes, ls_slice path) {
-    const deleted_rows *file = find(deletes, path);
-    return file ? (ls_iceberg_rows){file->positions, file->count} : (ls_iceberg_rows){0};
+ls_status ls_iceberg_positions_load(const ls_runtime *runtime, const ls_iceberg_delete_file *file,
+                                    ls_slice data_file, ls_iceberg_rows *rows,
+                                    const ls_cached **held, ls_error *error) {
+    static const ls_iceberg_set_type TYPE = {sizeof(position_deletes), list_files, read_file,
+                                             finish, free_deletes};
+    const ls_uint128 name =
+        ls_fingerprint(ls_slice_of(file->location), LS_CACHED_POSITION_DELETES) ^
+        ls_hash(ls_slice_of(file->format));
+    const ls_iceberg_set_request request = {&TYPE, &(loading){runtime, file}, name, file->shared};
+    const void *deletes = NULL;
+    LS_TRY(ls_iceberg_set_get(runtime, &request, &deletes, held, error));
+    const deleted_rows *found = find(deletes, data_file);
+    *rows = found ? (ls_iceberg_rows){found->positions, found->count} : (ls_iceberg_rows){0};
+    return LAKESCAN_OK;
 }
 
 size_t ls_iceberg_rows_rank(ls_iceberg_rows rows, int64_t position) {

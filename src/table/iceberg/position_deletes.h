@@ -2,24 +2,25 @@
 #ifndef LS_TABLE_ICEBERG_POSITION_DELETES_H
 #define LS_TABLE_ICEBERG_POSITION_DELETES_H
 
-#include "base/runtime.h"
+#include "base/cached.h"
 #include "base/text.h"
 
-typedef struct ls_iceberg_position_deletes ls_iceberg_position_deletes;
+typedef struct ls_iceberg_delete_file {
+    const char *location;
+    const char *format;
+    bool shared; /* it may name several data files */
+} ls_iceberg_delete_file;
 
 typedef struct ls_iceberg_rows {
     const int64_t *positions; /* rising */
     size_t count;
 } ls_iceberg_rows;
 
-/* `*deletes` is to be freed after a failure too. */
-ls_status ls_iceberg_position_deletes_load(const ls_runtime *runtime, const char *location,
-                                           const char *format,
-                                           ls_iceberg_position_deletes **deletes, ls_error *error);
-void ls_iceberg_position_deletes_free(ls_iceberg_position_deletes *deletes);
-
-/* `path` is the data file's as the table recorded it. */
-ls_iceberg_rows ls_iceberg_positions_of(const ls_iceberg_position_deletes *deletes, ls_slice path);
+/* Gives the rows that it deletes from `data_file`, which is named as the table recorded it. They
+ * last until `*held`, which may be NULL, is released; that is due after a failure too. */
+ls_status ls_iceberg_positions_load(const ls_runtime *runtime, const ls_iceberg_delete_file *file,
+                                    ls_slice data_file, ls_iceberg_rows *rows,
+                                    const ls_cached **held, ls_error *error);
 
 /* The index of the first position that is not below `position`. */
 size_t ls_iceberg_rows_rank(ls_iceberg_rows rows, int64_t position);
