@@ -7,6 +7,7 @@ use std::sync::Arc;
 use arrow::array::{Array, ArrayRef, AsArray, RecordBatch, StringArray, new_null_array};
 use arrow::compute::cast;
 use arrow::datatypes::{Field, Schema, SchemaRef};
+use datafusion::common::internal_datafusion_err;
 use datafusion::error::Result;
 use datafusion::logical_expr::{Expr, binary_expr, ident, lit};
 use datafusion::physical_expr::expressions::{BinaryExpr, Column, InListExpr, IsNullExpr, Literal};
@@ -16,9 +17,11 @@ use datafusion::physical_expr_common::physical_expr::{
     snapshot_generation, snapshot_physical_expr,
 };
 
+use crate::builder::{Filter, Operand};
 use crate::filter;
 use crate::handles::Split;
-use crate::operand::{Family, family_of, quote};
+use crate::operand::{Family, family_of};
+use crate::sys::Comparison;
 
 /// The forms that dynamic filters take, as far as lakescan has them.
 fn logical(expr: &PhysicalExprRef, schema: &Schema) -> Option<Expr> {
@@ -71,6 +74,17 @@ fn values_of(field: &Field, splits: &[Split]) -> Values {
     Values { array, known }
 }
 
+/// Splits by their place, each with the columns that decided it.
+type Verdicts = Vec<(usize, BTreeSet<usize>)>;
+
+/// What the filters say after a change.
+pub struct Update {
+    /// As much as can be translated, for row groups, pages and rows.
+    pub rows: Option<Filter>,
+    /// The splits that are newly ruled out by the rest.
+    pub ruled_out: Verdicts,
+}
+
 /// Judges one partition's splits by their partition values.
 pub struct Pruner {
     filters: Vec<PhysicalExprRef>,
@@ -116,68 +130,76 @@ impl Pruner {
         Ok(conjuncts)
     }
 
-    /// What the filters say now, in lakescan's SQL, for row groups, pages and rows.
-    pub fn as_sql(&self) -> Result<Option<String>> {
-        let schema = self.rows.schema_ref();
-        let translate = |conjunct| filter::translate(&logical(conjunct, schema)?, schema);
-        let conjuncts = self.conjuncts()?;
-        Ok(filter::all(conjuncts.iter().map(translate)).map(|filter| filter.sql))
-    }
-
-    /// Judges again if a filter has changed. Gives each split that is newly ruled out, with the
-    /// columns that decided it.
-    fn judge(&mut self) -> Result<Vec<(usize, BTreeSet<usize>)>> {
+    /// `None` unless a filter has changed.
+    pub fn update(&mut self) -> Result<Option<Update>> {
         let generations: Vec<_> = self.filters.iter().map(snapshot_generation).collect();
-        let mut verdicts = Vec::new();
         if generations == self.generations {
-            return Ok(verdicts);
+            return Ok(None);
         }
         self.generations = generations;
-        for conjunct in self.conjuncts()? {
-            let columns: BTreeSet<_> = collect_columns(&conjunct)
-                .iter()
-                .map(Column::index)
-                .collect();
-            let open = |&row: &usize| {
-                !self.ruled_out[row] && columns.iter().all(|&column| self.known[column][row])
-            };
-            let open: Vec<_> = (0..self.rows.num_rows()).filter(open).collect();
-            if open.is_empty() {
-                continue;
-            }
-            let result = conjunct.evaluate(&self.rows);
-            let Ok(matches) = result.and_then(|value| value.into_array(self.rows.num_rows()))
-            else {
-                continue;
-            };
-            let matches = matches.as_boolean();
-            for row in open
-                .into_iter()
-                .filter(|&row| matches.is_null(row) || !matches.value(row))
-            {
-                self.ruled_out[row] = true;
-                verdicts.push((row, columns.clone()));
+        let conjuncts = self.conjuncts()?;
+        let schema = self.rows.schema_ref();
+        let translate = |conjunct| filter::translate(&logical(conjunct, schema)?, schema);
+        let translations: Vec<_> = conjuncts.iter().map(translate).collect();
+        let mut ruled_out = Vec::new();
+        for (conjunct, translation) in conjuncts.iter().zip(&translations) {
+            let verdicts = self.judge(conjunct);
+            if !translation.as_ref().is_some_and(|it| it.exact) {
+                ruled_out.extend(verdicts);
             }
         }
-        Ok(verdicts)
+        let rows = filter::all(translations).map(|it| it.filter);
+        Ok(Some(Update { rows, ruled_out }))
     }
 
-    /// A filter for `lakescan_scan_narrow` against the splits that are newly ruled out, if any are.
-    pub fn update(&mut self, splits: &[Split]) -> Result<Option<String>> {
-        let schema = self.rows.schema();
-        let describe = |(row, columns): (usize, BTreeSet<usize>)| {
-            let tests = columns.into_iter().map(|column| {
-                let name = schema.field(column).name();
-                match splits[row].value(name).flatten() {
-                    Some(text) => format!("{} = {}", quote(name, "\""), quote(&text, "'")),
-                    None => format!("{} IS NULL", quote(name, "\"")),
-                }
-            });
-            let tests: Vec<_> = tests.chain(["TRUE".to_owned()]).collect();
-            tests.join(" AND ")
+    fn judge(&mut self, conjunct: &PhysicalExprRef) -> Verdicts {
+        let columns: BTreeSet<_> = collect_columns(conjunct)
+            .iter()
+            .map(Column::index)
+            .collect();
+        let open = |&row: &usize| {
+            !self.ruled_out[row] && columns.iter().all(|&column| self.known[column][row])
         };
-        let dead: BTreeSet<_> = self.judge()?.into_iter().map(describe).collect();
-        let dead = Vec::from_iter(dead).join(" OR ");
-        Ok((!dead.is_empty()).then(|| format!("({dead}) IS NOT TRUE")))
+        let mut rows: Vec<_> = (0..self.rows.num_rows()).filter(open).collect();
+        if rows.is_empty() {
+            return Vec::new();
+        }
+        let result = conjunct.evaluate(&self.rows);
+        let Ok(matches) = result.and_then(|value| value.into_array(self.rows.num_rows())) else {
+            return Vec::new();
+        };
+        let matches = matches.as_boolean();
+        rows.retain(|&row| matches.is_null(row) || !matches.value(row));
+        for &row in &rows {
+            self.ruled_out[row] = true;
+        }
+        Vec::from_iter(rows.into_iter().map(|row| (row, columns.clone())))
+    }
+
+    /// A filter against the partition values of these splits, if there are any.
+    pub fn against(&self, verdicts: Verdicts, splits: &[Split]) -> Result<Option<Filter>> {
+        let schema = self.rows.schema_ref();
+        let values_of = |(row, columns): (usize, BTreeSet<usize>)| {
+            let names = columns
+                .into_iter()
+                .map(|column| schema.field(column).name());
+            Vec::from_iter(names.map(|name| (name, splits[row].value(name).flatten())))
+        };
+        let test = |(name, value): (&String, Option<String>)| {
+            let column = Operand::column(&[name])
+                .ok_or_else(|| internal_datafusion_err!("{name:?} is no name"))?;
+            match value {
+                Some(text) => Filter::compare(&column, Comparison::Equal, &Operand::text(&text)),
+                None => Filter::is_null(&column),
+            }
+        };
+        let mut dead = Vec::new();
+        for values in BTreeSet::from_iter(verdicts.into_iter().map(values_of)) {
+            let tests: Vec<_> = values.into_iter().map(test).collect::<Result<_>>()?;
+            dead.push(Filter::all(&tests)?);
+        }
+        (!dead.is_empty())
+            .then(|| Filter::any(&dead)?.is_not_true())
+            .transpose()
     }
 }

@@ -24,6 +24,7 @@ use datafusion::physical_plan::{
     SendableRecordBatchStream, StatisticsArgs,
 };
 
+use crate::builder::Filter;
 use crate::handles::{Settings, Split, Table};
 use crate::partition::{Partition, counter};
 
@@ -34,7 +35,7 @@ const MOST_BATCH_ROWS: usize = 1 << 24;
 pub enum Work {
     /// Each partition's splits.
     Splits(Vec<Vec<Split>>),
-    /// The query, for an engine that has no splits.
+    /// The query but for its filter, for an engine that has no splits.
     Whole(Settings),
 }
 
@@ -44,7 +45,7 @@ pub struct Planned {
     pub table: Arc<Table>,
     pub schema: SchemaRef,
     pub engine: String,
-    pub filter: Option<String>,
+    pub filter: Option<Filter>,
     /// For each partition.
     pub limit: Option<usize>,
     pub rows: Precision<usize>,

@@ -1,43 +1,53 @@
-//! DataFusion's filters in lakescan's SQL. A translation never loses a row: it keeps the same rows,
-//! or it is inexact and keeps more.
+//! DataFusion's filters as lakescan's. A translation never loses a row: it keeps the same rows, or
+//! it is inexact and keeps more.
 
 use arrow::datatypes::Schema;
 use datafusion::logical_expr::expr::InList;
 use datafusion::logical_expr::utils::split_binary;
 use datafusion::logical_expr::{Between, BinaryExpr, Expr, Like, Operator};
 
-use crate::operand::{Family, column, literal, quote};
+use crate::builder::{Filter, Operand};
+use crate::operand::{Family, column, literal};
+use crate::sys::Comparison;
 
-/// The library takes parentheses up to 200 deep, and a level here can add two.
+/// The library nests conditions fewer than 200 deep, and a level here can add two.
 const DEEPEST: usize = 64;
 
 pub struct Translation {
-    pub sql: String,
+    pub filter: Filter,
     pub exact: bool,
 }
 
-fn exact(sql: String) -> Option<Translation> {
-    Some(Translation { sql, exact: true })
+/// The library refuses some values, such as a time past midnight. Those are left to DataFusion.
+fn exact(filter: datafusion::error::Result<Filter>, negated: bool) -> Option<Translation> {
+    let filter = match negated {
+        true => filter.ok()?.negated().ok()?,
+        false => filter.ok()?,
+    };
+    Some(Translation {
+        filter,
+        exact: true,
+    })
 }
 
 /// The AND of the parts. Those that are missing make it inexact.
 pub fn all(parts: impl IntoIterator<Item = Option<Translation>>) -> Option<Translation> {
     let mut exact = true;
-    let mut texts = Vec::new();
+    let mut filters = Vec::new();
     for part in parts {
         exact &= part.as_ref().is_some_and(|part| part.exact);
-        texts.extend(part.map(|part| part.sql));
+        filters.extend(part.map(|part| part.filter));
     }
-    let sql = texts.join(" AND ");
-    (!texts.is_empty()).then_some(Translation { sql, exact })
+    let filter = Filter::all(&filters).ok()?;
+    (!filters.is_empty()).then_some(Translation { filter, exact })
 }
 
 fn any(parts: impl IntoIterator<Item = Option<Translation>>) -> Option<Translation> {
     let parts: Vec<_> = parts.into_iter().collect::<Option<_>>()?;
     let exact = parts.iter().all(|part| part.exact);
-    let texts: Vec<_> = parts.into_iter().map(|part| part.sql).collect();
-    let sql = format!("({})", texts.join(" OR "));
-    Some(Translation { sql, exact })
+    let filters: Vec<_> = parts.into_iter().map(|part| part.filter).collect();
+    let filter = Filter::any(&filters).ok()?;
+    Some(Translation { filter, exact })
 }
 
 pub fn translate(expr: &Expr, schema: &Schema) -> Option<Translation> {
@@ -55,7 +65,6 @@ impl Translator<'_> {
     /// wider filter would be a narrower one.
     fn holds(mut self, expr: &Expr, truth: bool) -> Option<Translation> {
         self.depth += 1;
-        let not = |negated: bool| if negated == truth { "NOT " } else { "" };
         match expr {
             _ if self.depth > DEEPEST => None,
             Expr::Not(inner) => self.holds(inner, !truth),
@@ -84,8 +93,8 @@ impl Translator<'_> {
                 self.holds(&both, truth != *negated)
             }
             Expr::IsNull(inner) | Expr::IsNotNull(inner) => {
-                let not = not(matches!(expr, Expr::IsNotNull(_)));
-                exact(format!("{} IS {not}NULL", column(inner, self.schema)?.sql))
+                let test = Filter::is_null(&column(inner, self.schema)?.operand);
+                exact(test, matches!(expr, Expr::IsNotNull(_)) == truth)
             }
             Expr::IsTrue(inner) => self.is(inner, true, truth),
             Expr::IsFalse(inner) => self.is(inner, false, truth),
@@ -98,13 +107,17 @@ impl Translator<'_> {
             }) if !list.is_empty() => {
                 let subject = column(expr, self.schema)?;
                 let items = list.iter().map(|item| literal(item, subject.family));
-                let items = items.collect::<Option<Vec<_>>>()?.join(", ");
-                exact(format!("{} {}IN ({items})", subject.sql, not(*negated)))
+                let items: Vec<_> = items.collect::<Option<_>>()?;
+                exact(Filter::among(&subject.operand, &items), *negated == truth)
             }
-            Expr::Like(like) => self.like(like, not(like.negated)),
+            Expr::Like(like) => self.like(like, like.negated == truth),
             _ => {
                 let flag = column(expr, self.schema).filter(|it| it.family == Family::Boolean)?;
-                exact(format!("{} = {truth}", flag.sql))
+                let value = Operand::boolean(truth);
+                exact(
+                    Filter::compare(&flag.operand, Comparison::Equal, &value),
+                    false,
+                )
             }
         }
     }
@@ -114,44 +127,59 @@ impl Translator<'_> {
         let inner = self.holds(expr, value)?;
         match (truth, inner.exact) {
             (true, _) => Some(inner),
-            (false, true) => exact(format!("({}) IS NOT TRUE", inner.sql)),
+            (false, true) => exact(inner.filter.is_not_true(), false),
             (false, false) => None,
         }
     }
 
     /// DataFusion takes a backslash as an escape, and we don't.
-    fn like(self, like: &Like, not: &str) -> Option<Translation> {
+    fn like(self, like: &Like, negated: bool) -> Option<Translation> {
         let subject = column(&like.expr, self.schema).filter(|it| it.family == Family::String)?;
         let pattern = like.pattern.as_literal()?.try_as_str()??;
-        if like.case_insensitive || like.escape_char.is_some() || pattern.contains(['\\', '\0']) {
+        if like.case_insensitive || like.escape_char.is_some() || pattern.contains('\\') {
             return None;
         }
-        exact(format!("{} {not}LIKE {}", subject.sql, quote(pattern, "'")))
+        exact(
+            Filter::like(&subject.operand, &Operand::text(pattern)),
+            negated,
+        )
     }
 
     fn compare(self, left: &Expr, op: Operator, right: &Expr) -> Option<Translation> {
         use Operator::{Eq, Gt, GtEq, Lt, LtEq, NotEq};
-        if !matches!(op, Eq | NotEq | Lt | LtEq | Gt | GtEq) {
-            return None;
-        }
+        let comparison = match op {
+            Eq => Comparison::Equal,
+            NotEq => Comparison::NotEqual,
+            Lt => Comparison::Less,
+            LtEq => Comparison::LessOrEqual,
+            Gt => Comparison::Greater,
+            GtEq => Comparison::GreaterOrEqual,
+            _ => return None,
+        };
         if left.as_literal().is_some() && right.as_literal().is_none() {
             return self.compare(right, op.swap()?, left);
         }
         let subject = column(left, self.schema)?;
-        let (name, family) = (subject.sql, subject.family);
+        let (subject, family) = (subject.operand, subject.family);
         let other = match column(right, self.schema) {
             Some(other) if other.family != family => return None,
             Some(_) if matches!(family, Family::Float | Family::Other) => return None,
-            Some(other) => other.sql,
+            Some(other) => other.operand,
             None => literal(right, family)?,
         };
-        let sql = format!("{name} {op} {other}");
+        let test = Filter::compare(&subject, comparison, &other);
         // For us every NaN is above all numbers. For DataFusion one with its sign set is below them.
-        let sql = match (family, op) {
-            (Family::Float, Lt | LtEq) => format!("({sql} OR {name} = 'NaN')"),
-            (Family::Float, Gt | GtEq) => sql,
-            _ => return exact(sql),
+        let filter = match (family, op) {
+            (Family::Float, Lt | LtEq) => {
+                let nan = Filter::compare(&subject, Comparison::Equal, &Operand::float(f64::NAN));
+                Filter::any(&[test.ok()?, nan.ok()?]).ok()?
+            }
+            (Family::Float, Gt | GtEq) => test.ok()?,
+            _ => return exact(test, false),
         };
-        Some(Translation { sql, exact: false })
+        Some(Translation {
+            filter,
+            exact: false,
+        })
     }
 }

@@ -11,28 +11,33 @@ use arrow::ffi_stream::FFI_ArrowArrayStream;
 use datafusion::common::{internal_datafusion_err, plan_datafusion_err};
 use datafusion::error::Result;
 
+use crate::builder::Filter;
 use crate::error::call;
 use crate::sys::{self, Handle};
 
 pub type Settings = Vec<(String, String)>;
 
 #[derive(Debug)]
-struct Owned(Handle, unsafe extern "C" fn(Handle));
+pub struct Owned(Handle, unsafe extern "C" fn(Handle));
 
-// SAFETY: contexts, tables, scans and splits can be shared between threads. Options and plans,
+// SAFETY: contexts, tables, filters, scans and splits can be shared between threads. Options and plans,
 // which cannot, never leave the function that makes them.
 unsafe impl Send for Owned {}
 // SAFETY: likewise.
 unsafe impl Sync for Owned {}
 
 impl Owned {
-    fn new(
+    pub fn new(
         release: unsafe extern "C" fn(Handle),
         create: impl FnOnce(*mut Handle, *mut sys::Error) -> c_int,
     ) -> Result<Self> {
         let mut handle = null_mut();
         call(|error| create(&mut handle, error))?;
         Ok(Self(handle, release))
+    }
+
+    pub fn handle(&self) -> Handle {
+        self.0
     }
 }
 
@@ -49,12 +54,12 @@ fn terminated(text: &str) -> Result<CString> {
 
 /// # Safety
 /// `text` is null, or ends with a zero.
-unsafe fn copied(text: *const c_char) -> Option<String> {
+pub unsafe fn copied(text: *const c_char) -> Option<String> {
     // SAFETY: the caller's promise.
     (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }.to_string_lossy().into())
 }
 
-fn options(settings: &Settings) -> Result<Owned> {
+fn options(settings: &Settings, filter: Option<&Filter>) -> Result<Owned> {
     unsafe extern "C" fn warn(_: Handle, message: *const c_char) {
         // SAFETY: the library's text ends with a zero.
         let message = unsafe { copied(message) }.unwrap_or_default();
@@ -66,6 +71,7 @@ fn options(settings: &Settings) -> Result<Owned> {
             sys::lakescan_options_create(out, error)
         })?;
         sys::lakescan_options_set_warning_handler(options.0, warn, null_mut());
+        sys::lakescan_options_set_filter(options.0, filter.map_or(null_mut(), Filter::handle));
         for (key, value) in settings {
             let (key, value) = (terminated(key)?, terminated(value)?);
             call(|error| {
@@ -85,7 +91,7 @@ pub struct Table {
 
 impl Table {
     pub fn open(location: &str, settings: &Settings) -> Result<Self> {
-        let (location, options) = (terminated(location)?, options(settings)?);
+        let (location, options) = (terminated(location)?, options(settings, None)?);
         // SAFETY: the handles are alive, and of the right kinds.
         unsafe {
             let context = Owned::new(sys::lakescan_context_release, |out, error| {
@@ -113,16 +119,21 @@ impl Table {
         Stream::new(|out, error| unsafe { sys::lakescan_table_columns(self.table.0, out, error) })
     }
 
-    pub fn scan(&self, settings: &Settings) -> Result<Scan> {
-        let options = options(settings)?;
+    pub fn scan(&self, settings: &Settings, filter: Option<&Filter>) -> Result<Scan> {
+        let options = options(settings, filter)?;
         // SAFETY: the handles are alive, and of the right kinds.
         Scan::new(|out, error| unsafe {
             sys::lakescan_scan_create(self.table.0, options.0, out, error)
         })
     }
 
-    pub fn scan_splits(&self, splits: &[&Split], settings: &Settings) -> Result<Scan> {
-        let options = options(settings)?;
+    pub fn scan_splits(
+        &self,
+        splits: &[&Split],
+        settings: &Settings,
+        filter: Option<&Filter>,
+    ) -> Result<Scan> {
+        let options = options(settings, filter)?;
         let splits: Vec<Handle> = splits.iter().map(|split| split.0.0).collect();
         let (first, count) = (splits.as_ptr(), splits.len());
         // SAFETY: the handles are alive, and of the right kinds.
@@ -183,10 +194,9 @@ impl Scan {
         Stream::new(|out, error| unsafe { sys::lakescan_scan_files(self.0.0, out, error) })
     }
 
-    pub fn narrow(&self, filter: &str) -> Result<()> {
-        let filter = terminated(filter)?;
-        // SAFETY: the scan is alive, and the library copies the text.
-        call(|error| unsafe { sys::lakescan_scan_narrow(self.0.0, filter.as_ptr(), error) })
+    pub fn tighten(&self, filter: &Filter) -> Result<()> {
+        // SAFETY: both are alive.
+        call(|error| unsafe { sys::lakescan_scan_tighten(self.0.0, filter.handle(), error) })
     }
 
     pub fn metric(&self, name: &CStr) -> usize {

@@ -82,15 +82,18 @@ impl Partition {
         );
         if let Work::Whole(query) = &planned.work {
             settings.extend(query.iter().cloned());
-            return Ok(Some((planned.table.scan(&settings)?, None)));
+            return Ok(Some((
+                planned.table.scan(&settings, planned.filter.as_ref())?,
+                None,
+            )));
         }
         let mut splits: Vec<_> = self.splits().iter().collect();
         let mut pruner = Pruner::new(&self.filters, &planned.schema, self.splits())?;
+        let mut filter = None;
         if let Some(pruner) = &mut pruner {
-            pruner.update(self.splits())?;
+            filter = pruner.update()?.and_then(|update| update.rows);
             let mut ruled_out = pruner.ruled_out.iter();
             splits.retain(|_| ruled_out.next() == Some(&false));
-            settings.extend(pruner.as_sql()?.map(|filter| ("where".into(), filter)));
         }
         let pruned = self.splits().len() - splits.len();
         counter(&self.metrics, DYNAMICALLY_PRUNED, self.index).add(pruned);
@@ -98,7 +101,9 @@ impl Partition {
             return Ok(None);
         }
         Ok(Some((
-            planned.table.scan_splits(&splits, &settings)?,
+            planned
+                .table
+                .scan_splits(&splits, &settings, filter.as_ref())?,
             pruner,
         )))
     }
@@ -115,9 +120,12 @@ impl Partition {
         loop {
             let timer = baseline.elapsed_compute().timer();
             if let Some(pruner) = &mut pruner
-                && let Some(filter) = pruner.update(self.splits())?
+                && let Some(update) = pruner.update()?
             {
-                scan.narrow(&filter)?;
+                let splits = pruner.against(update.ruled_out, self.splits())?;
+                for filter in update.rows.iter().chain(&splits) {
+                    scan.tighten(filter)?;
+                }
             }
             let batch = batches.next_batch();
             mirror.update(scan);

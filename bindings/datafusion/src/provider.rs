@@ -18,10 +18,10 @@ use datafusion::physical_plan::filter::FilterExec;
 use datafusion::physical_plan::projection::ProjectionExec;
 use tokio::sync::OnceCell;
 
+use crate::builder::Filter;
 use crate::error::blocking;
 use crate::exec::{LakescanExec, Planned, Work};
 use crate::handles::{CancelOnDrop, Scan, Settings, Table};
-use crate::operand::quote;
 use crate::{filter, layout};
 
 /// The settings that follow from the query and the session.
@@ -82,7 +82,7 @@ fn column_list(schema: &Schema) -> String {
     let mut seen = HashSet::new();
     let names = schema.fields().iter().map(|field| field.name());
     let names = names.filter(|name| seen.insert(*name));
-    Vec::from_iter(names.map(|name| quote(name, "\""))).join(",")
+    Vec::from_iter(names.map(|name| format!("\"{}\"", name.replace('"', "\"\"")))).join(",")
 }
 
 impl LakescanTable {
@@ -104,7 +104,7 @@ impl LakescanTable {
         let location = location.to_owned();
         blocking(move || {
             let table = Table::open(&location, &settings)?;
-            let schema = table.scan(&Settings::new())?.schema()?;
+            let schema = table.scan(&Settings::new(), None)?.schema()?;
             Ok(Self {
                 schema: Arc::new(layout::with_dictionaries(&schema, &table)?),
                 table: Arc::new(table),
@@ -118,10 +118,11 @@ impl LakescanTable {
     async fn with_scan<T: Send + 'static>(
         &self,
         query: Settings,
+        filter: Option<Filter>,
         work: impl FnOnce(&Scan) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let table = self.table.clone();
-        let scan = blocking(move || table.scan(&query)).await?;
+        let scan = blocking(move || table.scan(&query, filter.as_ref())).await?;
         let _guard = CancelOnDrop(scan.clone());
         blocking(move || work(&scan)).await
     }
@@ -132,7 +133,7 @@ impl LakescanTable {
         if !session.config().collect_statistics() {
             return Precision::Absent;
         }
-        let count = || self.with_scan(Settings::new(), count_rows);
+        let count = || self.with_scan(Settings::new(), None, count_rows);
         let rows = self.rows.get_or_try_init(count).await;
         rows.copied().unwrap_or_default()
     }
@@ -141,15 +142,14 @@ impl LakescanTable {
         &self,
         session: &dyn Session,
         columns: &[usize],
-        filter: Option<String>,
+        filter: Option<Filter>,
         limit: Option<usize>,
     ) -> Result<Arc<dyn ExecutionPlan>> {
         let schema = Arc::new(self.schema.project(columns)?);
         let limit = limit.filter(|&limit| i64::try_from(limit).is_ok());
-        let mut query: Settings = vec![("columns".into(), column_list(&schema))];
-        query.extend(filter.clone().map(|filter| ("where".into(), filter)));
+        let query: Settings = vec![("columns".into(), column_list(&schema))];
         let partitions = session.config().target_partitions().max(1);
-        let plan = self.with_scan(query.clone(), move |scan| {
+        let plan = self.with_scan(query.clone(), filter.clone(), move |scan| {
             let engine = scan.engine();
             if engine == "kernel" {
                 return Ok((engine, Work::Whole(query), Vec::new()));
@@ -215,14 +215,17 @@ impl TableProvider for LakescanTable {
             return plan_err!("the table has {count} columns, so none is {index}");
         }
         let mut residuals = Vec::new();
-        let filter = filter::all(filters.iter().map(|expr| {
+        let mut parts = Vec::new();
+        for expr in filters {
             let translation = filter::translate(expr, &self.schema);
             if !translation.as_ref().is_some_and(|it| it.exact) {
                 residuals.push(expr.clone());
             }
-            translation
-        }));
-        let filter = filter.map(|filter| filter.sql);
+            parts.extend(translation.map(|it| it.filter));
+        }
+        let filter = (!parts.is_empty())
+            .then(|| Filter::all(&parts))
+            .transpose()?;
         let Some(residual) = conjunction(residuals) else {
             return self.plan(session, &wanted, filter, limit).await;
         };
