@@ -1,8 +1,8 @@
 /* Filters built from typed values. Part of lakescan.h, which is the header to include.
  *
  *   const char *name = "price";
- *   lakescan_operand price = {LAKESCAN_OPERAND_COLUMN, .as.column = {&name, 1}};
- *   lakescan_operand ten = {LAKESCAN_OPERAND_INTEGER, .as.integer = 10};
+ *   lakescan_operand price = {LAKESCAN_OPERAND_COLUMN, .content.column = {&name, 1}};
+ *   lakescan_operand ten = {LAKESCAN_OPERAND_INTEGER, .content.integer = 10};
  *   lakescan_filter_compare(&price, LAKESCAN_LESS, &ten, &filter, &error);
  *   lakescan_options_set_filter(options, filter);
  *   lakescan_filter_release(filter);
@@ -24,7 +24,7 @@ extern "C" {
 
 /* ---- Operands: a column or a value ---- */
 
-/* Each names the member of `as` that holds it. The numbers never change. */
+/* Each names the member of `content` that holds it. The numbers never change. */
 typedef enum lakescan_operand_kind {
     LAKESCAN_OPERAND_NULL = 0,
     LAKESCAN_OPERAND_COLUMN = 1,   /* column */
@@ -62,7 +62,7 @@ typedef struct lakescan_operand {
             const char *const *names; /* from the top-level column down; nothing needs quoting */
             size_t depth;
         } column;
-    } as;
+    } content;
 } lakescan_operand;
 
 /* ---- Building ---- */

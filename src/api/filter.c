@@ -16,11 +16,11 @@ _Static_assert((int)LAKESCAN_LESS == LS_LESS && (int)LAKESCAN_EQUAL == LS_EQUAL 
 
 static ls_status take_column(const lakescan_operand *operand, ls_arena *arena, ls_syntax *node,
                              ls_error *error) {
-    const char *const *names = operand->as.column.names;
-    if (!names || operand->as.column.depth == 0) {
+    const char *const *names = operand->content.column.names;
+    if (!names || operand->content.column.depth == 0) {
         return LS_INVALID(error, "a column needs at least one name");
     }
-    *node = (ls_syntax){LS_SYNTAX_COLUMN, .count = operand->as.column.depth};
+    *node = (ls_syntax){LS_SYNTAX_COLUMN, .count = operand->content.column.depth};
     node->names = LS_ARENA_NEW(arena, ls_slice, node->count);
     LS_TRY_ALLOCATE(node->names, error);
     for (size_t i = 0; i < node->count; i++) {
@@ -60,21 +60,21 @@ static ls_status take_value(const lakescan_operand *operand, ls_type *type, ls_v
     }
     switch (type->kind) {
     case LS_NULL: break;
-    case LS_UINT64: value->integer = operand->as.unsigned_integer; break;
-    case LS_DOUBLE: value->real = operand->as.real; break;
+    case LS_UINT64: value->integer = operand->content.unsigned_integer; break;
+    case LS_DOUBLE: value->real = operand->content.real; break;
     case LS_DECIMAL:
-        value->integer =
-            (ls_int128)((ls_uint128)operand->as.decimal.high << 64 | operand->as.decimal.low);
+        value->integer = (ls_int128)((ls_uint128)operand->content.decimal.high << 64 |
+                                     operand->content.decimal.low);
         break;
     case LS_STRING:
     case LS_BINARY:
-        if (!operand->as.bytes.data && operand->as.bytes.length > 0) {
+        if (!operand->content.bytes.data && operand->content.bytes.length > 0) {
             return LS_INVALID(error, "an operand has a length, but no bytes");
         }
-        value->bytes = (ls_slice){operand->as.bytes.data ? operand->as.bytes.data : "",
-                                  operand->as.bytes.length};
+        value->bytes = (ls_slice){operand->content.bytes.data ? operand->content.bytes.data : "",
+                                  operand->content.bytes.length};
         break;
-    default: value->integer = operand->as.integer;
+    default: value->integer = operand->content.integer;
     }
     LS_TRY(ls_typed_check_scale(*type, error));
     return ls_typed_check(*type, *value, error);
@@ -202,7 +202,8 @@ static ls_status build_like(lakescan_filter *made, const lakescan_operand *colum
     LS_TRY(start_root(made, LS_SYNTAX_LIKE, escape ? 3 : 2, error));
     LS_TRY(ls_operand_take_column(column, &made->arena, made->syntax.children, error));
     if (escape) {
-        const lakescan_operand text = {LAKESCAN_OPERAND_TEXT, .as.bytes = {escape, strlen(escape)}};
+        const lakescan_operand text = {LAKESCAN_OPERAND_TEXT,
+                                       .content.bytes = {escape, strlen(escape)}};
         LS_TRY(set_child(made, 2, &text, error));
     }
     return set_child(made, 1, pattern, error);
@@ -224,7 +225,7 @@ static ls_status build_contains(lakescan_filter *made, const lakescan_operand *c
     ls_text_add(&text, place == LAKESCAN_AT_START ? "" : "%");
     ls_like_escape(value.bytes, &text);
     ls_text_add(&text, place == LAKESCAN_AT_END ? "" : "%");
-    const lakescan_operand pattern = {part->kind, .as.bytes = {text.data, text.length}};
+    const lakescan_operand pattern = {part->kind, .content.bytes = {text.data, text.length}};
     const ls_status status = text.failed
                                  ? LS_OUT_OF_MEMORY(error)
                                  : build_like(made, column, &pattern, LS_LIKE_ESCAPE, error);

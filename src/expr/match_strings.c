@@ -188,7 +188,7 @@ static inline ls_slice string_at(const strings *from, size_t row) {
 static inline bool are_equal(ls_slice a, ls_slice b) {
     const uint64_t difference = (load_head(a.data) ^ load_head(b.data)) & head_mask(a.length);
     const bool alike = (a.length == b.length) & (difference == 0);
-    return alike & (a.length > 8) ? memcmp(a.data, b.data, a.length) == 0 : alike;
+    return (alike & (a.length > 8)) ? memcmp(a.data, b.data, a.length) == 0 : alike;
 }
 
 static inline bool is_below(ls_slice a, ls_slice b) {

@@ -111,9 +111,9 @@ static lakescan_status keep_all(void *state, const struct ArrowSchema *type,
 }
 
 static lakescan_status create_built_scan(handles *self, const char *name) {
-    const lakescan_operand column = {LAKESCAN_OPERAND_COLUMN, .as.column = {&name, 1}};
-    const lakescan_operand ends[] = {{LAKESCAN_OPERAND_FLOAT, .as.real = -1e9},
-                                     {LAKESCAN_OPERAND_TEXT, .as.bytes = {"1e9", 3}}};
+    const lakescan_operand column = {LAKESCAN_OPERAND_COLUMN, .content.column = {&name, 1}};
+    const lakescan_operand ends[] = {{LAKESCAN_OPERAND_FLOAT, .content.real = -1e9},
+                                     {LAKESCAN_OPERAND_TEXT, .content.bytes = {"1e9", 3}}};
     int64_t keys[300];
     for (size_t i = 0; i < LS_COUNT(keys); i++) {
         keys[i] = -7 - 100000 * (int64_t)i;
