@@ -6,7 +6,7 @@ set(layers os base simd column expr store file scan exec)
 if(table_formats)
   list(APPEND layers table ${table_formats})
 endif()
-list(APPEND layers api)
+list(APPEND layers catalog api)
 
 set(objects "")
 foreach(layer IN LISTS layers)

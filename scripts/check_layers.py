@@ -21,6 +21,7 @@ LAYERS = [
     "src/scan",
     "src/exec",
     "src/table",
+    "src/catalog",
     "src/api",
 ]
 FRONTS = ["cli", "examples"]

@@ -3,15 +3,15 @@
 
 #include "api/formats.h"
 #include "api/handles.h"
+#include "catalog/store_settings.h"
 
 static ls_status connect_to(lakescan_catalog *catalog, const char *url,
                             const lakescan_options *options, ls_error *error) {
     lakescan_context *context = catalog->context;
     ls_session session;
-    LS_TRY(ls_format_with_catalog(&catalog->format, error));
     LS_TRY(ls_context_inherit(context, &context->settings, options, &catalog->settings, error));
     LS_TRY(ls_session_start(context, &catalog->settings, &session, error));
-    return catalog->format->open_catalog(&session.runtime, url, &catalog->catalog, error);
+    return ls_catalog_open(&session.runtime, url, &catalog->catalog, error);
 }
 
 lakescan_status lakescan_catalog_open(lakescan_context *context, const char *url,
@@ -51,17 +51,35 @@ void lakescan_catalog_release(lakescan_catalog *catalog) {
     free(catalog);
 }
 
-static ls_status open_table(const lakescan_catalog *catalog, const char *identifier,
-                            ls_settings *settings, lakescan_table **table, ls_error *error) {
-    ls_session session;
-    const char *location = NULL;
-    if (!settings->values[LS_SETTING_TABLE_FORMAT]) {
-        LS_TRY(ls_settings_set(settings, "table_format", catalog->format->name, error));
+static ls_status take_table(const ls_catalog *catalog, ls_catalog_table *found,
+                            const ls_runtime *runtime, ls_settings *settings, ls_error *error) {
+    if (found->format && !settings->values[LS_SETTING_TABLE_FORMAT]) {
+        const ls_table_format *format = NULL;
+        if (ls_format_find(found->format, &format, error) != LAKESCAN_OK) {
+            return LS_UNSUPPORTED(error, "this build does not read its format, %s", found->format);
+        }
+        LS_TRY(ls_settings_set(settings, "table_format", format->name, error));
     }
-    LS_TRY(ls_session_start(catalog->context, settings, &session, error));
-    LS_TRY(catalog->catalog->find(catalog->catalog, &session.runtime, identifier,
-                                  &settings->storage, &location, error));
-    return ls_table_open(catalog->context, location, settings, NULL, table, error);
+    return ls_catalog_take_settings(catalog, found, runtime, &settings->storage, error);
+}
+
+static ls_status open_table(const lakescan_catalog *handle, const char *identifier,
+                            ls_settings *settings, lakescan_table **table, ls_error *error) {
+    ls_catalog *catalog = handle->catalog;
+    ls_catalog_table *found = NULL;
+    ls_session session;
+    LS_TRY(ls_session_start(handle->context, settings, &session, error));
+    ls_status status = catalog->find(catalog, &session.runtime, identifier, &found, error);
+    if (status == LAKESCAN_OK) {
+        status = take_table(catalog, found, &session.runtime, settings, error);
+    }
+    if (status == LAKESCAN_OK) {
+        status = ls_table_open(handle->context, found->location, settings, NULL, table, error);
+    } else {
+        ls_error_prefix(error, "%s in the catalog at %s", identifier, catalog->url);
+    }
+    ls_catalog_table_release(found);
+    return status;
 }
 
 lakescan_status lakescan_catalog_open_table(const lakescan_catalog *catalog, const char *identifier,

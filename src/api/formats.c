@@ -50,16 +50,6 @@ ls_status ls_format_find(const char *name, const ls_table_format **format, ls_er
     return LAKESCAN_INVALID_ARGUMENT;
 }
 
-ls_status ls_format_with_catalog(const ls_table_format **format, ls_error *error) {
-    for (const ls_table_format *const *known = FORMATS; *known; known++) {
-        if ((*known)->open_catalog) {
-            *format = *known;
-            return LAKESCAN_OK;
-        }
-    }
-    return LS_UNSUPPORTED(error, "this build reads no table format that has catalogs");
-}
-
 static void anticipate(const ls_runtime *runtime, const ls_table_format *format, const char *folder,
                        bool with_file) {
     ls_text location = {0};

@@ -15,6 +15,4 @@ ls_status ls_format_detect(const ls_runtime *runtime, const char *location,
 void ls_format_anticipate(const ls_runtime *runtime, const ls_table_format *format,
                           const char *location);
 
-ls_status ls_format_with_catalog(const ls_table_format **format, ls_error *error);
-
 #endif

@@ -60,9 +60,6 @@ typedef struct ls_table_format {
     /* Adds rows of (version, timestamp, operation, details). NULL if there is no history. */
     ls_status (*history)(const ls_runtime *runtime, const ls_table *table, ls_report *report,
                          ls_error *error);
-    /* Connects to a catalog of tables of this format. May be NULL. */
-    ls_status (*open_catalog)(const ls_runtime *runtime, const char *url, ls_catalog **catalog,
-                              ls_error *error);
 } ls_table_format;
 
 /* One data file as a table. */

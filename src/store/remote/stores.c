@@ -19,7 +19,7 @@ enum {
 /* The locations that share credentials. */
 struct ls_scope {
     const ls_site *site; /* the first that needed them */
-    const char *prefix;  /* of a catalog's grant, or the site's root */
+    const char *prefix;  /* of a catalog's credentials, or the site's root */
     ls_keeper keeper;
     struct ls_scope *next;
 };
@@ -173,9 +173,9 @@ static ls_status find_site(ls_stores *stores, const ls_address *address, ls_site
 }
 
 void ls_stores_explain_denial(const ls_stores *stores, ls_error *error) {
-    const ls_grant *grant = stores->given.grant;
-    if (grant && grant->denial_cause) {
-        ls_error_prefix(error, "%s", grant->denial_cause);
+    const ls_grant *vended = stores->given.grant;
+    if (vended && vended->denial_cause) {
+        ls_error_prefix(error, "%s", vended->denial_cause);
     }
 }
 
@@ -199,15 +199,15 @@ static ls_status find_credentials(void *state, const ls_runtime *runtime, ls_cre
     return status;
 }
 
-/* The longest of the grant's prefixes that the address starts with, or NULL. */
-static const char *granted_prefix(const ls_grant *grant, const ls_address *address) {
+/* The longest of the prefixes of a catalog's credentials that the address starts with, or NULL. */
+static const char *vended_prefix(const ls_grant *vended, const ls_address *address) {
     const char *best = NULL;
     size_t longest = 0;
-    for (size_t i = 0; grant && i < grant->scope_count; i++) {
-        const ls_address prefix = ls_address_of(grant->scopes[i]);
+    for (size_t i = 0; vended && i < vended->scope_count; i++) {
+        const ls_address prefix = ls_address_of(vended->scopes[i]);
         if (ls_address_same_bucket(&prefix, address) && strlen(prefix.key) >= longest &&
             ls_slice_starts_with(ls_slice_of(address->key), prefix.key)) {
-            best = grant->scopes[i];
+            best = vended->scopes[i];
             longest = strlen(prefix.key);
         }
     }
@@ -217,7 +217,7 @@ static const char *granted_prefix(const ls_grant *grant, const ls_address *addre
 static ls_status find_keeper(ls_stores *stores, const ls_address *address, ls_target *target,
                              ls_error *error) {
     const ls_site *site = target->site;
-    const char *prefix = granted_prefix(stores->given.grant, address);
+    const char *prefix = vended_prefix(stores->given.grant, address);
     const bool by_prefix = stores->given.grant || stores->given.provider.provide;
     prefix = prefix ? prefix : site->root;
     struct ls_scope *scope = stores->scopes;

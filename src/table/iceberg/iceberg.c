@@ -5,7 +5,6 @@
 #include "table/iceberg/metadata_file.h"
 #include "table/iceberg/payload.h"
 #include "table/iceberg/planner.h"
-#include "table/iceberg/rest/client.h"
 #include "table/iceberg/window.h"
 
 static ls_status plan(const ls_runtime *runtime, const ls_table *table, const ls_query *query,
@@ -112,5 +111,4 @@ const ls_table_format ls_iceberg_format = {
     .prefetch_payload = ls_iceberg_prefetch_payload,
     .describe = describe,
     .history = history,
-    .open_catalog = ls_rest_open,
 };

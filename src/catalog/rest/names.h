@@ -1,8 +1,8 @@
 /* The names of a catalog's namespaces and tables. */
-#ifndef LS_TABLE_ICEBERG_REST_NAMES_H
-#define LS_TABLE_ICEBERG_REST_NAMES_H
+#ifndef LS_CATALOG_REST_NAMES_H
+#define LS_CATALOG_REST_NAMES_H
 
-#include "table/iceberg/rest/client.h"
+#include "catalog/rest/client.h"
 
 ls_status ls_rest_list(ls_catalog *catalog, const ls_runtime *runtime, const char *parent,
                        bool tables, ls_report *report, ls_error *error);

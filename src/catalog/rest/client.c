@@ -1,11 +1,11 @@
-#include "table/iceberg/rest/client.h"
+#include "catalog/rest/client.h"
 
 #include <stdlib.h>
 
+#include "catalog/rest/names.h"
+#include "catalog/rest/table.h"
 #include "store/net/url.h"
 #include "store/remote/stores.h"
-#include "table/iceberg/rest/grant.h"
-#include "table/iceberg/rest/names.h"
 
 #define DELEGATION_HEADER "X-Iceberg-Access-Delegation"
 
@@ -57,7 +57,7 @@ static bool holds_back_headers(const ls_rest *rest) {
     ls_url own;
     ls_url other;
     return server && rest->options.values[LS_CATALOG_HEADERS] &&
-           !(ls_url_parse(rest->url, &own) && ls_url_parse(server, &other) &&
+           !(ls_url_parse(rest->base.url, &own) && ls_url_parse(server, &other) &&
              ls_url_same_origin(&own, &other));
 }
 
@@ -79,7 +79,7 @@ static ls_status sign_in(const ls_rest *rest, ls_search *search, const char *cre
     if (options[LS_CATALOG_TOKEN_ENDPOINT]) {
         ls_text_add(&message.url, options[LS_CATALOG_TOKEN_ENDPOINT]);
     } else {
-        ls_text_format(&message.url, "%s/v1/oauth/tokens", rest->url);
+        ls_text_format(&message.url, "%s/v1/oauth/tokens", rest->base.url);
     }
     ls_url_add_parameter(&message.body, "grant_type", "client_credentials");
     if (colon) {
@@ -205,13 +205,13 @@ ls_slice ls_rest_setting(const ls_rest *rest, const char *key, const char *given
 static ls_status configure(ls_rest *rest, const ls_runtime *runtime, ls_error *error) {
     const char *warehouse = rest->options.values[LS_CATALOG_WAREHOUSE];
     ls_text text = {0};
-    ls_text_format(&text, "%s/v1/config%s", rest->url, warehouse ? "?" : "");
+    ls_text_format(&text, "%s/v1/config%s", rest->base.url, warehouse ? "?" : "");
     ls_url_add_parameter(&text, "warehouse", warehouse);
     const ls_status status = ls_rest_get(rest, runtime, &text, false, &rest->configuration, error);
     ls_text_clear(&text);
     const ls_slice prefix = ls_without_end_slashes(
         ls_rest_setting(rest, "prefix", rest->options.values[LS_CATALOG_PREFIX]));
-    ls_text_format(&text, "%s/v1%s", rest->url, prefix.length ? "/" : "");
+    ls_text_format(&text, "%s/v1%s", rest->base.url, prefix.length ? "/" : "");
     ls_url_encode(prefix, "/%:", &text);
     rest->routes = ls_arena_adopt(&rest->arena, &text);
     const ls_slice separator = ls_rest_setting(rest, "namespace-separator", NULL);
@@ -230,8 +230,8 @@ static ls_status start(ls_rest *rest, const ls_runtime *runtime, const char *url
         return LS_INVALID(error,
                           "a catalog is an http:// or https:// URL, without a password or a query");
     }
-    rest->url = ls_arena_copy(&rest->arena, ls_without_end_slashes(ls_slice_of(url)));
-    LS_TRY_ALLOCATE(rest->url, error);
+    rest->base.url = ls_arena_copy(&rest->arena, ls_without_end_slashes(ls_slice_of(url)));
+    LS_TRY_ALLOCATE(rest->base.url, error);
     LS_TRY(ls_store_options_overlay(&rest->options, &runtime->stores->given, error));
     const bool given =
         options[LS_OPTION_TOKEN] || options[LS_CATALOG_TOKEN] || options[LS_CATALOG_CREDENTIAL];
@@ -241,7 +241,7 @@ static ls_status start(ls_rest *rest, const ls_runtime *runtime, const char *url
     }
     const ls_status status = configure(rest, runtime, error);
     if (status != LAKESCAN_OK) {
-        ls_error_prefix(error, "the catalog at %s", rest->url);
+        ls_error_prefix(error, "the catalog at %s", rest->base.url);
     }
     return status;
 }
@@ -250,7 +250,7 @@ ls_status ls_rest_open(const ls_runtime *runtime, const char *url, ls_catalog **
                        ls_error *error) {
     ls_rest *made = calloc(1, sizeof *made);
     LS_TRY_ALLOCATE(made, error);
-    made->base = (ls_catalog){ls_rest_list, ls_rest_find, ls_rest_release};
+    made->base = (ls_catalog){ls_rest_list, ls_rest_find, .release = ls_rest_release};
     made->references = 1;
     made->keeper.find = find_token;
     made->keeper.state = made;

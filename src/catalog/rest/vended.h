@@ -1,7 +1,7 @@
 /* The credentials in one of a catalog's `config` objects, under the keys of Iceberg's Java client
  * and of pyiceberg. */
-#ifndef LS_TABLE_ICEBERG_REST_VENDED_H
-#define LS_TABLE_ICEBERG_REST_VENDED_H
+#ifndef LS_CATALOG_REST_VENDED_H
+#define LS_CATALOG_REST_VENDED_H
 
 #include "base/json.h"
 #include "store/address.h"

@@ -1,4 +1,4 @@
-#include "table/iceberg/rest/names.h"
+#include "catalog/rest/names.h"
 
 #include "store/net/url.h"
 #include "store/paging.h"
@@ -243,7 +243,7 @@ ls_status ls_rest_list(ls_catalog *catalog, const ls_runtime *runtime, const cha
         status = list_under(&list, &(listing){&start, .tables = tables && parent});
     }
     if (status != LAKESCAN_OK) {
-        ls_error_prefix(error, "the catalog at %s", list.rest->url);
+        ls_error_prefix(error, "the catalog at %s", list.rest->base.url);
     }
     ls_arena_free(&arena);
     return status;

@@ -1,9 +1,9 @@
 /* A session with an Iceberg REST catalog: its configuration, its token, and requests to it. */
-#ifndef LS_TABLE_ICEBERG_REST_CLIENT_H
-#define LS_TABLE_ICEBERG_REST_CLIENT_H
+#ifndef LS_CATALOG_REST_CLIENT_H
+#define LS_CATALOG_REST_CLIENT_H
 
 #include "base/json.h"
-#include "scan/catalog.h"
+#include "catalog/catalog.h"
 #include "store/remote/credentials.h"
 
 /* Start from {0}. */
@@ -21,7 +21,6 @@ typedef struct ls_rest {
     ls_store_options options;
     ls_keeper keeper;
     ls_arena arena;
-    const char *url;             /* as the user gave it */
     const char *routes;          /* what the paths of namespaces and tables follow */
     const char *separator;       /* of a namespace's levels, encoded */
     ls_rest_reply configuration; /* its defaults and overrides */

@@ -1,4 +1,4 @@
-#include "table/iceberg/rest/vended.h"
+#include "catalog/rest/vended.h"
 
 static const struct {
     const char *key;

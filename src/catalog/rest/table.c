@@ -1,0 +1,281 @@
+#include "catalog/rest/table.h"
+
+#include <stdlib.h>
+
+#include "catalog/rest/names.h"
+#include "catalog/rest/vended.h"
+#include "os/clock.h"
+#include "store/net/url.h"
+#include "store/remote/stores.h"
+
+typedef struct rest_table {
+    ls_catalog_table base;
+    ls_rest *rest;
+    ls_text url; /* of the table */
+    ls_rest_reply reply;
+    ls_arena arena;
+    ls_slice account; /* of its location, in Azure */
+} rest_table;
+
+/* The table's own place in that cloud. */
+static ls_recipient home_of(const rest_table *self, ls_store_kind kind) {
+    return (ls_recipient){kind, self->account, .own = true};
+}
+
+static const ls_json *first_credential(const ls_json *root) {
+    return ls_json_members(ls_json_get(root, "storage-credentials"), LS_JSON_ARRAY);
+}
+
+static ls_recipient recipient_of(const rest_table *self, const char *scope) {
+    const ls_address address = ls_address_of(scope);
+    if (!address.account.data) {
+        return home_of(self, address.kind);
+    }
+    return (ls_recipient){address.kind, address.account,
+                          .own = ls_slice_equal(address.account, self->account)};
+}
+
+static bool is_closer(ls_slice prefix, size_t longest, const char *scope) {
+    return prefix.length > longest && prefix.length <= strlen(scope) &&
+           memcmp(scope, prefix.data, prefix.length) == 0;
+}
+
+/* Of those with credentials for the recipient: that with the scope's longest prefix, else the
+ * table's, else any. NULL if there is none. */
+static const ls_json *config_for(const ls_json *root, const char *scope,
+                                 const ls_recipient *recipient) {
+    const ls_json *found = ls_json_get(root, "config");
+    found = ls_vended_in(found, recipient).usable ? found : NULL;
+    size_t longest = 0;
+    for (const ls_json *item = first_credential(root); item; item = item->next) {
+        const ls_json *config = ls_json_get(item, "config");
+        const ls_slice prefix = ls_json_get_string(item, "prefix");
+        const bool closer = is_closer(prefix, longest, scope);
+        if ((!found || closer) && ls_vended_in(config, recipient).usable) {
+            found = config;
+            longest = closer ? prefix.length : longest;
+        }
+    }
+    return found;
+}
+
+static bool vends(const rest_table *self, const ls_json *root, const char *scope) {
+    const ls_recipient recipient = recipient_of(self, scope);
+    return config_for(root, scope, &recipient) != NULL;
+}
+
+static ls_status take_credentials(const rest_table *self, const ls_json *root, const char *scope,
+                                  ls_store_options *out, int64_t *expires, ls_error *error) {
+    const ls_recipient recipient = recipient_of(self, scope);
+    ls_vended vended = ls_vended_in(config_for(root, scope, &recipient), &recipient);
+    if (!vended.usable && self->base.stores[recipient.kind].anonymous) {
+        vended.values[LS_OPTION_ANONYMOUS] = ls_slice_of("true");
+    }
+    for (ls_option option = 0; option < LS_OPTION_COUNT; option++) {
+        LS_TRY(ls_store_options_put(out, option, vended.values[option], error));
+    }
+    *expires = vended.expires;
+    return LAKESCAN_OK;
+}
+
+/* Every catalog vends afresh with the table, while few have the route for credentials alone. */
+static ls_status renew(const ls_provider *provider, const ls_runtime *runtime, const char *scope,
+                       ls_store_options *out, int64_t *expires, ls_error *error) {
+    const rest_table *self = provider->state;
+    if (!vends(self, self->reply.root, scope)) {
+        return take_credentials(self, self->reply.root, scope, out, expires, error);
+    }
+    ls_rest_reply reply = {0};
+    ls_status status = ls_rest_get(self->rest, runtime, &self->url, true, &reply, error);
+    if (status == LAKESCAN_OK) {
+        status = vends(self, reply.root, scope)
+                     ? take_credentials(self, reply.root, scope, out, expires, error)
+                     : LS_FAIL(error, LAKESCAN_DENIED, "it no longer vends any");
+    }
+    ls_rest_reply_free(&reply);
+    return status;
+}
+
+static ls_status provide(const ls_provider *provider, const ls_runtime *runtime, const char *scope,
+                         ls_store_options *out, int64_t *expires, ls_error *error) {
+    const rest_table *self = provider->state;
+    LS_TRY(take_credentials(self, self->reply.root, scope, out, expires, error));
+    return !*expires || *expires > ls_wall_clock()
+               ? LAKESCAN_OK
+               : renew(provider, runtime, scope, out, expires, error);
+}
+
+static void free_table(ls_grant *base) {
+    rest_table *self = (rest_table *)base;
+    ls_rest_release(&self->rest->base);
+    ls_text_free(&self->url);
+    ls_rest_reply_free(&self->reply);
+    ls_arena_free(&self->arena);
+    free(self);
+}
+
+/* The config that has the credentials for the table's own place in that cloud, or NULL. */
+static const ls_json *home_config(const rest_table *self, ls_store_kind kind) {
+    const ls_recipient home = home_of(self, kind);
+    return config_for(self->reply.root, self->base.location, &home);
+}
+
+/* What the catalog says of this table, or else of all. */
+static ls_slice table_setting(const rest_table *self, const char *key) {
+    const ls_slice value = ls_json_get_string(ls_json_get(self->reply.root, "config"), key);
+    return value.data ? value : ls_rest_setting(self->rest, key, NULL);
+}
+
+/* What the catalog says beside those credentials or, if there are none, for the longest prefix of
+ * the table's location; or else of the table, or else of all. */
+static ls_slice store_setting(const rest_table *self, ls_store_kind kind, const char *key) {
+    const ls_json *vending = home_config(self, kind);
+    ls_slice value = ls_json_get_string(vending, key);
+    size_t longest = 0;
+    for (const ls_json *item = first_credential(self->reply.root); !vending && item;
+         item = item->next) {
+        const ls_slice prefix = ls_json_get_string(item, "prefix");
+        const ls_slice own = ls_json_get_string(ls_json_get(item, "config"), key);
+        if (own.data && is_closer(prefix, longest, self->base.location)) {
+            value = own;
+            longest = prefix.length;
+        }
+    }
+    return value.data ? value : table_setting(self, key);
+}
+
+static bool is_true(ls_slice value) {
+    return ls_slice_equal_ignoring_case(value, ls_slice_of("true"));
+}
+
+static ls_slice either_setting(const rest_table *self, ls_store_kind kind, const char *key,
+                               const char *other) {
+    const ls_slice value = store_setting(self, kind, key);
+    return value.length ? value : store_setting(self, kind, other);
+}
+
+/* A location such as abfs://CONTAINER/PATH leaves the account to a setting, the user's first. */
+static ls_status find_account(rest_table *self, const ls_runtime *runtime, ls_error *error) {
+    const ls_address address = ls_address_of(self->base.location);
+    self->account = address.account;
+    if (address.kind != LS_STORE_AZURE || address.account.data) {
+        return LAKESCAN_OK;
+    }
+    const char *given = runtime->stores->given.values[LS_AZURE_ACCOUNT];
+    self->base.account = either_setting(self, LS_STORE_AZURE, "adls.account-name",
+                                        "adls.auth.shared-key.account.name");
+    const ls_slice account = given ? ls_slice_of(given) : self->base.account;
+    if (account.length > 0) {
+        self->account = (ls_slice){ls_arena_copy(&self->arena, account), account.length};
+        LS_TRY_ALLOCATE(self->account.data, error);
+    }
+    return LAKESCAN_OK;
+}
+
+static ls_slice azure_endpoint(const rest_table *self) {
+    if (ls_address_of(self->base.location).kind != LS_STORE_AZURE) {
+        return (ls_slice){0}; /* it would be one account's, and the table has none */
+    }
+    const ls_json *all = self->rest->configuration.root;
+    const ls_json *configs[] = {home_config(self, LS_STORE_AZURE),
+                                ls_json_get(self->reply.root, "config"),
+                                ls_json_get(all, "overrides"), ls_json_get(all, "defaults")};
+    const ls_recipient home = home_of(self, LS_STORE_AZURE);
+    ls_slice endpoint = {0};
+    for (size_t i = 0; i < LS_COUNT(configs) && endpoint.length == 0; i++) {
+        endpoint = ls_vended_azure_endpoint(configs[i], &home);
+    }
+    return endpoint;
+}
+
+/* The user's own credentials may serve all the same, so this is told only if they don't. */
+static const char *denial_cause_of(const rest_table *self) {
+    const bool signs = is_true(store_setting(self, LS_STORE_S3, "s3.remote-signing-enabled")) ||
+                       store_setting(self, LS_STORE_S3, "s3.signer").length > 0;
+    return signs && ls_address_of(self->base.location).kind == LS_STORE_S3 &&
+                   !home_config(self, LS_STORE_S3)
+               ? "the catalog expects remote signing (s3.remote-signing-enabled), which is not "
+                 "supported"
+               : NULL;
+}
+
+static void describe_stores(rest_table *self) {
+    ls_catalog_table *table = &self->base;
+    table->region = either_setting(self, LS_STORE_S3, "s3.region", "client.region");
+    table->path_style = store_setting(self, LS_STORE_S3, "s3.path-style-access");
+    table->user_project = store_setting(self, LS_STORE_GCS, "gcs.user-project");
+    table->stores[LS_STORE_S3].endpoint = store_setting(self, LS_STORE_S3, "s3.endpoint");
+    table->stores[LS_STORE_AZURE].endpoint = azure_endpoint(self);
+    table->stores[LS_STORE_GCS].endpoint = store_setting(self, LS_STORE_GCS, "gcs.service.host");
+    table->stores[LS_STORE_GCS].anonymous =
+        is_true(store_setting(self, LS_STORE_GCS, "gcs.no-auth"));
+    for (ls_store_kind kind = LS_STORE_S3; kind < LS_STORE_KINDS; kind++) {
+        table->stores[kind].has_credentials = home_config(self, kind) != NULL;
+    }
+    table->credentials.denial_cause = denial_cause_of(self);
+}
+
+/* Reading the files as they are would show rows or values that the catalog withholds. */
+static ls_status check_unrestricted(const rest_table *self, ls_error *error) {
+    const ls_json *root = self->reply.root;
+    for (const ls_json *rule =
+             ls_json_members(ls_json_get(root, "read-restrictions"), LS_JSON_OBJECT);
+         rule; rule = rule->next) {
+        if (rule->kind != LS_JSON_NULL && (rule->kind != LS_JSON_ARRAY || rule->count > 0)) {
+            return LS_UNSUPPORTED(error, "its read restriction, %.*s, is not supported",
+                                  LS_SLICE_SHOWN(rule->key));
+        }
+    }
+    return ls_slice_equal_ignoring_case(table_setting(self, "scan-planning-mode"),
+                                        ls_slice_of("server"))
+               ? LS_UNSUPPORTED(error, "scans that the server must plan are not supported")
+               : LAKESCAN_OK;
+}
+
+static ls_status load(rest_table *self, const ls_runtime *runtime, const char *identifier,
+                      ls_error *error) {
+    LS_TRY(ls_rest_table_url(self->rest, identifier, &self->url, error));
+    LS_TRY(ls_rest_get(self->rest, runtime, &self->url, true, &self->reply, error));
+    const ls_json *root = self->reply.root;
+    const ls_slice location = ls_json_get_string(root, "metadata-location");
+    if (location.length == 0 || memchr(location.data, 0, location.length) ||
+        !ls_json_get(root, "metadata")) {
+        return LS_FAIL(error, LAKESCAN_IO, "the reply has no metadata, or no metadata-location");
+    }
+    LS_TRY(check_unrestricted(self, error));
+    char *copy = ls_arena_copy(&self->arena, location);
+    LS_TRY_ALLOCATE(copy, error);
+    /* The location is only shown and put in splits, since the metadata came with the reply. */
+    if (ls_has_secret_query(copy)) {
+        *strchr(copy, '?') = '\0';
+    }
+    self->base.location = copy;
+    self->base.metadata = ls_text_slice(&self->reply.body);
+    const char **scopes = NULL;
+    for (const ls_json *item = first_credential(root); item; item = item->next) {
+        const char *prefix = ls_arena_copy(&self->arena, ls_json_get_string(item, "prefix"));
+        scopes =
+            ls_arena_grow(&self->arena, scopes, self->base.credentials.scope_count, sizeof *scopes);
+        LS_TRY_ALLOCATE(prefix && scopes, error);
+        scopes[self->base.credentials.scope_count++] = prefix;
+    }
+    self->base.credentials.scopes = scopes;
+    LS_TRY(find_account(self, runtime, error));
+    describe_stores(self);
+    return LAKESCAN_OK;
+}
+
+ls_status ls_rest_find(ls_catalog *catalog, const ls_runtime *runtime, const char *identifier,
+                       ls_catalog_table **table, ls_error *error) {
+    rest_table *made = calloc(1, sizeof *made);
+    LS_TRY_ALLOCATE(made, error);
+    made->base.format = "iceberg";
+    made->base.credentials = (ls_grant){.provider = {provide, .state = made},
+                                        .renewer = {renew, .state = made},
+                                        .references = 1,
+                                        .free = free_table};
+    made->rest = (ls_rest *)catalog;
+    made->rest->references++;
+    *table = &made->base;
+    return load(made, runtime, identifier, error);
+}
