@@ -19,12 +19,14 @@ ls_status ls_array_create(ls_type type, size_t length, size_t child_count, ls_ar
 
 ls_array *ls_array_retain(ls_array *array) {
     if (array) {
+        assert(array->references > 0);
         atomic_fetch_add_explicit(&array->references, 1, memory_order_relaxed);
     }
     return array;
 }
 
 void ls_array_release(ls_array *array) {
+    assert(!array || array->references > 0);
     if (!array || atomic_fetch_sub(&array->references, 1) != 1) {
         return;
     }
@@ -54,6 +56,7 @@ ls_status ls_array_share(const ls_array *array, size_t child_count, ls_array **o
 }
 
 void ls_array_set_validity(const ls_runtime *runtime, ls_array *array, ls_buffer *validity) {
+    assert(validity->capacity >= ls_bits_bytes(array->length));
     const uint64_t *bits = LS_BUFFER_AS(validity, const uint64_t);
     array->null_count = array->length - runtime->kernels->count_bits(bits, array->length);
     ls_buffer_release(array->validity);
@@ -72,6 +75,7 @@ ls_status ls_array_spread_offsets(const ls_runtime *runtime, ls_array *array, ls
     LS_TRY(ls_buffer_create(runtime->account, (array->length + 1) * sizeof(int32_t),
                             &array->offsets, error));
     const uint64_t *validity = ls_array_validity(array);
+    assert(validity);
     const int32_t *next = LS_BUFFER_AS(dense, const int32_t);
     int32_t *offsets = LS_BUFFER_AS(array->offsets, int32_t);
     offsets[0] = 0;

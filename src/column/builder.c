@@ -50,6 +50,7 @@ ls_status ls_builder_append(ls_builder *builder, const ls_value *value, ls_error
 }
 
 ls_status ls_builder_finish(ls_builder *builder, ls_array **array, ls_error *error) {
+    assert(!ls_type_is_nested(builder->type));
     /* This null is a dictionary's entry past the end, and makes sure that the buffers exist. */
     LS_TRY(ls_builder_append(builder, NULL, error));
     LS_TRY(ls_array_create(builder->type, builder->length - 1, 0, array, error));

@@ -33,6 +33,7 @@ static size_t slot_width(const ls_array *array) {
 
 static ls_status create_like(const ls_array *array, size_t length, ls_array **out,
                              ls_error *error) {
+    assert(array->layout != LS_LAYOUT_VIEW);
     LS_TRY(ls_array_create(array->type, length, array->child_count, out, error));
     (*out)->layout = array->layout;
     (*out)->dictionary = ls_array_retain(array->dictionary);
@@ -137,6 +138,8 @@ ls_status ls_array_take(const ls_runtime *runtime, const ls_array *array, const 
 
 ls_status ls_array_flatten(const ls_runtime *runtime, const ls_array *array, size_t most_bytes,
                            ls_array **out, ls_error *error) {
+    assert(array->layout == LS_LAYOUT_DICTIONARY);
+    assert(array->dictionary->layout == LS_LAYOUT_PLAIN && !array->dictionary->validity);
     const ls_array *dictionary = array->dictionary;
     const choice rows = {ls_array_codes(array), array->length, dictionary->length + 1,
                          dictionary->longest, LS_MIN(most_bytes, INT32_MAX)};
@@ -167,6 +170,7 @@ static ls_status compact(const ls_runtime *runtime, const ls_array *array, const
 
 ls_status ls_array_filter(const ls_runtime *runtime, const ls_array *array, const uint64_t *mask,
                           size_t kept, ls_array **out, ls_error *error) {
+    assert(kept <= array->length);
     if (slot_width(array) > 0) {
         ls_array *made = NULL;
         LS_TRY(create_like(array, kept, &made, error));
@@ -209,6 +213,7 @@ static ls_status cut(const ls_runtime *runtime, const ls_array *array, ls_array 
 
 ls_status ls_array_head(const ls_runtime *runtime, const ls_array *array, size_t count,
                         ls_array **out, ls_error *error) {
+    assert(count <= array->length);
     ls_array *made = NULL;
     LS_TRY(ls_array_share(array, array->child_count, &made, error));
     made->length = count;

@@ -4,6 +4,10 @@
 
 #include "shelf.h"
 
+#ifdef NDEBUG
+#error "fuzz with assertions on, so that a broken invariant is a finding"
+#endif
+
 /* The tables that inputs refer to. */
 extern shelf fuzz_files;
 

@@ -24,6 +24,7 @@ typedef struct decoder {
             LS_AVRO_DEEPEST_VALUE)
 
 static void stop(decoder *decode, ls_status status) {
+    assert(status != LAKESCAN_OK);
     decode->status = status;
     ls_cursor_fail(&decode->input);
 }
@@ -91,6 +92,7 @@ static inline void read_fixed(decoder *decode, ls_avro_step *step, size_t index,
 }
 
 static bool grow_bytes(decoder *decode, ls_avro_step *step, size_t length) {
+    assert(step->used <= step->room);
     const ls_status status =
         length > decode->plan->budget
             ? LS_TOO_MANY_BYTES(decode->error)
@@ -101,6 +103,7 @@ static bool grow_bytes(decoder *decode, ls_avro_step *step, size_t length) {
         return false;
     }
     step->room = step->values->capacity;
+    assert(length <= step->room - step->used);
     return true;
 }
 
@@ -171,6 +174,7 @@ static ls_status reserve_items(ls_avro_plan *plan, ls_avro_step *step, uint64_t 
     if (count <= step->room - step->used) {
         return LAKESCAN_OK;
     }
+    assert(step->used <= step->room);
     const size_t kept = step->room;
     step->room = 2 * step->used + count;
     return ls_avro_plan_reserve(plan, item, kept, step->room, error);
@@ -255,6 +259,7 @@ ls_status ls_avro_decode(ls_avro_plan *plan, ls_cursor *input, size_t count, ls_
     decoder decode = {*input, plan, LAKESCAN_OK, error};
     read_slots(&decode, plan->root.children, plan->root.child_count, plan->rows, count);
     plan->rows += count;
+    assert(decode.status == LAKESCAN_OK || decode.input.failed);
     *input = decode.input;
     LS_TRY(decode.status);
     return input->failed ? MALFORMED(error) : LAKESCAN_OK;

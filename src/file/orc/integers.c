@@ -192,11 +192,14 @@ static ls_status decode_runs(ls_orc_integers *integers, size_t least, uint64_t *
         }
         stream->bytes.at = input.at;
     }
+    assert(done < least + LS_ORC_RUN_VALUES); /* callers have room for no more */
     *count = done;
     return LAKESCAN_OK;
 }
 
 static ls_status decode_ahead(ls_orc_integers *integers, size_t least, ls_error *error) {
+    assert(integers->next == integers->count);
+    assert(least > 0 && least <= LS_ORC_RUN_VALUES);
     LS_TRY(ls_buffer_reserve(integers->stream->storage->source->runtime->account, &integers->ahead,
                              2 * LS_ORC_RUN_VALUES * sizeof(uint64_t), 0, error));
     integers->next = 0;
@@ -206,6 +209,7 @@ static ls_status decode_ahead(ls_orc_integers *integers, size_t least, ls_error 
 
 ls_status ls_orc_integers_read(ls_orc_integers *integers, uint64_t count, uint64_t *out,
                                ls_error *error) {
+    assert(integers->next <= integers->count);
     size_t taken = 0;
     for (uint64_t done = 0; done < count; done += taken) {
         const uint64_t wanted = count - done;
@@ -240,6 +244,7 @@ ls_status ls_orc_integers_peek(ls_orc_integers *integers, size_t *count, ls_erro
 
 ls_status ls_orc_integers_select(ls_orc_integers *integers, size_t count, const uint64_t *keep,
                                  uint64_t *out, ls_error *error) {
+    assert(count <= LS_ORC_STRETCH);
     const ls_kernels *kernels = integers->stream->storage->source->runtime->kernels;
     LS_ORC_STRETCH_OF(uint64_t, all);
     LS_TRY(ls_orc_integers_read(integers, count, keep ? all : out, error));

@@ -195,6 +195,7 @@ static ls_status read_lengths(const ls_orc_nesting *nesting, ls_orc_level *level
 /* The offsets cannot wrap unnoticed: the level below refuses so many slots. */
 static ls_status append_offsets(const ls_orc_nesting *nesting, ls_orc_level *level, stretch slots,
                                 size_t kept, ls_error *error) {
+    assert(level->offsets && kept <= level->count);
     const size_t before = level->count - kept;
     LS_TRY(ls_buffer_reserve(nesting->values.runtime->account, &level->offsets,
                              (level->count + 1) * sizeof(uint32_t), (before + 1) * sizeof(uint32_t),
@@ -241,6 +242,8 @@ static ls_status append_elements(ls_orc_nesting *nesting, ls_orc_level *level, s
 
 static ls_status append_slots(ls_orc_nesting *nesting, ls_orc_level *level, stretch slots,
                               ls_error *error) {
+    assert(level < nesting->levels + nesting->level_count);
+    assert(slots.count <= LS_ORC_STRETCH);
     LS_ORC_STRETCH_BITS(room);
     const uint64_t *valid = NULL;
     const size_t kept = count_set(nesting, slots.keep, slots.count);
@@ -257,7 +260,9 @@ static ls_status append_slots(ls_orc_nesting *nesting, ls_orc_level *level, stre
         return append_slots(nesting, level + 1, (stretch){slots.count, valid, slots.keep}, error);
     }
     LS_TRY(read_lengths(nesting, level, slots.count, valid, error));
-    LS_TRY(level->built ? append_offsets(nesting, level, slots, kept, error) : LAKESCAN_OK);
+    if (level->built) {
+        LS_TRY(append_offsets(nesting, level, slots, kept, error));
+    }
     return append_elements(nesting, level, slots, error);
 }
 

@@ -29,6 +29,7 @@ static ls_status fetch(ls_orc_stream *stream, int64_t start, int64_t size, const
 }
 
 static ls_status load_chunk(ls_orc_stream *stream, ls_error *error) {
+    assert(stream->unseen == 0);
     const ls_orc_storage *storage = stream->storage;
     const ls_runtime *runtime = storage->source->runtime;
     const uint8_t *bytes = NULL;
@@ -68,19 +69,23 @@ static bool has_more(const ls_orc_stream *stream) {
 
 /* Covers the unseen bytes of the chunk, and the `left` bytes before them. */
 static void cover_chunk(ls_orc_stream *stream, size_t left) {
+    assert(stream->unseen + left <= ls_cursor_left(&stream->chunk));
     stream->bytes =
         (ls_cursor){stream->chunk.end - stream->unseen - left, stream->chunk.end, false};
     stream->unseen = 0;
 }
 
 static ls_status fill_bridge(ls_orc_stream *stream, size_t size, ls_error *error) {
+    assert(ls_cursor_left(&stream->bytes) < size && size <= LS_ORC_LONGEST_RUN);
     size_t held = ls_cursor_left(&stream->bytes);
     LS_TRY(ls_buffer_reserve(stream->storage->source->runtime->account, &stream->bridge,
                              2 * LS_ORC_LONGEST_RUN, 0, error));
     uint8_t *bridge = stream->bridge->data;
     memmove(bridge, stream->bytes.at, held);
     while (held < size && has_more(stream)) {
-        LS_TRY(stream->unseen == 0 ? load_chunk(stream, error) : LAKESCAN_OK);
+        if (stream->unseen == 0) {
+            LS_TRY(load_chunk(stream, error));
+        }
         const size_t taken = LS_MIN(stream->unseen, size);
         memcpy(bridge + held, stream->chunk.end - stream->unseen, taken);
         stream->unseen -= taken;
@@ -105,6 +110,7 @@ ls_status ls_orc_stream_refill(ls_orc_stream *stream, size_t size, ls_error *err
 
 ls_status ls_orc_stream_take(ls_orc_stream *stream, uint64_t most, ls_slice *piece,
                              ls_error *error) {
+    assert(most > 0);
     LS_TRY(ls_orc_stream_need(stream, 1, error));
     piece->length = LS_MIN(most, ls_cursor_left(&stream->bytes));
     if (piece->length == 0) {

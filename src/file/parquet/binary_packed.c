@@ -63,6 +63,8 @@ static void read_from_miniblock(ls_binary_packed *decoder, size_t count, size_t 
 }
 
 bool ls_binary_packed_read(ls_binary_packed *decoder, size_t count, size_t size, void *out) {
+    assert(size == sizeof(uint32_t) || size == sizeof(uint64_t));
+    assert(decoder->position <= decoder->miniblock_size);
     if (count > decoder->left) {
         return false;
     }
@@ -84,6 +86,7 @@ bool ls_binary_packed_read(ls_binary_packed *decoder, size_t count, size_t size,
 }
 
 bool ls_binary_packed_rest(ls_binary_packed decoder, ls_cursor *rest) {
+    assert(decoder.at_first);
     decoder.left -= decoder.left > 0;
     for (; decoder.left > 0; decoder.left -= LS_MIN(decoder.left, decoder.miniblock_size)) {
         if (!next_miniblock(&decoder)) {

@@ -67,6 +67,8 @@ static ls_status keep_levels(ls_parquet_column *column, const stretch *part, ls_
 }
 
 static ls_status consume(ls_parquet_column *column, const stretch *part, ls_error *error) {
+    assert(part->kept <= part->count && part->count <= LS_STRETCH);
+    assert((part->keep != NULL) == (part->kept > 0 && part->kept < part->count));
     const ls_kernels *kernels = runtime_of(column)->kernels;
     const size_t values =
         part->present ? kernels->count_bits(part->present, part->count) : part->count;
@@ -104,6 +106,7 @@ static bool read_levels(const ls_parquet_column *column, ls_hybrid *levels, size
 
 static ls_status consume_rows(ls_parquet_column *column, size_t count, const uint64_t *keep,
                               size_t kept, ls_error *error) {
+    assert(count <= LS_STRETCH && count <= column->page.levels_left);
     const uint8_t greatest = column->node->definition_level;
     ls_hybrid *levels = &column->page.definitions;
     LS_STRETCH_OF(uint8_t, definitions);
@@ -143,6 +146,7 @@ static ls_status seek(ls_parquet_column *column, int64_t row, ls_error *error) {
 
 /* Cuts a selection that starts with a set bit before its first long gap. */
 static size_t before_long_gap(const uint64_t *keep, size_t count) {
+    assert(count > 0 && ls_bits_get(keep, 0));
     size_t last = 0;
     for (size_t i = 1; i < ls_bits_words(count) && i - last <= LONG_GAP_WORDS; i++) {
         last = keep[i] ? i : last;
@@ -171,6 +175,7 @@ static ls_status read_flat(ls_parquet_column *column, const ls_window *window, l
 /* ---- Inside lists, where a repetition level of 0 starts a row ---- */
 
 static ls_status refill(ls_parquet_column *column, ls_error *error) {
+    assert(column->pending_at == column->pending_end && column->page.levels_left > 0);
     ls_data_page *page = &column->page;
     const size_t count = LS_MIN(page->levels_left, LS_STRETCH);
     LS_TRY(ls_runtime_check(runtime_of(column), error));
@@ -220,6 +225,7 @@ static void mark_selected(const ls_window *window, int64_t first_row, const uint
 /* Consumes the pending levels of the rows before `end`. */
 static ls_status consume_pending(ls_parquet_column *column, const ls_window *window, int64_t end,
                                  ls_error *error) {
+    assert(column->pending_at < column->pending_end);
     const ls_kernels *kernels = runtime_of(column)->kernels;
     const uint8_t *repetitions = column->pending->data + column->pending_at;
     const int64_t first_row = column->row;
@@ -287,6 +293,8 @@ static ls_status read_repeated(ls_parquet_column *column, const ls_window *windo
 
 static ls_status read_window(ls_parquet_column *column, const ls_window *window, ls_array **chain,
                              ls_error *error) {
+    assert(window->selected > 0 && window->selected <= window->rows);
+    assert(column->levels.count == 0);
     const double levels_per_row = (double)column->chunk.level_count / (double)column->rows;
     const double expected = (double)window->selected * levels_per_row;
     const double most = (double)LS_MIN(window->most_bytes, 32U << 20) / 16;

@@ -51,12 +51,14 @@ ls_status ls_data_page_load(ls_data_page *page, ls_pages *pages, const ls_parque
     const ls_kernels *kernels = page->values.runtime->kernels;
     ls_cursor stored;
     LS_TRY(ls_pages_load(pages, &stored, error));
+    assert(header->count > 0);
     page->levels_left = (size_t)header->count;
     page->started = false;
     page->passed = 0;
     if (header->type == LS_DATA_PAGE_V2) {
         const size_t repetition_bytes = (size_t)header->repetition_bytes;
         const size_t definition_bytes = (size_t)header->definition_bytes;
+        assert(repetition_bytes + definition_bytes <= (size_t)header->uncompressed_size);
         page->repetitions = ls_hybrid_over(kernels, ls_cursor_split(&stored, repetition_bytes),
                                            bit_width_of(node->repetition_level));
         page->definitions = ls_hybrid_over(kernels, ls_cursor_split(&stored, definition_bytes),

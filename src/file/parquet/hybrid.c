@@ -72,6 +72,7 @@ static inline void advance(ls_hybrid *hybrid, size_t count) {
 }
 
 bool ls_hybrid_read32(ls_hybrid *hybrid, size_t count, uint32_t *out) {
+    assert(hybrid->bit_width >= 0 && hybrid->bit_width <= 32);
     enum { STEP = 16 };
     for (size_t taken; count && (taken = available(hybrid, count)); count -= taken, out += taken) {
         if (hybrid->packed) {
@@ -92,6 +93,7 @@ bool ls_hybrid_read32(ls_hybrid *hybrid, size_t count, uint32_t *out) {
 }
 
 bool ls_hybrid_read8(ls_hybrid *hybrid, size_t count, uint8_t *out) {
+    assert(hybrid->bit_width >= 0 && hybrid->bit_width <= 8);
     enum { SHORT = 32 };
     for (size_t taken; count && (taken = available(hybrid, count)); count -= taken, out += taken) {
         if (hybrid->packed) {
@@ -109,6 +111,7 @@ bool ls_hybrid_read8(ls_hybrid *hybrid, size_t count, uint8_t *out) {
 
 /* Scattered nulls make short runs. Those are joined in a register, whatever their kind. */
 bool ls_hybrid_read_bits(ls_hybrid *hybrid, size_t count, uint64_t *out) {
+    assert(hybrid->bit_width == 1);
     enum { SHORT = 56 };
     ls_hybrid runs = *hybrid; /* a local copy stays in registers */
     uint8_t *bytes = (uint8_t *)out;

@@ -20,6 +20,7 @@ static ls_status make_bitmap(builder *from, ls_buffer **bitmap, uint64_t **bits)
 }
 
 static ls_status find_slots(builder *from, const ls_parquet_node *node, ls_buffer **slots) {
+    assert(from->levels->repetitions && from->levels->definitions);
     const ls_levels *levels = from->levels;
     const ls_kernels *kernels = from->runtime->kernels;
     uint64_t *bits = NULL;
@@ -47,6 +48,7 @@ static ls_status add_validity(builder *from, const ls_parquet_node *node, ls_arr
                                          node->definition_level, bits);
         defined = from->scratch;
     }
+    assert(defined);
     ls_buffer *validity = NULL;
     if (from->slots) {
         LS_TRY(ls_buffer_create(runtime->account, ls_bits_bytes(array->length), &validity,
@@ -104,6 +106,7 @@ static ls_status build(builder *from, const ls_parquet_node *nodes, const ls_lea
 ls_status ls_nesting_build(const ls_parquet_file *file, const ls_leaf *leaf,
                            const ls_levels *levels, ls_array **chain, ls_array **innermost,
                            ls_error *error) {
+    assert(leaf->first_built < leaf->depth);
     const ls_parquet_node *nodes = file->schema.nodes;
     builder from = {file->base.runtime, levels,
                     nodes[leaf->path[leaf->depth - 1]->origin].definition_level, .error = error};

@@ -52,6 +52,7 @@ static ls_status reserve_strings(ls_output *output, size_t more, ls_error *error
 /* Appends the dictionary's entries for `codes`. */
 static ls_status append_entries(ls_output *output, const uint32_t *codes, size_t count,
                                 ls_error *error) {
+    assert(output->dictionary && !output->codes);
     const ls_runtime *runtime = output->runtime;
     const ls_array *dictionary = output->dictionary;
     const size_t width = ls_parquet_converted_width(output->leaf);
@@ -77,7 +78,7 @@ static ls_status append_entries(ls_output *output, const uint32_t *codes, size_t
 }
 
 /* Replaces the codes so far by their values. */
-static ls_status spell_out(ls_output *output, ls_error *error) {
+static ls_status expand_codes(ls_output *output, ls_error *error) {
     ls_buffer *codes = output->codes;
     const size_t count = output->count;
     output->codes = NULL;
@@ -161,11 +162,13 @@ static ls_status append_long_decimals(ls_output *output, ls_values *values, size
 
 ls_status ls_output_append(ls_output *output, ls_values *values, size_t count, const uint64_t *keep,
                            size_t kept, ls_error *error) {
+    assert(count <= LS_STRETCH);
+    assert(keep ? kept <= count : kept == count);
     if (ls_encoding_uses_dictionary(values->encoding)) {
         return append_codes(output, values, count, keep, kept, error);
     }
     if (output->codes) {
-        LS_TRY(spell_out(output, error));
+        LS_TRY(expand_codes(output, error));
     }
     if (output->leaf->physical != LS_PHYSICAL_BYTE_ARRAY) {
         return append_fixed(output, values, count, keep, kept, error);
@@ -230,6 +233,7 @@ static ls_status finish_strings(ls_output *output, ls_array *array, ls_error *er
 }
 
 static ls_status finish(ls_output *output, ls_array *array, ls_error *error) {
+    assert(output->count == array->length - array->null_count);
     const size_t width = ls_parquet_converted_width(output->leaf);
     if (output->codes) {
         array->layout = LS_LAYOUT_DICTIONARY;

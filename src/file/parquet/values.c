@@ -89,6 +89,7 @@ void ls_values_free(ls_values *values) {
 
 ls_status ls_values_read_codes(ls_values *values, size_t count, size_t dictionary_size,
                                uint32_t *out, ls_error *error) {
+    assert(ls_encoding_uses_dictionary(values->encoding));
     if (!ls_hybrid_read32(&values->hybrid, count, out)) {
         return TOO_SHORT(error);
     }
@@ -105,6 +106,7 @@ typedef struct lengths {
 } lengths;
 
 static bool read_lengths(ls_values *values, size_t count, lengths *out) {
+    assert(count <= LS_STRETCH);
     return ls_binary_packed_read(&values->integers, count, sizeof(uint32_t), out->own) &&
            (values->encoding != LS_ENCODING_DELTA_BYTE_ARRAY ||
             ls_binary_packed_read(&values->prefixes, count, sizeof(uint32_t), out->shared));
@@ -242,6 +244,9 @@ static ls_status append_some_plain(ls_values *values, size_t count, const uint64
 
 ls_status ls_values_read_strings(ls_values *values, size_t count, const uint64_t *keep,
                                  ls_strings *out, ls_error *error) {
+    assert(values->leaf->physical == LS_PHYSICAL_BYTE_ARRAY);
+    assert(!ls_encoding_uses_dictionary(values->encoding));
+    assert(out->most_bytes <= INT32_MAX);
     LS_TRY(ls_strings_reserve(values->runtime, out, count, error));
     if (values->encoding == LS_ENCODING_PLAIN) {
         return keep ? append_some_plain(values, count, keep, out, error)
@@ -294,6 +299,8 @@ static bool advance_position(ls_values *values, size_t count) {
 
 ls_status ls_values_read_fixed(ls_values *values, size_t count, uint8_t *out,
                                const uint8_t **result, ls_error *error) {
+    assert(values->leaf->physical != LS_PHYSICAL_BYTE_ARRAY);
+    assert(!ls_encoding_uses_dictionary(values->encoding));
     const ls_kernels *kernels = values->runtime->kernels;
     const size_t width = values->leaf->width;
     const size_t position = values->position;
