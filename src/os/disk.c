@@ -1,9 +1,11 @@
 #include "os/disk.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,7 +15,10 @@ static ls_disk_status status_of(const struct stat *facts) {
                 : S_ISDIR(facts->st_mode) ? LS_DISK_FOLDER
                                           : LS_DISK_SPECIAL,
         .size = facts->st_size,
-        .modified = facts->st_mtim.tv_sec * 1000 + facts->st_mtim.tv_nsec / 1000000,
+        .device = (int64_t)facts->st_dev,
+        .inode = (int64_t)facts->st_ino,
+        .modified = {facts->st_mtim.tv_sec, facts->st_mtim.tv_nsec},
+        .changed = {facts->st_ctim.tv_sec, facts->st_ctim.tv_nsec},
     };
 }
 
@@ -80,4 +85,48 @@ bool ls_disk_replace(const char *path, const void *content, size_t length) {
         return false;
     }
     return true;
+}
+
+int ls_disk_check_folder(const char *path) {
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_DIRECTORY);
+    if (descriptor < 0) {
+        return errno;
+    }
+    close(descriptor);
+    return 0;
+}
+
+int ls_disk_open_folder(const char *path, ls_disk_folder **folder) {
+    *folder = (ls_disk_folder *)opendir(path);
+    return *folder ? 0 : errno;
+}
+
+void ls_disk_close_folder(ls_disk_folder *folder) {
+    closedir((DIR *)folder);
+}
+
+int ls_disk_next_entry(ls_disk_folder *folder, const char **name, ls_disk_kind *kind) {
+    const struct dirent *entry;
+    do {
+        errno = 0;
+        entry = readdir((DIR *)folder);
+    } while (entry && (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0));
+    if (!entry) {
+        *name = NULL;
+        return errno;
+    }
+    *name = entry->d_name;
+    *kind = entry->d_type == DT_REG   ? LS_DISK_FILE
+            : entry->d_type == DT_DIR ? LS_DISK_FOLDER
+                                      : LS_DISK_UNKNOWN;
+    return 0;
+}
+
+int ls_disk_entry_status(ls_disk_folder *folder, const char *name, ls_disk_status *status) {
+    struct stat facts;
+    if (fstatat(dirfd((DIR *)folder), name, &facts, 0) != 0) {
+        return errno;
+    }
+    *status = status_of(&facts);
+    return 0;
 }

@@ -15,10 +15,18 @@ typedef enum ls_disk_kind {
     LS_DISK_SPECIAL /* a pipe, a socket or a device */
 } ls_disk_kind;
 
+typedef struct ls_disk_time {
+    int64_t seconds; /* since 1970 */
+    int64_t nanoseconds;
+} ls_disk_time;
+
 typedef struct ls_disk_status {
     ls_disk_kind kind;
     int64_t size;
-    int64_t modified; /* its content, in milliseconds since 1970 */
+    int64_t device; /* with the inode, this tells one file from another */
+    int64_t inode;
+    ls_disk_time modified; /* of its content; a program can set it */
+    ls_disk_time changed;  /* of anything about it; only the system sets it */
 } ls_disk_status;
 
 /* Links are followed, here and below. */
@@ -35,5 +43,18 @@ void ls_disk_close(int descriptor);
 
 /* Writes a file all at once, readable by the user alone. False leaves what was there. */
 bool ls_disk_replace(const char *path, const void *content, size_t length);
+
+typedef struct ls_disk_folder ls_disk_folder;
+
+/* Whether it could be opened, without the memory that reading it takes. */
+int ls_disk_check_folder(const char *path);
+
+int ls_disk_open_folder(const char *path, ls_disk_folder **folder);
+void ls_disk_close_folder(ls_disk_folder *folder);
+
+/* In any order, without "." and "..". The name lasts until the next call, and is NULL after the
+ * last. The kind is known only for files and folders, and only where that costs nothing. */
+int ls_disk_next_entry(ls_disk_folder *folder, const char **name, ls_disk_kind *kind);
+int ls_disk_entry_status(ls_disk_folder *folder, const char *name, ls_disk_status *status);
 
 #endif

@@ -3,8 +3,6 @@
 #ifndef LS_STORE_REMOTE_LATCH_H
 #define LS_STORE_REMOTE_LATCH_H
 
-#include <unistd.h>
-
 #include "base/runtime.h"
 #include "os/clock.h"
 #include "os/process.h"
