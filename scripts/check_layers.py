@@ -1,5 +1,5 @@
-"""Checks that includes point one way through the layers, and that fronts read tables through the
-public header."""
+"""Checks that includes point one way through the layers, that fronts read tables through the public
+header, and that only src/os knows the system."""
 
 import re
 import sys
@@ -27,6 +27,32 @@ LAYERS = [
 FRONTS = ["cli", "examples"]
 VARIANT_JSON = Path("src/column/variant_json.h")
 _INCLUDE = re.compile(r'\s*#\s*include\s*["<](.+?)[">]')
+
+# What may be included outside src/os. Standard C's threads, clocks and signals are left out.
+_PORTABLE_HEADER = re.compile(
+    r"""(assert|ctype|errno|float|inttypes|limits|math|string
+        |std(align|arg|atomic|bool|def|int|io|lib|noreturn))\.h
+    |charconv|cstdlib|memory|new
+    |(brotli|curl|openssl|roaring)/.+
+    |(bzlib|expat|libdeflate|lz4|lz4frame|lzma|simdjson|utf8proc|xxhash|zstd|zstd_errors)\.h""",
+    re.VERBOSE,
+)
+_PORTABLE_MACRO = re.compile(
+    r"defined|(LS|LAKESCAN|LIBCURL)_\w+|NDEBUG|__(cplusplus|clang__|SANITIZE_\w+)"
+)
+# The kernels are written for processors.
+_OF_KERNELS = {"immintrin.h", "arm_neon.h", "__x86_64__", "__aarch64__"}
+# These reach other files through the headers of src/os.
+_SYSTEM_NAME = re.compile(r"\b(pthread_\w+|PTHREAD_\w+|sched_\w+|clock_gettime|nanosleep|getpid)\b")
+# Files that have yet to move to src/os.
+_EXCEPTED = {
+    "src/api/arrow_stream.c",
+    "src/exec/stream.c",
+    "src/exec/workers.c",
+    "src/exec/workers.h",
+    "src/table/iceberg/descent.c",
+}
+_CONDITION = re.compile(r"\s*#\s*(?:if|ifdef|ifndef|elif)\b(.*?)(?:/\*.*)?$")
 
 
 def part_of(path: Path) -> str | None:
@@ -58,6 +84,19 @@ def resolve(root: Path, source: Path, name: str) -> Path | None:
     return None
 
 
+def system_names(root: Path, source: Path, line: str) -> list[str]:
+    """The system's headers, macros and functions that a line names."""
+    if include := _INCLUDE.match(line):
+        known = resolve(root, source, include[1]) or _PORTABLE_HEADER.fullmatch(include[1])
+        names = [] if known else [include[1]]
+    elif condition := _CONDITION.match(line):
+        macros = re.findall(r"\b[A-Za-z_]\w*", condition[1])
+        names = [macro for macro in macros if not _PORTABLE_MACRO.fullmatch(macro)]
+    else:
+        names = _SYSTEM_NAME.findall(line)
+    return [name for name in names if part_of(source) != "src/simd" or name not in _OF_KERNELS]
+
+
 def violations(root: Path) -> Iterator[str]:
     for folder in ("include", "src", *FRONTS):
         for path in sorted((root / folder).rglob("*")):
@@ -72,6 +111,9 @@ def violations(root: Path) -> Iterator[str]:
                 header = resolve(root, source, match[1]) if match else None
                 if header and not may_include(source, header):
                     yield f"{source}:{number}: must not include {header}"
+                if folder == "src" and part_of(source) != "src/os" and str(source) not in _EXCEPTED:
+                    for name in system_names(root, source, line):
+                        yield f"{source}:{number}: only src/os may use {name}"
 
 
 if __name__ == "__main__":
