@@ -192,13 +192,44 @@ static void match_booleans(ls_order order, const ls_array *left, const ls_array 
     ls_bits_trim(out, rows);
 }
 
-void ls_match_columns(const ls_runtime *runtime, const ls_expr *expr, const ls_array *left,
-                      const ls_array *right, size_t rows, uint64_t *out) {
-    /* Two orders are the opposite of the third. */
-    const unsigned orders = expr->pairing.orders;
-    const bool opposite = (orders & (orders - 1)) != 0;
-    const ls_order order = opposite ? orders ^ LS_ANY_ORDER : orders;
+/* Two dictionaries may have fewer pairs of entries than there are rows. Then each pair is compared
+ * once. Their entry for nulls counts too. */
+static bool match_pairs_of_codes(const ls_runtime *runtime, const ls_expr *expr, ls_order order,
+                                 const ls_array *left, const ls_array *right, size_t rows,
+                                 uint64_t *out) {
+    enum { MOST_PAIRS = 4096, ROWS_PER_PAIR = 8 };
+    if (!left->dictionary || !right->dictionary) {
+        return false;
+    }
+    const size_t width = right->dictionary->length + 1;
+    const size_t pairs = (left->dictionary->length + 1) * width;
+    if (pairs > LS_MIN(MOST_PAIRS, rows / ROWS_PER_PAIR)) {
+        return false;
+    }
+    uint64_t table[MOST_PAIRS / 64 + LS_PADDING / sizeof(uint64_t)] = {0};
+    LS_FILL_BITS(table, pairs,
+                 ls_order_of(ls_expr_compare(expr, ls_array_value(left->dictionary, row / width),
+                                             ls_array_value(right->dictionary, row % width))) ==
+                     order)
+    uint32_t codes[CHUNK + LS_PADDING / sizeof(uint32_t)] = {0};
+    for (size_t first = 0; first < rows; first += CHUNK) {
+        const size_t count = LS_MIN(rows - first, CHUNK);
+        const uint32_t *a = ls_array_codes(left) + first;
+        const uint32_t *b = ls_array_codes(right) + first;
+        for (size_t i = 0; i < count; i++) {
+            codes[i] = a[i] * (uint32_t)width + b[i];
+        }
+        runtime->kernels->look_up_bits(table, pairs, codes, count, out + first / 64);
+    }
+    return true;
+}
+
+static void match_order(const ls_runtime *runtime, const ls_expr *expr, ls_order order,
+                        const ls_array *left, const ls_array *right, size_t rows, uint64_t *out) {
     const bool boolean = left->type.kind == LS_BOOLEAN;
+    if (match_pairs_of_codes(runtime, expr, order, left, right, rows, out)) {
+        return;
+    }
     if (expr->pairing.padded || (boolean && (left->dictionary || right->dictionary))) {
         match_rows(expr, order, left, right, 0, rows, out);
     } else if (boolean) {
@@ -208,6 +239,15 @@ void ls_match_columns(const ls_runtime *runtime, const ls_expr *expr, const ls_a
     } else {
         match_numbers(runtime, expr, order, left, right, rows, out);
     }
+}
+
+void ls_match_columns(const ls_runtime *runtime, const ls_expr *expr, const ls_array *left,
+                      const ls_array *right, size_t rows, uint64_t *out) {
+    /* Two orders are the opposite of the third. */
+    const unsigned orders = expr->pairing.orders;
+    const bool opposite = (orders & (orders - 1)) != 0;
+    const ls_order order = opposite ? orders ^ LS_ANY_ORDER : orders;
+    match_order(runtime, expr, order, left, right, rows, out);
     if (opposite) {
         ls_bits_not(out, rows);
     }

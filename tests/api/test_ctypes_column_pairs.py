@@ -59,12 +59,17 @@ def ranks_of(values, kind, as_floats):
     return [None if value is None else rank(value) for value in values]
 
 
-@pytest.mark.parametrize("dictionaries", ["", "a", "ab"])
+@pytest.mark.parametrize(
+    ("dictionaries", "distinct"), [("", ROWS), ("a", ROWS), ("ab", ROWS), ("ab", 7)]
+)
 @pytest.mark.parametrize("family", FAMILIES)
-def test_every_pair_of_types(library, tmp_path, family, dictionaries):
+def test_every_pair_of_types(library, tmp_path, family, dictionaries, distinct):
     random, path = Random(family + dictionaries), tmp_path / "data.parquet"
     kinds = {f"{side}{i}": kind for side in "ab" for i, kind in enumerate(FAMILIES[family])}
-    values = {name: [random_value(random, kinds[name]) for _ in range(ROWS)] for name in kinds}
+    values = {
+        name: random.choices([random_value(random, kind) for _ in range(distinct)], k=ROWS)
+        for name, kind in kinds.items()
+    }
     table = pa.table({name: pa.array(values[name], kinds[name]) for name in kinds})
     pq.write_table(table, path, use_dictionary=[name for name in kinds if name[0] in dictionaries])
     ranks = {
