@@ -166,6 +166,7 @@ static void detach(context_cache *cache, entry *item, entry **unused) {
 
 static void trim(context_cache *cache, int64_t most_idle, entry **unused) {
     while (cache->idle_bytes > LS_MAX(most_idle, 0)) {
+        assert(cache->idle.newer->state == IDLE);
         detach(cache, cache->idle.newer, unused);
     }
 }
