@@ -140,6 +140,11 @@ def test_arrow_keeps_the_extension_name(tool, tmp_path):
     assert field.metadata[b"ARROW:extension:name"] == b"arrow.parquet.variant"
 
 
+def test_an_empty_dictionary_may_lack_its_offset(tool, tmp_path):
+    table = variant_table(tmp_path, [(b"\x01\x00", TRUE)])
+    assert b'"v":true' in run(tool, "read", table, "--format", "jsonl").stdout
+
+
 MALFORMED = {
     "no metadata": (b"", TRUE, "ends too early"),
     "later version": (b"\x02\x00\x00", TRUE, "version 2"),

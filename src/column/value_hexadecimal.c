@@ -1,4 +1,4 @@
-/* Values as text that JSON can hold. */
+/* Values as text that JSON can hold: bytes are in hexadecimal. */
 #include "base/format.h"
 #include "column/value_text.h"
 
