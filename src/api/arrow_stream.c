@@ -2,14 +2,14 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "api/handles.h"
 #include "column/export.h"
+#include "os/process.h"
 
 typedef struct wrapper {
     ls_batches *batches;
-    pid_t process;  /* that made it; in any other, its threads and locks are lost */
+    int process;    /* that made it; in any other, its threads and locks are lost */
     bool ended;     /* the source has given its last batch */
     ls_error error; /* sticks; its code is LAKESCAN_OK until something fails */
 } wrapper;
@@ -45,7 +45,7 @@ static int get_schema(struct ArrowArrayStream *stream, struct ArrowSchema *out) 
 
 static ls_status export_next(wrapper *self, struct ArrowArray *out, ls_error *error) {
     ls_array *batch = NULL;
-    if (self->process != getpid()) {
+    if (self->process != ls_process_id()) {
         return LS_INVALID(error, "a stream cannot be used across a fork; start a new one");
     }
     LS_TRY(self->batches->next(self->batches, &batch, error));
@@ -72,7 +72,7 @@ static const char *get_last_error(struct ArrowArrayStream *stream) {
 
 static void release(struct ArrowArrayStream *stream) {
     wrapper *self = stream->private_data;
-    if (self->process == getpid()) {
+    if (self->process == ls_process_id()) {
         self->batches->free(self->batches);
     }
     free(self);
@@ -87,7 +87,7 @@ ls_status ls_arrow_stream_wrap(ls_batches *batches, struct ArrowArrayStream *str
         return LS_OUT_OF_MEMORY(error);
     }
     self->batches = batches;
-    self->process = getpid();
+    self->process = ls_process_id();
     *stream = (struct ArrowArrayStream){get_schema, get_next, get_last_error, release, self};
     return LAKESCAN_OK;
 }

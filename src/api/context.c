@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "api/handles.h"
+#include "exec/budget.h"
 #include "exec/cache.h"
 #include "exec/workers.h"
 #include "file/codec.h"
@@ -19,12 +20,14 @@ typedef struct ls_resources {
     struct ls_decompressor *decompressor;
     struct ls_http *http;
     ls_cache_interface *cache;
+    ls_budget *budget;
 } ls_resources;
 
 static void free_resources(ls_resources *resources) {
     if (resources) {
         ls_workers_free(resources->workers);
         ls_context_cache_free(resources->cache);
+        ls_budget_free(resources->budget);
         ls_http_free(resources->http);
         ls_decompressor_free(resources->decompressor);
         ls_pool_release(resources->pool);
@@ -50,9 +53,10 @@ static ls_status resources_of(lakescan_context *context, ls_resources **resource
                            pool,
                            ls_decompressor_create(),
                            ls_http_create(),
-                           ls_context_cache_create(pool, context->memory_limit / 4)};
+                           ls_context_cache_create(pool, context->memory_limit / 4),
+                           ls_budget_create()};
     if ((context->threads > 1 && !made->workers) || !made->pool || !made->decompressor ||
-        !made->http || !made->cache) {
+        !made->http || !made->cache || !made->budget) {
         free_resources(made);
         return LS_OUT_OF_MEMORY(error);
     }
@@ -163,7 +167,8 @@ ls_status ls_session_start(lakescan_context *context, const ls_settings *setting
         .kernels = reference ? &context->plain_kernels : &context->kernels,
         .workers = reference || io ? NULL : resources->workers,
         .threads = reference || io ? 1 : context->threads,
-        .parallel_for = ls_workers_loop,
+        .parallel_for = ls_workers_leaf_loop,
+        .budget = resources->budget,
         .decompressor = resources->decompressor,
         .context_cache = reference ? NULL : resources->cache,
         .io = io,

@@ -8,7 +8,7 @@ static const char *const METRICS[LS_METRIC_COUNT + 1] = {
     "files_kept",     "files_pruned", "files_opened",  "row_groups_kept", "row_groups_pruned",
     "pages_kept",     "pages_pruned", "bytes_read",    "requests",        "rows",
     "rows_deleted",   "batches",      "bytes_planned", "bytes_finished",  "plans_finished",
-    "corrupt_blocks", "cache_hits",   "peak_memory"};
+    "corrupt_blocks", "cache_hits",   "tasks",         "peak_memory"};
 
 const char *lakescan_metric_name(size_t index) {
     return index < LS_COUNT(METRICS) ? METRICS[index] : NULL;

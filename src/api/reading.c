@@ -1,7 +1,8 @@
 /* Reading a scan as a stream, or counting its rows. */
+#include "api/reading.h"
+
 #include <stdlib.h>
 
-#include "api/arrow_stream.h"
 #include "api/handles.h"
 #include "exec/stream.h"
 
@@ -40,33 +41,38 @@ static void free_reading(ls_batches *batches) {
     free(self);
 }
 
-static ls_status start_stream(reading *self, ls_error *error) {
+static ls_status start_stream(reading *self, ls_reading_mode mode, ls_error *error) {
     ls_planner *planner = NULL;
     LS_TRY(ls_session_start_scan(self->scan, &self->session, error));
+    if (mode == LS_READ_ALONE) {
+        self->session.runtime.workers = NULL;
+        self->session.runtime.threads = 1;
+    }
     const ls_gate gate = {ls_scan_wants, self->scan};
     if (self->scan->engine) {
         return ls_engine_stream_create(self->scan->engine, &self->session.runtime, &self->query,
                                        gate, &self->engine_stream, error);
     }
-    LS_TRY(ls_stream_create(&self->session.runtime, &self->query, gate, &self->stream, error));
+    LS_TRY(
+        ls_stream_create(&self->session.runtime, &self->query, gate, false, &self->stream, error));
     LS_TRY(
         ls_scan_plan(self->scan, ls_stream_runtime(self->stream), &self->query, &planner, error));
     ls_stream_set_planner(self->stream, planner);
     return LAKESCAN_OK;
 }
 
-static ls_status start_reading(lakescan_scan *scan, bool counting, ls_batches **batches,
-                               ls_error *error) {
+ls_status ls_reading_start(lakescan_scan *scan, ls_reading_mode mode, ls_batches **batches,
+                           ls_error *error) {
     reading *made = malloc(sizeof *made);
     LS_TRY_ALLOCATE(made, error);
     *made = (reading){{&scan->query.output, scan->query.strings, next_batch, free_reading},
                       ls_scan_retain(scan),
                       .query = scan->query};
-    if (counting) {
+    if (mode == LS_READ_COUNT) {
         made->query.counting = true;
         made->query.output.child_count = 0;
     }
-    const ls_status status = start_stream(made, error);
+    const ls_status status = start_stream(made, mode, error);
     if (status != LAKESCAN_OK) {
         free_reading(&made->base);
         return status;
@@ -80,7 +86,7 @@ lakescan_status lakescan_scan_stream(lakescan_scan *scan, struct ArrowArrayStrea
     LS_ENTER(error);
     LS_REQUIRE(scan && stream, error);
     ls_batches *batches = NULL;
-    ls_status status = start_reading(scan, false, &batches, error);
+    ls_status status = ls_reading_start(scan, LS_READ_ROWS, &batches, error);
     if (status == LAKESCAN_OK) {
         status = ls_arrow_stream_wrap(batches, stream, error);
     }
@@ -92,7 +98,7 @@ static ls_status count_rows(lakescan_scan *scan, int64_t *rows, ls_error *error)
     ls_array *batch = NULL;
     ls_status status;
     int64_t total = 0;
-    LS_TRY(start_reading(scan, true, &batches, error));
+    LS_TRY(ls_reading_start(scan, LS_READ_COUNT, &batches, error));
     while ((status = batches->next(batches, &batch, error)) == LAKESCAN_OK && batch) {
         total += (int64_t)batch->length;
         ls_array_release(batch);

@@ -1,5 +1,13 @@
-/* Sizes round up to one of four classes per power of two, so at most a fifth of a buffer is slack
- * and each class has one stack of idle buffers, the warmest on top. */
+/* The buffer pool. Sizes round up to one of four classes per power of two, so at most a fifth of a
+ * buffer is slack. A buffer is charged to an account, then perhaps out of the budget, then idle.
+ *
+ * Invariants. An idle buffer has no references and no account, and is on a stack of its own class,
+ * the warmest on top. `cached` is the capacity of them all. They take no more than the limit has
+ * room for, beyond a small share.
+ *
+ * No thread ever waits here: the holder of a lock may have lost its processor, or be gone after a
+ * fork. So each class has several stacks, and a thread that finds one locked goes on to the next.
+ */
 #include "base/memory.h"
 
 #include <stdlib.h>
@@ -14,37 +22,36 @@ enum { RECYCLING = 0 };
 enum { RECYCLING = 1 };
 #endif
 
-enum { ALIGNMENT = 64, SMALLEST = 256, LARGEST_CACHED = 64 << 20, CLASSES = 4 * 27, TRIES = 2000 };
+enum { ALIGNMENT = 64, SMALLEST = 256, LARGEST_CACHED = 64 << 20, CLASSES = 4 * 24, STACKS = 8 };
 enum { SLAB_BYTES = 8 << 20, SMALLEST_PIECE = 32 << 10, LARGEST_SHARED_PIECE = SLAB_BYTES / 4 };
 
 /* What a buffer takes beside its capacity: itself, in a cache line of its own, and the padding. */
 enum { OVERHEAD = ALIGNMENT + LS_PADDING };
 _Static_assert(sizeof(ls_buffer) <= ALIGNMENT, "a buffer's header must fit before its data");
 
+typedef struct stack {
+    atomic_bool locked;
+    _Atomic(ls_buffer *) top; /* may be looked at without the lock */
+} stack;
+
 struct ls_pool {
-    atomic_long references;   /* its owners, and one for each buffer in use */
-    _Atomic int64_t charged;  /* the sum over all accounts */
-    int64_t limit;            /* the budget for `charged` */
-    int64_t most_cached;      /* the cap on `cached` */
-    atomic_bool locked;       /* guards the members below */
-    int64_t cached;           /* bytes in idle buffers */
-    ls_buffer *idle[CLASSES]; /* a stack for each size class */
-    ls_slab *slab;            /* the one that is being cut */
+    int64_t limit;           /* the budget for `charged` */
+    int64_t most_cached;     /* the cap on `cached` */
+    atomic_long references;  /* its owners, and one for each buffer in use */
+    _Atomic int64_t charged; /* the sum over all accounts */
+    _Atomic int64_t cached;  /* bytes in idle buffers */
+    atomic_bool cutting;     /* guards `slab` */
+    ls_slab *slab;           /* the one that is being cut */
+    stack idle[CLASSES][STACKS];
 };
 
-/* Gives up in the end: after a fork the holder may be gone, and malloc serves as well. */
-static bool try_lock(ls_pool *pool) {
-    for (int i = 0; i < TRIES; i++) {
-        if (!atomic_load_explicit(&pool->locked, memory_order_relaxed) &&
-            !atomic_exchange_explicit(&pool->locked, true, memory_order_acquire)) {
-            return true;
-        }
-    }
-    return false;
+static bool try_lock(atomic_bool *locked) {
+    return !atomic_load_explicit(locked, memory_order_relaxed) &&
+           !atomic_exchange_explicit(locked, true, memory_order_acquire);
 }
 
-static void unlock(ls_pool *pool) {
-    atomic_store_explicit(&pool->locked, false, memory_order_release);
+static void unlock(atomic_bool *locked) {
+    atomic_store_explicit(locked, false, memory_order_release);
 }
 
 /* Rounds `*size` up to its class and returns the class. */
@@ -52,7 +59,9 @@ static size_t classify(size_t *size) {
     const size_t last = LS_MAX(*size, SMALLEST) - 1;
     const size_t shift = 61 - (size_t)__builtin_clzll(last);
     *size = ((last >> shift) + 1) << shift;
-    return shift * 4 + (last >> shift & 3);
+    const size_t size_class = shift * 4 + (last >> shift & 3);
+    assert(size_class < CLASSES);
+    return size_class;
 }
 
 ls_pool *ls_pool_create(int64_t limit, int64_t most_cached) {
@@ -89,8 +98,8 @@ void ls_pool_release(ls_pool *pool) {
     if (!pool || atomic_fetch_sub(&pool->references, 1) != 1) {
         return;
     }
-    for (size_t i = 0; i < CLASSES; i++) {
-        free_buffers(pool->idle[i], true);
+    for (size_t i = 0; i < CLASSES * STACKS; i++) {
+        free_buffers(pool->idle[i / STACKS][i % STACKS].top, true);
     }
     ls_slab_release(pool->slab);
     free(pool);
@@ -117,11 +126,34 @@ void ls_account_charge(ls_account *account, int64_t bytes) {
     }
 }
 
+static bool push(ls_pool *pool, size_t size_class, ls_buffer *buffer) {
+    assert(buffer->references == 0 && !buffer->account);
+    for (stack *one = pool->idle[size_class]; one < pool->idle[size_class] + STACKS; one++) {
+        if (try_lock(&one->locked)) {
+            atomic_fetch_add_explicit(&pool->cached, (int64_t)buffer->capacity,
+                                      memory_order_relaxed);
+            buffer->next = atomic_load_explicit(&one->top, memory_order_relaxed);
+            atomic_store_explicit(&one->top, buffer, memory_order_relaxed);
+            unlock(&one->locked);
+            return true;
+        }
+    }
+    return false;
+}
+
 static ls_buffer *pop(ls_pool *pool, size_t size_class) {
-    ls_buffer *buffer = pool->idle[size_class];
+    ls_buffer *buffer = NULL;
+    for (stack *one = pool->idle[size_class]; !buffer && one < pool->idle[size_class] + STACKS;
+         one++) {
+        if (atomic_load_explicit(&one->top, memory_order_relaxed) && try_lock(&one->locked)) {
+            buffer = atomic_load_explicit(&one->top, memory_order_relaxed);
+            atomic_store_explicit(&one->top, buffer ? buffer->next : NULL, memory_order_relaxed);
+            unlock(&one->locked);
+        }
+    }
     if (buffer) {
-        pool->idle[size_class] = buffer->next;
-        pool->cached -= (int64_t)buffer->capacity;
+        assert(buffer->references == 0 && !buffer->account);
+        atomic_fetch_sub_explicit(&pool->cached, (int64_t)buffer->capacity, memory_order_relaxed);
     }
     return buffer;
 }
@@ -129,11 +161,8 @@ static ls_buffer *pop(ls_pool *pool, size_t size_class) {
 /* A buffer that is a little too large beats a fresh one. */
 static ls_buffer *reuse(ls_pool *pool, size_t size_class) {
     ls_buffer *buffer = NULL;
-    if (try_lock(pool)) {
-        for (size_t i = size_class; !buffer && i < LS_MIN(size_class + 3, CLASSES); i++) {
-            buffer = pop(pool, i);
-        }
-        unlock(pool);
+    for (size_t i = size_class; !buffer && i < LS_MIN(size_class + 3, CLASSES); i++) {
+        buffer = pop(pool, i);
     }
     return buffer;
 }
@@ -143,22 +172,22 @@ static ls_buffer *cut(ls_pool *pool, size_t size, ls_slab **slab) {
     const bool shared = size <= LARGEST_SHARED_PIECE;
     ls_buffer *piece = NULL;
     if (shared) {
-        if (!try_lock(pool)) {
+        if (!try_lock(&pool->cutting)) {
             return NULL;
         }
         *slab = pool->slab;
         piece = ls_slab_cut(*slab, size);
-        unlock(pool);
+        unlock(&pool->cutting);
     }
     if (piece) {
         return piece;
     }
     ls_slab *spent = *slab = ls_slab_create(shared ? SLAB_BYTES : size);
     piece = ls_slab_cut(*slab, size);
-    if (piece && shared && try_lock(pool)) {
+    if (piece && shared && try_lock(&pool->cutting)) {
         spent = pool->slab;
         pool->slab = *slab;
-        unlock(pool);
+        unlock(&pool->cutting);
     }
     ls_slab_release(spent);
     return piece;
@@ -206,6 +235,7 @@ ls_status ls_buffer_grow(ls_account *account, ls_buffer **buffer, size_t size, s
         return ls_buffer_create(account, size, buffer, error);
     }
     ls_buffer *larger = NULL;
+    assert(kept <= (*buffer)->capacity);
     LS_TRY(ls_buffer_create(account, LS_MAX(size, (*buffer)->capacity / 2 * 3), &larger, error));
     memcpy(larger->data, (*buffer)->data, kept);
     ls_buffer_release(*buffer);
@@ -215,6 +245,7 @@ ls_status ls_buffer_grow(ls_account *account, ls_buffer **buffer, size_t size, s
 
 ls_buffer *ls_buffer_retain(ls_buffer *buffer) {
     if (buffer) {
+        assert(buffer->references > 0);
         atomic_fetch_add_explicit(&buffer->references, 1, memory_order_relaxed);
     }
     return buffer;
@@ -227,29 +258,32 @@ void ls_buffer_leave_budget(ls_buffer *buffer) {
     }
 }
 
+static bool is_overfull(const ls_pool *pool) {
+    const int64_t room = LS_MAX(pool->limit - ls_pool_charged(pool), pool->limit / 16);
+    return atomic_load_explicit(&pool->cached, memory_order_relaxed) >
+           LS_MIN(pool->most_cached, room);
+}
+
 /* Returns the buffers to free. A full pool evicts other sizes, or those of an earlier scan would
  * sit in it for ever. */
 static ls_buffer *recycle(ls_pool *pool, ls_buffer *buffer) {
+    size_t size = buffer->capacity;
     buffer->next = NULL;
-    if (!RECYCLING || buffer->capacity > LARGEST_CACHED || !try_lock(pool)) {
+    if (!RECYCLING || size > LARGEST_CACHED) {
         return buffer;
     }
-    size_t size = buffer->capacity;
     const size_t own = classify(&size);
-    buffer->next = pool->idle[own];
-    pool->idle[own] = buffer;
-    pool->cached += (int64_t)size;
-    ls_buffer *evicted = NULL;
-    for (size_t i = own + CLASSES - 1; pool->cached > pool->most_cached;) {
-        ls_buffer *victim = pop(pool, i % CLASSES);
+    assert(size == buffer->capacity);
+    ls_buffer *evicted = push(pool, own, buffer) ? NULL : buffer;
+    for (size_t left = CLASSES; left > 0 && is_overfull(pool);) {
+        ls_buffer *victim = pop(pool, (own + left - 1) % CLASSES);
         if (victim) {
             victim->next = evicted;
             evicted = victim;
         } else {
-            i--;
+            left--;
         }
     }
-    unlock(pool);
     return evicted;
 }
 

@@ -23,6 +23,7 @@ typedef enum ls_metric {
     LS_PLANS_FINISHED,
     LS_CORRUPT_BLOCKS,
     LS_CACHE_HITS,
+    LS_TASKS,
     LS_METRIC_COUNT
 } ls_metric;
 
@@ -45,6 +46,7 @@ typedef struct ls_runtime {
                               ls_error *error);
     struct ls_decompressor *decompressor;     /* the codecs' contexts */
     struct ls_cache_interface *context_cache; /* what all scans share; NULL: nothing is kept */
+    struct ls_budget *budget;                 /* holds all streams within the memory limit */
     struct ls_cache *cache;        /* what the splits of one stream share; NULL outside streams */
     const lakescan_io *io;         /* the caller's file access; NULL for the built-in stores */
     struct ls_stores *stores;      /* their settings and credentials; NULL: only local files */

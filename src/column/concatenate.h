@@ -4,8 +4,12 @@
 
 #include "column/array.h"
 
-/* Joins one or more plain arrays of one type, which have all their children. */
+/* Joins one or more arrays of one type and layout, which have all their children. A dictionary
+ * in the result is only fit for output. */
 ls_status ls_array_concatenate(const ls_runtime *runtime, ls_array *const *arrays, size_t count,
                                ls_array **out, ls_error *error);
+
+/* The bytes that joining it copies, which include what it shares with other arrays. */
+size_t ls_array_size_to_concatenate(const ls_array *array);
 
 #endif

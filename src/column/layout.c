@@ -4,9 +4,8 @@
 #include "column/builder.h"
 #include "column/select.h"
 
-enum { VIEW_BYTES = 16, INLINE_BYTES = 12 };
+enum { VIEW_BYTES = sizeof(ls_view) };
 
-/* A view is a length, then up to 12 bytes, or 4 bytes, a buffer index and an offset. */
 static void write_views(const ls_array *strings, size_t count, uint8_t *out) {
     const int32_t *offsets = ls_array_offsets(strings);
     for (size_t i = 0; i < count; i++) {
@@ -14,7 +13,7 @@ static void write_views(const ls_array *strings, size_t count, uint8_t *out) {
         const uint32_t length = (uint32_t)offsets[i + 1] - start;
         ls_uint128 bytes;
         memcpy(&bytes, strings->values->data + start, sizeof bytes);
-        if (length <= INLINE_BYTES) {
+        if (length <= LS_VIEW_INLINE_BYTES) {
             bytes &= ((ls_uint128)1 << (8 * length)) - 1;
         } else {
             bytes = (uint32_t)bytes | (ls_uint128)start << 64;

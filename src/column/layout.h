@@ -4,6 +4,16 @@
 
 #include "column/array.h"
 
+/* Arrow's view of a string. A short one stands in place of the last three members. */
+typedef struct ls_view {
+    uint32_t length;
+    uint8_t prefix[4];
+    uint32_t buffer;
+    uint32_t offset;
+} ls_view;
+
+enum { LS_VIEW_INLINE_BYTES = 12 };
+
 /* The layout of a field, given the one that the scan asks for. Dictionaries are for top-level
  * columns only. */
 static inline ls_layout ls_layout_of(ls_type type, bool top_level, ls_layout asked) {

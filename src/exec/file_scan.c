@@ -19,7 +19,7 @@ ls_status ls_file_scan_open(ls_file_scan *scan, const ls_runtime *runtime,
         LS_TRY(ls_split_create(ls_slice_of(request->location), 0, &scan->split, error));
         scan->split->file_format = request->file_format;
     }
-    LS_TRY(ls_stream_create(&uncounted, &scan->query, (ls_gate){0}, &scan->stream, error));
+    LS_TRY(ls_stream_create(&uncounted, &scan->query, (ls_gate){0}, true, &scan->stream, error));
     LS_TRY(ls_planner_of_splits(NULL, &scan->split, 1, &planner, error));
     ls_stream_set_planner(scan->stream, planner);
     return LAKESCAN_OK;

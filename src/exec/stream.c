@@ -1,431 +1,508 @@
+/* The scheduler of a stream. The consumer pulls, and works while it waits; workers run ahead of it.
+ *
+ * States. Each task that has been taken has a slot, in the order of the output. A slot is idle,
+ * running one step on some thread, finished or failed, and it goes once it is finished and its
+ * batches have been taken. The stream as a whole is active; or suspended, from when the budget
+ * has taken its decoders until the consumer is back; or stopped, once its limit is reached or it is
+ * being freed.
+ *
+ * Invariants. The queue's mutex guards all of it, and is never held over a step.
+ *   - The consumer may always run the first task, so it never waits for memory or a worker.
+ *   - All other work is running ahead, which stops at the stream's share and the context's budget.
+ *   - A failure is told when the output reaches it, and nothing behind it is started. Rows, their
+ *     order and whether a scan fails are thus the same at any thread count.
+ *   - Whoever claims a step asks for one more worker if another is due, and whoever ends one wakes
+ *     the consumer. No other thread is woken.
+ *
+ * Running ahead isn't enough by itself: a row group can decode to more than the whole share. So
+ * idle threads also share the columns of a batch (scan/decoding.h). Where that keeps them all busy,
+ * neither a large task nor the rest of a row group runs ahead. */
 #include "exec/stream.h"
 
 #include <stdlib.h>
 
-#include "base/cache.h"
 #include "column/select.h"
-#include "exec/unit.h"
+#include "exec/budget.h"
+#include "exec/queue.h"
 #include "exec/workers.h"
+#include "os/clock.h"
 
 enum {
     AHEAD_BYTES_PER_THREAD = 12 << 20,
-    FIRST_UNIT_BATCHES = 2, /* what the first unit makes ahead of a busy consumer */
-    WIDEST_REACH = 256,
-    AWAITED_BYTES = 16 << 20, /* of footers that are asked for ahead */
-    FINISHED_UNITS = 256,     /* that may wait to be taken */
-    PLANNED_PAYLOAD_BYTES = 16 << 20,
-    PLANNED_UNITS = 4096 /* planning runs this far ahead, so that progress has a total */
+    FIRST_TASK_BATCHES = 2, /* what the first task makes ahead of a busy consumer */
+    FINISHED_TASKS = 256,   /* that may wait to be taken */
+    OVERHEAD_BYTES = 512    /* what a batch costs beside its buffers, for itself and each column */
 };
 
-/* Lends one worker to the stream for one step. */
-typedef struct pump {
+typedef struct waiting_batch {
+    ls_chunk chunk;
+    size_t bytes;
+    struct waiting_batch *next;
+} waiting_batch;
+
+typedef struct slot {
     ls_task task;
-    ls_stream *stream;
-    bool busy; /* queued or running */
-} pump;
+    enum { IDLE, RUNNING, FINISHED, FAILED } state;
+    bool started;
+    waiting_batch *batches; /* the oldest first */
+    size_t batch_count;
+    struct slot *next;
+} slot;
 
 struct ls_stream {
-    ls_runtime runtime;
-    const ls_query *query;
-    ls_gate gate;
-    ls_cache cache; /* unused in a stream inside another */
-    ls_planner *planner;
-    atomic_bool stopped;   /* no more work is wanted */
-    pthread_mutex_t mutex; /* guards what follows */
-    ls_unit *units;        /* in the order of the output */
-    ls_unit **last;        /* the link at their end */
-    size_t unit_count;
-    size_t payload_bytes; /* in their splits */
-    size_t window;        /* the most unfinished units that may be under way */
-    size_t reach;         /* the same for units whose requests are; 0 until one is remote */
-    uint64_t tickets;     /* handed out so far */
-    size_t ahead_bytes;   /* the cap on `waiting_bytes` */
+    ls_queue queue;
+    ls_job job;
+    ls_event progress; /* for the consumer */
+    ls_budget_member member;
+    size_t share;           /* the cap on `waiting_bytes` */
+    ls_coalescer coalescer; /* the consumer's, for what tasks were too small to fill */
+    int64_t given_rows;     /* likewise */
+
+    bool suspended;
+    bool consumer_waits; /* for `progress` */
+    bool under_way;      /* a step of a task has ended */
+    slot *slots;
+    size_t unfinished; /* of them, as are the next two */
+    size_t finished;
+    size_t failed;
     size_t waiting_bytes; /* in batches that have not been taken */
-    int64_t waiting_rows; /* likewise */
-    int64_t rows;         /* given to the consumer */
-    bool under_way;       /* a batch has been given, or a window has come out empty */
-    bool planning;        /* a thread is in the planner */
-    bool planned;         /* the planner has ended or failed */
-    ls_error failure;     /* the earliest in the output's order; its code is OK if there is none */
-    size_t pump_count;
-    size_t busy_pumps;
-    pump pumps[];
+    int64_t made_rows;    /* in those and the ones that have, up to INT64_MAX */
+    ls_error failure;     /* of the first slot that has failed */
+
+    /* What the latest steps suggest of the next ones: */
+    bool fills_threads;
+    double row_bytes; /* of output, for each row of the files */
+    size_t batch_bytes;
+    _Atomic int64_t start_nanoseconds; /* that the first step of a task takes */
 };
 
-/* The functions down to `run_pump` are called, and return, with the mutex held. */
+/* What a thread can do next: one of these, or nothing. */
+typedef struct work {
+    ls_step step;
+    slot *slot;
+    bool take;
+} work;
+
+/* The functions down to `run_job` are called, and return, with the mutex held. */
+
+static const ls_runtime *runtime_of(const ls_stream *stream) {
+    return &stream->queue.execution.runtime;
+}
 
 static bool has_enough(const ls_stream *stream) {
-    return stream->query->limit >= 0 && stream->waiting_rows >= stream->query->limit - stream->rows;
+    const int64_t limit = stream->queue.execution.query->limit;
+    return limit >= 0 && stream->made_rows >= limit;
 }
 
-static bool may_run(const ls_stream *stream, const ls_unit *unit) {
-    const bool first = unit == stream->units;
-    if (first && unit->batch_count == 0) {
+/* Paused streams may hold all that the budget allows. Small batches still run ahead then. */
+static bool has_room(const ls_stream *stream) {
+    const ls_pool *pool = runtime_of(stream)->account->pool;
+    return ls_budget_may_run_ahead(runtime_of(stream)) ||
+           (stream->under_way && !ls_pool_over_limit(pool) &&
+            stream->waiting_bytes + stream->batch_bytes < stream->share / 32);
+}
+
+/* `one` is NULL for a task that has yet to be taken. */
+static bool may_run(const ls_stream *stream, const slot *one, bool consumer) {
+    const bool first = one == stream->slots;
+    const size_t batches = one ? one->batch_count : 0;
+    if (first && consumer) {
         return true;
     }
-    if (has_enough(stream) || ls_pool_over_limit(stream->runtime.account->pool)) {
-        return false;
-    }
-    if (!first && unit->supply == LS_SHORT && stream->query->ordered) {
-        return false; /* its thread would wait for a reply, and not help with the first */
-    }
-    if (!first && stream->query->ordered && unit->bulk > 2 * (double)stream->ahead_bytes) {
-        return false; /* its batches would only push the first unit's out of the caches */
-    }
-    return first ? unit->batch_count < FIRST_UNIT_BATCHES
-                 : stream->waiting_bytes < stream->ahead_bytes;
+    return !has_enough(stream) && has_room(stream) &&
+           (first ? batches < FIRST_TASK_BATCHES : stream->waiting_bytes < stream->share);
 }
 
-static ls_unit *runnable_unit(const ls_stream *stream) {
-    size_t finished = 0;
-    size_t unfinished = 0;
-    for (ls_unit *unit = stream->units;
-         unit && !unit->failed && unfinished < stream->window && finished < FINISHED_UNITS;
-         unit = unit->next) {
-        if (!unit->finished && !unit->running && may_run(stream, unit)) {
-            return unit;
+static slot *runnable_slot(const ls_stream *stream, bool consumer) {
+    size_t left = stream->unfinished;
+    for (slot *one = stream->slots; left > 0 && one->state != FAILED; one = one->next) {
+        if (one->state == IDLE && may_run(stream, one, consumer)) {
+            return one;
         }
-        *(unit->finished ? &finished : &unfinished) += 1;
+        left -= one->state != FINISHED;
     }
     return NULL;
 }
 
-/* The unit that can get more requests under way, if any. To do so it may wait for a reply, but only
- * for one that was asked for before what the first unit waits for anyway. */
-static ls_unit *unit_to_supply(const ls_stream *stream) {
-    const ls_unit *first = NULL;
-    ls_unit *oldest = NULL;
-    int64_t awaited = 0;
-    bool undecided = false;
-    size_t left = has_enough(stream) ? 0 : stream->reach;
-    const bool room = left > 0 && ls_store_has_room(&stream->runtime);
-    for (ls_unit *unit = stream->units; unit && !unit->failed && left > 0;
-         unit = unit->next, left--) {
-        if (unit->finished) {
-            continue;
-        }
-        first = first ? first : unit;
-        if (!room && unit != first) {
-            break;
-        }
-        if (unit->supply == LS_SHORT) {
-            /* The budget goes in the order of the output, whichever footer came first. */
-            return room && !unit->running && !undecided ? unit : oldest;
-        }
-        undecided |= unit->supply != LS_SUPPLIED;
-        if (unit->supply == LS_UNASKED && !unit->running) {
-            return awaited < AWAITED_BYTES ? unit : oldest;
-        }
-        if (unit->supply == LS_AWAITING) {
-            awaited += unit->asked_bytes;
-            const bool due = !unit->running && (unit == first || unit->ticket < first->ticket);
-            oldest = due && (!oldest || unit->ticket < oldest->ticket) ? unit : oldest;
-        }
-    }
-    return oldest;
+/* How many more tasks may start now. */
+static size_t open_places(const ls_stream *stream, bool consumer) {
+    const bool may =
+        stream->failed == 0 && stream->finished < FINISHED_TASKS && may_run(stream, NULL, consumer);
+    return may ? stream->queue.width - stream->unfinished : 0;
 }
 
-/* The first batch and a limit do not wait for planning that they may not need. */
-static bool wants_plan(const ls_stream *stream) {
-    const bool eager = stream->query->limit < 0 && stream->under_way &&
-                       stream->payload_bytes < PLANNED_PAYLOAD_BYTES;
-    return !stream->planning && !stream->planned && stream->failure.code == LAKESCAN_OK &&
-           (stream->unit_count == 0 ||
-            (!has_enough(stream) &&
-             stream->unit_count < (eager ? PLANNED_UNITS : LS_MAX(stream->window, stream->reach))));
+static double output_row_bytes(const ls_stream *stream, const ls_fragment *fragment) {
+    return fragment->row_bytes > 0 ? fragment->row_bytes : stream->row_bytes;
+}
+
+static double output_bytes(const ls_stream *stream, const ls_fragment *fragment) {
+    return output_row_bytes(stream, fragment) * (double)(fragment->rows.end - fragment->rows.start);
+}
+
+static bool may_take(const ls_stream *stream) {
+    const ls_fragment *front = ls_queue_front(&stream->queue);
+    if (!front || stream->unfinished == 0 || !stream->queue.execution.query->ordered) {
+        return front != NULL;
+    }
+    if (front->prefetch == LS_PREFETCH_THROTTLED) {
+        return false; /* its thread would wait for a reply, and not help with the first */
+    }
+    /* Its batches would only push those of the first task out of the caches. */
+    const bool large = front->follows || output_bytes(stream, front) > 2 * (double)stream->share;
+    return !(large && stream->fills_threads);
+}
+
+/* A task can only run ahead to its end if its output fits into one thread's part of the share. */
+static int64_t most_rows(const ls_stream *stream) {
+    const ls_fragment *front = ls_queue_front(&stream->queue);
+    const double part = (double)stream->share / (double)stream->queue.threads;
+    if (!stream->queue.execution.query->ordered ||
+        (!front->follows && output_bytes(stream, front) <= 4 * part)) {
+        return INT64_MAX;
+    }
+    return (int64_t)(part / LS_MAX(output_row_bytes(stream, front), 1));
+}
+
+static work next_work(const ls_stream *stream, bool consumer) {
+    const ls_queue *queue = &stream->queue;
+    work next = {.take = false};
+    if (!consumer && (queue->stopped || stream->suspended)) {
+        return next;
+    }
+    /* The first batch does not wait for planning that it may not need. */
+    if (stream->failed == 0 && !has_enough(stream)) {
+        next.step = ls_queue_urgent_step(queue, stream->under_way, stream->unfinished > 0);
+    }
+    if (next.step.kind != LS_NO_STEP || (next.slot = runnable_slot(stream, consumer))) {
+        return next;
+    }
+    const size_t places = open_places(stream, consumer);
+    next.take = places > 0 && may_take(stream);
+    if (!next.take) {
+        next.step = ls_queue_next_step(queue, places);
+    }
+    return next;
+}
+
+static bool is_work(work next) {
+    return next.step.kind != LS_NO_STEP || next.slot || next.take;
 }
 
 static void call_for_help(ls_stream *stream) {
-    if (stream->busy_pumps == stream->pump_count || stream->stopped ||
-        !(wants_plan(stream) || runnable_unit(stream) || unit_to_supply(stream))) {
-        return;
-    }
-    pump *idle = stream->pumps;
-    while (idle->busy) {
-        idle++;
-    }
-    idle->busy = true;
-    stream->busy_pumps++;
-    ls_workers_submit(stream->runtime.workers, &idle->task);
-}
-
-static void plan(ls_stream *stream) {
-    ls_split *split = NULL;
-    ls_unit *unit = NULL;
-    ls_error error;
-    stream->planning = true;
-    call_for_help(stream);
-    pthread_mutex_unlock(&stream->mutex);
-    ls_status status = stream->planner->next(stream->planner, &split, &error);
-    if (status == LAKESCAN_OK && split) {
-        status = ls_unit_create(&stream->runtime, split, &unit, &error);
-    }
-    ls_lock(&stream->mutex);
-    stream->planning = false;
-    stream->planned = !unit;
-    if (unit) {
-        ls_metrics_add(stream->runtime.decode_metrics, LS_BYTES_PLANNED, unit->bytes);
-        if (unit->supply != LS_SUPPLIED && stream->reach == 0) {
-            stream->reach = stream->query->limit >= 0 ? 1 : WIDEST_REACH;
-        }
-        stream->payload_bytes += unit->payload_bytes;
-        *stream->last = unit;
-        stream->last = &unit->next;
-        stream->unit_count++;
-    } else if (status == LAKESCAN_OK) {
-        ls_metrics_add(stream->runtime.decode_metrics, LS_PLANS_FINISHED, 1);
-    } else if (stream->failure.code == LAKESCAN_OK) {
-        ls_error_in_phase(status, LAKESCAN_PHASE_PLAN, &error);
-        stream->failure = error;
+    ls_workers *workers = runtime_of(stream)->workers;
+    if (workers && !stream->job.queued && is_work(next_work(stream, false))) {
+        ls_workers_submit(workers, &stream->job);
     }
 }
 
-static void remove_if_spent(ls_stream *stream, ls_unit *unit) {
-    if (!unit->finished || unit->batches) {
+static void remove_if_spent(ls_stream *stream, slot *one) {
+    if (one->state != FINISHED || one->batches) {
         return;
     }
-    ls_unit **link = &stream->units;
-    while (*link != unit) {
+    slot **link = &stream->slots;
+    while (*link != one) {
         link = &(*link)->next;
     }
-    *link = unit->next;
-    stream->last = unit->next ? stream->last : link;
-    stream->unit_count--;
-    stream->payload_bytes -= unit->payload_bytes;
-    stream->window = LS_MIN(stream->window + 1, stream->pump_count + 1);
-    stream->reach = LS_MIN(2 * stream->reach, WIDEST_REACH);
-    free(unit);
+    *link = one->next;
+    stream->finished--;
+    free(one);
 }
 
-static void take_results(ls_stream *stream, ls_unit *unit, const ls_step *step) {
-    if (step->batch) {
-        ls_queued_batch **link = &unit->batches;
-        while (*link) {
-            link = &(*link)->next;
-        }
-        *link = step->batch;
-        unit->batch_count++;
-        stream->waiting_bytes += step->batch->bytes;
-        stream->waiting_rows += (int64_t)LS_MIN(step->batch->batch->length, INT32_MAX);
+/* NULL if the queue has failed instead. */
+static slot *take_task(ls_stream *stream) {
+    slot *made = calloc(1, sizeof *made);
+    if (!ls_queue_take(&stream->queue, most_rows(stream), made ? &made->task : NULL)) {
+        free(made);
+        return NULL;
     }
-    if (step->siblings) {
-        ls_unit **link = &step->siblings->next;
-        for (stream->unit_count++; *link; link = &(*link)->next) {
-            stream->unit_count++;
+    slot **link = &stream->slots;
+    while (*link) {
+        link = &(*link)->next;
+    }
+    *link = made;
+    stream->unfinished++;
+    assert(stream->unfinished <= stream->queue.width);
+    return made;
+}
+
+/* Called without the mutex. */
+static ls_status step_task(ls_task *task, waiting_batch **made, ls_chunk *chunk, ls_error *error) {
+    LS_TRY(ls_task_step(task, chunk, error));
+    const ls_array *batch = chunk->batch;
+    if (batch) {
+        const size_t bytes = batch->child_count ? ls_array_size(batch) : 0;
+        *made = malloc(sizeof **made);
+        if (!*made) {
+            ls_array_release(chunk->batch);
+            return LS_OUT_OF_MEMORY(error);
         }
-        *link = unit->next;
-        stream->last = unit->next ? stream->last : link;
-        unit->next = step->siblings;
+        **made = (waiting_batch){*chunk, bytes + (batch->child_count + 1) * OVERHEAD_BYTES, NULL};
+        ls_budget_add_ahead(&task->execution->runtime, (int64_t)(*made)->bytes);
+    }
+    return LAKESCAN_OK;
+}
+
+static void add_batch(ls_stream *stream, slot *one, waiting_batch *made) {
+    waiting_batch **link = &one->batches;
+    while (*link) {
+        link = &(*link)->next;
+    }
+    *link = made;
+    one->batch_count++;
+    stream->waiting_bytes += made->bytes;
+    if (__builtin_add_overflow(stream->made_rows, made->chunk.batch->length, &stream->made_rows)) {
+        stream->made_rows = INT64_MAX;
     }
 }
 
-static void note_failure(ls_stream *stream, ls_unit *unit, const ls_error *error) {
-    const ls_unit *first_failed = stream->units;
-    unit->failed = true;
-    while (!first_failed->failed) {
+static void fail(ls_stream *stream, slot *one, const ls_error *error) {
+    const slot *first_failed = stream->slots;
+    one->state = FAILED;
+    stream->failed++;
+    while (first_failed->state != FAILED) {
         first_failed = first_failed->next;
     }
-    if (first_failed == unit) {
+    if (first_failed == one) {
         stream->failure = *error;
-        ls_error_in_phase(error->code, LAKESCAN_PHASE_READ, &stream->failure);
     }
 }
 
-static void run_unit(ls_stream *stream, ls_unit *unit, ls_errand errand) {
-    const ls_gate *gate = &stream->gate;
-    ls_step step;
+static void run_slot(ls_stream *stream, slot *one) {
+    waiting_batch *made = NULL;
+    ls_chunk chunk;
     ls_error error;
-    unit->running = true;
+    assert(one->state == IDLE);
+    one->state = RUNNING;
     call_for_help(stream);
-    pthread_mutex_unlock(&stream->mutex);
-    const bool skip = unit->split && !unit->split->opener && gate->wanted &&
-                      !gate->wanted(gate->state, unit->split);
-    const ls_status status =
-        ls_unit_step(unit, &stream->runtime, stream->query, skip ? LS_SKIP : errand, &step, &error);
-    ls_lock(&stream->mutex);
-    unit->running = false;
-    take_results(stream, unit, &step);
+    ls_mutex_unlock(&stream->queue.mutex);
+    const int64_t start = ls_clock_nanoseconds();
+    const ls_status status = step_task(&one->task, &made, &chunk, &error);
+    const int64_t nanoseconds = ls_clock_nanoseconds() - start;
+    ls_mutex_lock(&stream->queue.mutex);
     if (status != LAKESCAN_OK) {
-        note_failure(stream, unit, &error);
+        fail(stream, one, &error);
         return;
     }
-    if (unit->supply == LS_SUPPLIED) {
-        stream->under_way |= !step.batch && !step.siblings;
-    } else {
-        unit->ticket = ++stream->tickets;
-        unit->asked_bytes = unit->prefetch.bytes;
+    stream->under_way = true;
+    stream->fills_threads = one->task.fills_threads;
+    stream->batch_bytes = made ? made->bytes : 0;
+    stream->row_bytes = (double)stream->batch_bytes / (double)LS_MAX(chunk.span, 1);
+    if (!one->started) {
+        stream->start_nanoseconds = nanoseconds;
     }
-    unit->supply = step.supply;
-    unit->bulk = step.bulk;
-    unit->finished = step.finished;
-    remove_if_spent(stream, unit);
+    one->started = true;
+    one->state = IDLE;
+    if (made) {
+        add_batch(stream, one, made);
+    }
+    if (ls_task_finished(&one->task)) {
+        ls_task_free(&one->task);
+        one->state = FINISHED;
+        stream->unfinished--;
+        stream->finished++;
+        ls_queue_widen(&stream->queue);
+        remove_if_spent(stream, one);
+    }
 }
 
 /* Does one step; false if there is none to do. */
-static bool work(ls_stream *stream) {
-    ls_unit *unit = runnable_unit(stream);
-    ls_unit *hungry = unit_to_supply(stream);
-    /* Whatever sends requests goes before whatever waits for replies. */
-    const bool asking = hungry && hungry->supply != LS_AWAITING;
-    if (!asking && wants_plan(stream) &&
-        (!unit || stream->under_way || stream->unit_count < stream->reach)) {
-        plan(stream);
-    } else if (hungry || unit) {
-        run_unit(stream, hungry ? hungry : unit, hungry ? LS_SUPPLY : LS_READ);
-    } else {
-        return false;
+static bool do_work(ls_stream *stream, bool consumer) {
+    const work next = next_work(stream, consumer);
+    slot *one = next.take ? take_task(stream) : next.slot;
+    if (one) {
+        run_slot(stream, one);
+    } else if (next.step.kind != LS_NO_STEP) {
+        ls_queue_claim(&stream->queue, next.step);
+        call_for_help(stream);
+        ls_queue_run(&stream->queue, next.step);
     }
-    return true;
+    return is_work(next);
 }
 
-static void run_pump(void *state) {
-    pump *self = state;
-    ls_stream *stream = self->stream;
-    ls_workers *workers = stream->runtime.workers;
-    ls_lock(&stream->mutex);
-    if (!stream->stopped) {
-        work(stream);
+static bool run_job(void *state) {
+    ls_stream *stream = state;
+    ls_mutex_lock(&stream->queue.mutex);
+    const bool worked = do_work(stream, false);
+    if (worked && stream->consumer_waits) {
+        stream->consumer_waits = false;
+        ls_workers_signal(runtime_of(stream)->workers, &stream->progress);
     }
-    self->busy = false;
-    stream->busy_pumps--;
-    call_for_help(stream);
-    pthread_mutex_unlock(&stream->mutex);
-    ls_workers_notify(workers); /* the stream may be gone by now */
+    const bool again = worked && is_work(next_work(stream, false));
+    ls_mutex_unlock(&stream->queue.mutex);
+    return again;
+}
+
+static bool suspend(void *state) {
+    ls_stream *stream = state;
+    ls_mutex_lock(&stream->queue.mutex);
+    bool all = ls_queue_suspend(&stream->queue);
+    stream->suspended = true;
+    for (slot *one = stream->slots; one; one = one->next) {
+        all = all && one->state != RUNNING;
+        if (one->state == IDLE) {
+            ls_task_suspend(&one->task);
+        }
+    }
+    ls_mutex_unlock(&stream->queue.mutex);
+    return all;
 }
 
 ls_status ls_stream_create(const ls_runtime *runtime, const ls_query *query, ls_gate gate,
-                           ls_stream **stream, ls_error *error) {
-    const size_t helpers = ls_workers_count(runtime->workers);
-    ls_stream *made = calloc(1, sizeof *made + helpers * sizeof(pump));
+                           bool internal, ls_stream **stream, ls_error *error) {
+    ls_stream *made = *stream = calloc(1, sizeof *made);
     LS_TRY_ALLOCATE(made, error);
-    made->runtime = *runtime;
-    /* A stream inside another's planner stops with that one. */
-    made->runtime.stopped = runtime->stopped ? runtime->stopped : &made->stopped;
-    ls_cache_start(&made->cache);
-    made->runtime.cache = runtime->cache ? runtime->cache : &made->cache;
-    made->query = query;
-    made->gate = gate;
-    pthread_mutex_init(&made->mutex, NULL);
-    made->last = &made->units;
-    /* Under a limit the window widens only as units fall short of it. */
-    made->window = query->limit >= 0 ? 1 : helpers + 1;
-    made->ahead_bytes = LS_MIN((helpers + 1) * AHEAD_BYTES_PER_THREAD,
-                               (size_t)ls_pool_limit(runtime->account->pool) / 4);
-    made->pump_count = helpers;
-    for (size_t i = 0; i < helpers; i++) {
-        made->pumps[i] = (pump){{run_pump, &made->pumps[i], NULL}, made, false};
-    }
-    *stream = made;
+    const size_t threads = LS_MAX(runtime->threads, 1);
+    ls_queue_start(&made->queue, runtime, query, gate, threads);
+    made->queue.execution.internal = internal;
+    made->job = (ls_job){run_job, made, .next = NULL};
+    made->member = (ls_budget_member){suspend, made, .next = NULL};
+    made->share =
+        LS_MIN(threads * AHEAD_BYTES_PER_THREAD, (size_t)ls_pool_limit(runtime->account->pool) / 4);
+    made->fills_threads = true; /* until the first batch has shown otherwise */
     return LAKESCAN_OK;
 }
 
 const ls_runtime *ls_stream_runtime(const ls_stream *stream) {
-    return &stream->runtime;
+    return runtime_of(stream);
 }
 
 void ls_stream_set_planner(ls_stream *stream, ls_planner *planner) {
-    stream->planner = planner;
+    stream->queue.planner = planner;
 }
 
-static ls_array *take_batch(ls_stream *stream) {
-    ls_unit *unit = stream->units;
-    for (size_t i = 0; !stream->query->ordered && unit && !unit->batches && !unit->failed &&
-                       i < stream->window + FINISHED_UNITS;
-         i++) {
-        unit = unit->next;
-    }
-    if (!unit || !unit->batches) {
-        return NULL;
-    }
-    ls_queued_batch *queued = unit->batches;
-    ls_array *batch = queued->batch;
-    unit->batches = queued->next;
-    unit->batch_count--;
-    stream->waiting_bytes -= queued->bytes;
-    stream->waiting_rows -= (int64_t)LS_MIN(batch->length, INT32_MAX);
-    free(queued);
-    remove_if_spent(stream, unit);
-    return batch;
+static ls_chunk pop_batch(ls_stream *stream, slot *one) {
+    waiting_batch *waiting = one->batches;
+    const ls_chunk chunk = waiting->chunk;
+    one->batches = waiting->next;
+    one->batch_count--;
+    stream->waiting_bytes -= waiting->bytes;
+    ls_budget_add_ahead(runtime_of(stream), -(int64_t)waiting->bytes);
+    free(waiting);
+    return chunk;
 }
 
-static ls_status await_batch(ls_stream *stream, ls_array **batch, ls_error *error) {
+static slot *slot_with_batch(const ls_stream *stream) {
+    slot *one = stream->slots;
+    while (!stream->queue.execution.query->ordered && one && !one->batches &&
+           one->state != FAILED) {
+        one = one->next;
+    }
+    return one && one->batches ? one : NULL;
+}
+
+/* With the mutex held. The chunk has no batch at the end. */
+static ls_status await_chunk(ls_stream *stream, ls_chunk *chunk, ls_error *error) {
+    ls_queue *queue = &stream->queue;
     for (;;) {
-        LS_TRY(ls_error_in_phase(ls_runtime_check(&stream->runtime, error), LAKESCAN_PHASE_READ,
-                                 error));
-        *batch = take_batch(stream);
-        if (*batch) {
+        stream->suspended = false;
+        LS_TRY(ls_runtime_check(runtime_of(stream), error));
+        slot *one = slot_with_batch(stream);
+        if (one) {
+            *chunk = pop_batch(stream, one);
+            remove_if_spent(stream, one);
             return LAKESCAN_OK;
         }
-        if (stream->units ? stream->units->failed : stream->planned) {
-            *error = stream->failure;
+        if (stream->slots ? stream->slots->state == FAILED : ls_queue_ended(queue)) {
+            *error = stream->slots ? stream->failure : queue->failure;
             return error->code;
         }
-        const uint64_t epoch = ls_workers_epoch(stream->runtime.workers);
-        if (!work(stream)) {
-            pthread_mutex_unlock(&stream->mutex);
-            ls_workers_wait(stream->runtime.workers, epoch);
-            ls_lock(&stream->mutex);
+        if (!do_work(stream, true)) {
+            const uint64_t seen = stream->progress.signals;
+            assert(runtime_of(stream)->workers);
+            stream->consumer_waits = true;
+            ls_mutex_unlock(&queue->mutex);
+            ls_workers_wait(runtime_of(stream)->workers, &stream->progress, seen,
+                            queue->execution.internal);
+            ls_mutex_lock(&queue->mutex);
         }
     }
+}
+
+/* Small chunks are joined only until they have the `wanted` rows. */
+static ls_status next_chunk(ls_stream *stream, size_t wanted, ls_chunk *chunk, ls_error *error) {
+    const ls_execution *execution = &stream->queue.execution;
+    ls_coalescer *coalescer = &stream->coalescer;
+    for (;;) {
+        LS_TRY(ls_coalescer_pop(coalescer, execution, wanted, chunk, error));
+        if (chunk->batch) {
+            return LAKESCAN_OK;
+        }
+        ls_mutex_lock(&stream->queue.mutex);
+        const ls_status status = await_chunk(stream, chunk, error);
+        call_for_help(stream);
+        ls_mutex_unlock(&stream->queue.mutex);
+        if (!chunk->batch) {
+            /* The rows before a failure come first, and the next call meets it again. */
+            const bool flush = status != LAKESCAN_CANCELLED && !ls_coalescer_is_empty(coalescer);
+            return flush ? ls_coalescer_pop(coalescer, execution, 0, chunk, error) : status;
+        }
+        LS_TRY(ls_coalescer_push(coalescer, execution, *chunk, error));
+    }
+}
+
+static ls_status next_batch(ls_stream *stream, size_t wanted, ls_array **batch, ls_error *error) {
+    const ls_runtime *runtime = runtime_of(stream);
+    ls_chunk chunk;
+    LS_TRY(next_chunk(stream, wanted, &chunk, error));
+    if (!chunk.batch) {
+        return LAKESCAN_OK;
+    }
+    const size_t length = LS_MIN(chunk.batch->length, wanted);
+    ls_status status = LAKESCAN_OK;
+    /* A count takes the metadata's word for each file's rows. */
+    if (__builtin_add_overflow(stream->given_rows, length, &stream->given_rows)) {
+        status = LS_CORRUPT(error, "the files claim more rows than a 64-bit count holds");
+    } else if (length < chunk.batch->length) {
+        status = ls_array_head(runtime, chunk.batch, length, batch, error);
+    } else {
+        *batch = ls_array_retain(chunk.batch);
+    }
+    ls_array_release(chunk.batch);
+    if (status == LAKESCAN_OK) {
+        ls_metrics_add(runtime->decode_metrics, LS_ROWS, (int64_t)length);
+        ls_metrics_add(runtime->decode_metrics, LS_BATCHES, 1);
+    }
+    if (length == wanted) {
+        stream->queue.stopped = true;
+    }
+    return status;
 }
 
 ls_status ls_stream_next(ls_stream *stream, ls_array **batch, ls_error *error) {
-    const int64_t limit = stream->query->limit;
-    const size_t wanted = limit < 0 ? SIZE_MAX : (size_t)(limit - stream->rows);
-    ls_array *next = NULL;
+    const int64_t limit = stream->queue.execution.query->limit;
+    const size_t wanted = limit < 0 ? SIZE_MAX : (size_t)(limit - stream->given_rows);
     *batch = NULL;
     if (wanted == 0) {
         return LAKESCAN_OK;
     }
-    ls_lock(&stream->mutex);
-    ls_status status = await_batch(stream, &next, error);
-    const size_t length = next ? LS_MIN(next->length, wanted) : 0;
-    /* A count takes the metadata's word for each file's rows. */
-    if (__builtin_add_overflow(stream->rows, length, &stream->rows)) {
-        status = LS_CORRUPT(error, "the files claim more rows than a 64-bit count holds");
-        ls_array_replace(&next, NULL);
+    ls_budget_resume(&stream->member);
+    const ls_status status = next_batch(stream, wanted, batch, error);
+    if (*batch) {
+        ls_budget_rest(runtime_of(stream), &stream->member, stream->start_nanoseconds);
     }
-    stream->under_way = true;
-    stream->stopped = stream->stopped || length == wanted;
-    call_for_help(stream);
-    pthread_mutex_unlock(&stream->mutex);
-    if (!next) {
-        return status;
-    }
-    ls_metrics_add(stream->runtime.decode_metrics, LS_ROWS, (int64_t)length);
-    ls_metrics_add(stream->runtime.decode_metrics, LS_BATCHES, 1);
-    if (length == next->length) {
-        *batch = next;
-        return LAKESCAN_OK;
-    }
-    const ls_status cut = ls_array_head(&stream->runtime, next, length, batch, error);
-    ls_array_release(next);
-    return cut;
+    return ls_error_in_phase(status, LAKESCAN_PHASE_READ, error);
 }
 
 void ls_stream_free(ls_stream *stream) {
     if (!stream) {
         return;
     }
-    ls_workers *workers = stream->runtime.workers;
-    ls_lock(&stream->mutex);
-    stream->stopped = true;
-    for (size_t i = 0; i < stream->pump_count; i++) {
-        stream->busy_pumps -=
-            stream->pumps[i].busy && ls_workers_withdraw(workers, &stream->pumps[i].task);
+    const ls_runtime *runtime = runtime_of(stream);
+    stream->queue.stopped = true;
+    ls_budget_leave(runtime, &stream->member);
+    if (runtime->workers) {
+        ls_workers_cancel(runtime->workers, &stream->job);
     }
-    while (stream->busy_pumps > 0) {
-        const uint64_t epoch = ls_workers_epoch(workers);
-        pthread_mutex_unlock(&stream->mutex);
-        ls_workers_wait(workers, epoch);
-        ls_lock(&stream->mutex);
+    for (slot *one = stream->slots, *next; one; one = next) {
+        assert(one->state != RUNNING);
+        while (one->batches) {
+            ls_array_release(pop_batch(stream, one).batch);
+        }
+        ls_task_free(&one->task);
+        next = one->next;
+        free(one);
     }
-    pthread_mutex_unlock(&stream->mutex);
-    ls_unit_free_list(stream->units);
-    if (stream->planner) {
-        stream->planner->free(stream->planner);
-    }
-    ls_cache_free(&stream->cache);
-    pthread_mutex_destroy(&stream->mutex);
+    ls_coalescer_free(&stream->coalescer);
+    ls_queue_free(&stream->queue);
     free(stream);
 }

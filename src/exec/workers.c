@@ -1,155 +1,202 @@
-/* One mutex guards everything. Waking a sleeping thread takes as long as decoding a column of a
- * batch, so a thread spins for a moment before it sleeps. */
+/* A thread is at work, or it is a sleeper: on the list, and first spinning or else blocked.
+ *
+ * Invariants. One mutex guards the three lists, and is never held over a turn or a step. New work
+ * wakes one sleeper, who wakes the next if more is left, so no thread wakes for nothing twice. An
+ * event wakes only its own sleepers. Whoever wakes a sleeper takes it off the list.
+ *
+ * Costs. A step takes the mutex once. A loop takes it twice, and once more for each helper; turns
+ * are claimed without it. Waking a blocked thread takes as long as decoding a column of a batch, so
+ * a few sleepers spin for a moment first, however many threads there are. */
 #include "exec/workers.h"
 
-#include <sched.h>
-#include <signal.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "os/clock.h"
+#include "os/thread.h"
 
-enum { SPIN_NANOSECONDS = 300000, LOCK_TRIES = 100, STACK_BYTES = 4 << 20 };
+enum { SPIN_NANOSECONDS = 300000, MOST_SPINNING = 2 };
+
+/* What a thread will take on. Each kind includes those before it. */
+typedef enum work_kind { NO_WORK, LEAF_TURNS, ANY_TURNS, JOBS } work_kind;
 
 typedef struct loop {
     ls_turn turn;
-    void *state;       /* its first argument */
-    size_t count;      /* turns in all */
-    size_t started;    /* turns handed out */
-    size_t running;    /* turns handed out and not finished */
-    size_t failed_at;  /* the lowest turn that failed, or SIZE_MAX */
-    ls_error *error;   /* that turn's error */
-    struct loop *next; /* links the pool's loops */
+    void *state;
+    size_t count;
+    work_kind kind;
+    atomic_size_t claimed; /* at or past `count` once no turn is left */
+    size_t helpers;
+    size_t failed_at; /* the lowest turn that failed, or SIZE_MAX */
+    ls_error *error;  /* that turn's */
+    ls_event left;    /* by its last helper */
+    struct loop *next;
 } loop;
 
+typedef struct sleeper {
+    work_kind takes;
+    const ls_event *event; /* NULL for a worker without work */
+    bool spinning;
+    atomic_bool woken;
+    ls_condition condition;
+    struct sleeper *next;
+} sleeper;
+
 struct ls_workers {
-    pthread_mutex_t mutex;
-    pthread_cond_t changed;   /* broadcast when `changes` goes up */
-    _Atomic uint64_t changes; /* goes up whenever a waiting thread should look again */
-    _Atomic uint64_t epoch;   /* goes up with each notify */
-    loop *loops;              /* the oldest first */
-    ls_task *tasks;           /* the oldest first */
-    size_t sleeping;          /* threads waiting on `changed` */
-    size_t idle;              /* workers with nothing to do */
-    size_t started;           /* entries of `threads` in use */
-    size_t count;             /* the most workers */
-    bool stopping;            /* the pool is being freed */
-    pthread_t threads[];
+    ls_mutex mutex;
+    loop *loops;       /* the oldest first */
+    ls_job *jobs;      /* likewise */
+    sleeper *sleepers; /* those that came to spin first; then the latest, whose caches are warm */
+    size_t spinning;
+    size_t started; /* entries of `threads` in use */
+    size_t count;   /* the most workers */
+    bool stopping;
+    ls_thread threads[];
 };
 
-void ls_lock(pthread_mutex_t *mutex) {
-    for (int i = 0; i < LOCK_TRIES; i++) {
-        if (pthread_mutex_trylock(mutex) == 0) {
-            return;
-        }
-    }
-    pthread_mutex_lock(mutex);
-}
+static void *work(void *state);
 
 /* The functions down to `work` are called, and return, with the mutex held. */
 
-static void announce(ls_workers *workers) {
-    workers->changes++;
-    if (workers->sleeping) {
-        pthread_cond_broadcast(&workers->changed);
+static void wake(sleeper **link) {
+    sleeper *one = *link;
+    *link = one->next;
+    one->woken = true;
+    ls_condition_wake_one(&one->condition);
+}
+
+/* A thread that cannot start is no error: the callers do the work themselves. */
+static void wake_one(ls_workers *workers, work_kind kind) {
+    sleeper **link = &workers->sleepers;
+    while (*link && (*link)->takes < kind) {
+        link = &(*link)->next;
+    }
+    if (*link) {
+        wake(link);
+    } else if (workers->started < workers->count) {
+        workers->started += ls_thread_start(&workers->threads[workers->started], work, workers);
     }
 }
 
-static void await_change(ls_workers *workers) {
-    const uint64_t seen = workers->changes;
-    pthread_mutex_unlock(&workers->mutex);
-    const int64_t deadline = ls_clock_nanoseconds() + SPIN_NANOSECONDS;
-    while (workers->changes == seen && ls_clock_nanoseconds() < deadline) {
-        sched_yield();
-    }
-    ls_lock(&workers->mutex);
-    workers->sleeping++;
-    while (workers->changes == seen) {
-        pthread_cond_wait(&workers->changed, &workers->mutex);
-    }
-    workers->sleeping--;
-}
-
-static bool has_turn(const loop *job) {
-    return job->started < job->count && job->failed_at == SIZE_MAX;
-}
-
-static void take_turn(ls_workers *workers, loop *job) {
-    const size_t index = job->started++;
-    job->running++;
-    pthread_mutex_unlock(&workers->mutex);
-    ls_error error;
-    const ls_status status = job->turn(job->state, index, &error);
-    ls_lock(&workers->mutex);
-    if (status != LAKESCAN_OK && index < job->failed_at) {
-        job->failed_at = index;
-        *job->error = error;
-    }
-    if (--job->running == 0 && !has_turn(job)) {
-        announce(workers);
-    }
-}
-
-static bool help(ls_workers *workers) {
-    for (loop *job = workers->loops; job; job = job->next) {
-        if (has_turn(job)) {
-            take_turn(workers, job);
-            return true;
+static void signal_event(ls_workers *workers, ls_event *event) {
+    event->signals++;
+    for (sleeper **link = &workers->sleepers; *link;) {
+        if ((*link)->event == event) {
+            wake(link);
+        } else {
+            link = &(*link)->next;
         }
     }
-    return false;
+}
+
+static void sleep_until_woken(ls_workers *workers, work_kind takes, const ls_event *event) {
+    sleeper self = {takes, event, .spinning = workers->spinning < MOST_SPINNING};
+    sleeper **link = &workers->sleepers;
+    while (*link && (*link)->spinning) {
+        link = &(*link)->next;
+    }
+    self.next = *link;
+    *link = &self;
+    ls_condition_start(&self.condition);
+    if (self.spinning) {
+        workers->spinning++;
+        ls_mutex_unlock(&workers->mutex);
+        const int64_t deadline = ls_clock_nanoseconds() + SPIN_NANOSECONDS;
+        while (!self.woken && ls_clock_nanoseconds() < deadline) {
+            ls_thread_yield();
+        }
+        ls_mutex_lock(&workers->mutex);
+        workers->spinning--;
+        self.spinning = false;
+    }
+    while (!self.woken) {
+        ls_condition_wait(&self.condition, &workers->mutex);
+    }
+    ls_condition_free(&self.condition);
+}
+
+/* Takes turns until none is left, or until `event`, which may be NULL, has moved on from `seen`. */
+static void take_turns(ls_workers *workers, loop *turns, const ls_event *event, uint64_t seen) {
+    ls_error error;
+    size_t failed_at = SIZE_MAX;
+    if (turns->claimed + 1 < turns->count) {
+        wake_one(workers, turns->kind);
+    }
+    ls_mutex_unlock(&workers->mutex);
+    for (size_t i; (!event || event->signals == seen) && (i = turns->claimed++) < turns->count;) {
+        if (turns->turn(turns->state, i, &error) != LAKESCAN_OK) {
+            turns->claimed = turns->count;
+            failed_at = i;
+        }
+    }
+    ls_mutex_lock(&workers->mutex);
+    if (failed_at < turns->failed_at) {
+        turns->failed_at = failed_at;
+        *turns->error = error;
+    }
+}
+
+static bool help(ls_workers *workers, work_kind takes, const ls_event *event, uint64_t seen) {
+    loop *turns = workers->loops;
+    while (turns && (turns->kind > takes || turns->claimed >= turns->count)) {
+        turns = turns->next;
+    }
+    if (turns) {
+        turns->helpers++;
+        take_turns(workers, turns, event, seen);
+        if (--turns->helpers == 0) {
+            signal_event(workers, &turns->left);
+        }
+    }
+    return turns != NULL;
+}
+
+static void enqueue(ls_workers *workers, ls_job *job) {
+    ls_job **link = &workers->jobs;
+    assert(!job->queued && !job->cancelled);
+    while (*link) {
+        link = &(*link)->next;
+    }
+    job->next = NULL;
+    job->queued = true;
+    *link = job;
+}
+
+static void step(ls_workers *workers, ls_job *job) {
+    workers->jobs = job->next;
+    job->queued = false;
+    job->running++;
+    ls_mutex_unlock(&workers->mutex);
+    const bool again = job->step(job->state);
+    ls_mutex_lock(&workers->mutex);
+    job->running--;
+    if (job->cancelled) {
+        signal_event(workers, &job->ended);
+    } else if (again && !job->queued) {
+        enqueue(workers, job); /* this thread is free for it, so none is woken */
+    }
 }
 
 static void *work(void *state) {
     ls_workers *workers = state;
-    ls_lock(&workers->mutex);
+    ls_mutex_lock(&workers->mutex);
     while (!workers->stopping) {
-        if (help(workers)) {
-            continue;
+        if (help(workers, JOBS, NULL, 0)) {
+            continue; /* someone waits for a loop, and a job only runs ahead */
         }
-        ls_task *task = workers->tasks;
-        if (task) {
-            workers->tasks = task->next;
-            pthread_mutex_unlock(&workers->mutex);
-            task->run(task->state);
-            ls_lock(&workers->mutex);
+        if (workers->jobs) {
+            step(workers, workers->jobs);
         } else {
-            workers->idle++;
-            await_change(workers);
-            workers->idle--;
+            sleep_until_woken(workers, JOBS, NULL);
         }
     }
-    pthread_mutex_unlock(&workers->mutex);
+    ls_mutex_unlock(&workers->mutex);
     return NULL;
 }
 
-/* A thread that cannot start is no error: the callers do the work themselves. */
-static void start_threads(ls_workers *workers, size_t wanted) {
-    pthread_attr_t attributes;
-    if (wanted <= workers->idle || workers->started == workers->count ||
-        pthread_attr_init(&attributes) != 0) {
-        return;
-    }
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    /* Signals are for the program's own threads. */
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    for (size_t i = workers->idle; i < wanted && workers->started < workers->count; i++) {
-        if (pthread_create(&workers->threads[workers->started], &attributes, work, workers) == 0) {
-            workers->started++;
-        }
-    }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    pthread_attr_destroy(&attributes);
-}
-
 ls_workers *ls_workers_create(size_t count) {
-    ls_workers *workers = calloc(1, sizeof *workers + count * sizeof(pthread_t));
+    ls_workers *workers = calloc(1, sizeof *workers + count * sizeof(ls_thread));
     if (workers) {
-        pthread_mutex_init(&workers->mutex, NULL);
-        pthread_cond_init(&workers->changed, NULL);
+        ls_mutex_start(&workers->mutex);
         workers->count = count;
     }
     return workers;
@@ -159,99 +206,98 @@ void ls_workers_free(ls_workers *workers) {
     if (!workers) {
         return;
     }
-    ls_lock(&workers->mutex);
+    ls_mutex_lock(&workers->mutex);
+    assert(!workers->jobs && !workers->loops);
     workers->stopping = true;
-    announce(workers);
-    pthread_mutex_unlock(&workers->mutex);
-    for (size_t i = 0; i < workers->started; i++) {
-        pthread_join(workers->threads[i], NULL);
+    while (workers->sleepers) {
+        wake(&workers->sleepers);
     }
-    pthread_cond_destroy(&workers->changed);
-    pthread_mutex_destroy(&workers->mutex);
+    ls_mutex_unlock(&workers->mutex);
+    for (size_t i = 0; i < workers->started; i++) {
+        ls_thread_join(workers->threads[i]);
+    }
+    ls_mutex_free(&workers->mutex);
     free(workers);
 }
 
-size_t ls_workers_count(const ls_workers *workers) {
-    return workers ? workers->count : 0;
-}
-
-void ls_workers_submit(ls_workers *workers, ls_task *task) {
-    ls_lock(&workers->mutex);
-    ls_task **link = &workers->tasks;
-    size_t queued = 1;
-    for (; *link; link = &(*link)->next) {
-        queued++;
-    }
-    task->next = NULL;
-    *link = task;
-    start_threads(workers, queued);
-    announce(workers);
-    pthread_mutex_unlock(&workers->mutex);
-}
-
-bool ls_workers_withdraw(ls_workers *workers, ls_task *task) {
-    ls_lock(&workers->mutex);
-    ls_task **link = &workers->tasks;
-    while (*link && *link != task) {
-        link = &(*link)->next;
-    }
-    const bool found = *link != NULL;
-    if (found) {
-        *link = task->next;
-    }
-    pthread_mutex_unlock(&workers->mutex);
-    return found;
-}
-
-uint64_t ls_workers_epoch(ls_workers *workers) {
-    return workers ? workers->epoch : 0;
-}
-
-void ls_workers_wait(ls_workers *workers, uint64_t epoch) {
-    ls_lock(&workers->mutex);
-    while (workers->epoch == epoch) {
-        if (!help(workers)) {
-            await_change(workers);
+void ls_workers_wait(ls_workers *workers, ls_event *event, uint64_t seen, bool nested) {
+    const work_kind takes = nested ? LEAF_TURNS : ANY_TURNS;
+    ls_mutex_lock(&workers->mutex);
+    while (event->signals == seen) {
+        if (!help(workers, takes, event, seen)) {
+            sleep_until_woken(workers, takes, event);
         }
     }
-    pthread_mutex_unlock(&workers->mutex);
+    ls_mutex_unlock(&workers->mutex);
 }
 
-void ls_workers_notify(ls_workers *workers) {
-    if (workers) {
-        ls_lock(&workers->mutex);
-        workers->epoch++;
-        announce(workers);
-        pthread_mutex_unlock(&workers->mutex);
+void ls_workers_signal(ls_workers *workers, ls_event *event) {
+    ls_mutex_lock(&workers->mutex);
+    signal_event(workers, event);
+    ls_mutex_unlock(&workers->mutex);
+}
+
+void ls_workers_submit(ls_workers *workers, ls_job *job) {
+    if (job->queued) {
+        return;
     }
+    ls_mutex_lock(&workers->mutex);
+    if (!job->queued && !job->cancelled) {
+        enqueue(workers, job);
+        wake_one(workers, JOBS);
+    }
+    ls_mutex_unlock(&workers->mutex);
 }
 
-ls_status ls_workers_loop(ls_workers *workers, size_t count, ls_turn turn, void *state,
-                          ls_error *error) {
-    if (!workers || count < 2) {
-        for (size_t i = 0; i < count; i++) {
-            LS_TRY(turn(state, i, error));
+void ls_workers_cancel(ls_workers *workers, ls_job *job) {
+    ls_mutex_lock(&workers->mutex);
+    job->cancelled = true;
+    if (job->queued) {
+        ls_job **link = &workers->jobs;
+        while (*link != job) {
+            link = &(*link)->next;
+        }
+        *link = job->next;
+    }
+    while (job->running > 0) {
+        sleep_until_woken(workers, NO_WORK, &job->ended);
+    }
+    ls_mutex_unlock(&workers->mutex);
+}
+
+static ls_status run_loop(ls_workers *workers, loop *turns) {
+    if (!workers || turns->count < 2) {
+        for (size_t i = 0; i < turns->count; i++) {
+            LS_TRY(turns->turn(turns->state, i, turns->error));
         }
         return LAKESCAN_OK;
     }
-    loop job = {turn, state, count, .failed_at = SIZE_MAX, .error = error};
-    ls_lock(&workers->mutex);
+    ls_mutex_lock(&workers->mutex);
     loop **link = &workers->loops;
     while (*link) {
         link = &(*link)->next;
     }
-    *link = &job;
-    start_threads(workers, count - 1);
-    announce(workers);
-    while (has_turn(&job)) {
-        take_turn(workers, &job);
+    *link = turns;
+    take_turns(workers, turns, NULL, 0);
+    assert(turns->claimed >= turns->count);
+    while (turns->helpers > 0) {
+        sleep_until_woken(workers, NO_WORK, &turns->left);
     }
-    while (job.running) {
-        await_change(workers);
+    for (link = &workers->loops; *link != turns; link = &(*link)->next) {
     }
-    for (link = &workers->loops; *link != &job; link = &(*link)->next) {
-    }
-    *link = job.next;
-    pthread_mutex_unlock(&workers->mutex);
-    return job.failed_at == SIZE_MAX ? LAKESCAN_OK : error->code;
+    *link = turns->next;
+    ls_mutex_unlock(&workers->mutex);
+    return turns->failed_at == SIZE_MAX ? LAKESCAN_OK : turns->error->code;
+}
+
+ls_status ls_workers_loop(ls_workers *workers, size_t count, ls_turn turn, void *state,
+                          ls_error *error) {
+    return run_loop(workers,
+                    &(loop){turn, state, count, ANY_TURNS, .failed_at = SIZE_MAX, .error = error});
+}
+
+ls_status ls_workers_leaf_loop(ls_workers *workers, size_t count, ls_turn turn, void *state,
+                               ls_error *error) {
+    return run_loop(workers,
+                    &(loop){turn, state, count, LEAF_TURNS, .failed_at = SIZE_MAX, .error = error});
 }

@@ -1,47 +1,57 @@
 /* The thread pool. Threads start when work first needs them.
  *
- * There are two kinds of work. A task is queued for whichever worker gets to it. A loop is run by
- * its caller, and anyone who would otherwise wait takes some of its turns. Nothing here depends on
- * a worker being free. NULL is a pool without workers, but it takes no tasks and no waits. */
+ * There are two kinds of work. A job is a source of steps, which any number of workers draw on. A
+ * loop is run by its caller, and anyone who would otherwise wait takes some of its turns. Nothing
+ * here depends on a worker being free, so a pool of no workers still shares loops among the threads
+ * that wait in it. */
 #ifndef LS_EXEC_WORKERS_H
 #define LS_EXEC_WORKERS_H
-
-#include <pthread.h>
-#include <stdint.h>
 
 #include "base/runtime.h"
 
 typedef struct ls_workers ls_workers;
 
-typedef struct ls_task {
-    void (*run)(void *state);
-    void *state;          /* its argument */
-    struct ls_task *next; /* links the queue */
-} ls_task;
-
-/* NULL when memory is out. Freeing waits for the threads; no task may be left. */
+/* NULL when memory is out. Freeing waits for the threads; no job may be left. */
 ls_workers *ls_workers_create(size_t count);
 void ls_workers_free(ls_workers *workers);
-size_t ls_workers_count(const ls_workers *workers);
 
-/* The task must not be queued already. It may be submitted again once it has begun to run. */
-void ls_workers_submit(ls_workers *workers, ls_task *task);
+/* Something to wait for. Start from {0}. */
+typedef struct ls_event {
+    _Atomic uint64_t signals;
+} ls_event;
 
-/* Takes the task off the queue; false if it is not there. */
-bool ls_workers_withdraw(ls_workers *workers, ls_task *task);
+/* Returns once `signals` has moved on from `seen`, and takes turns of loops meanwhile. A `nested`
+ * wait is part of a step or a turn that others may be waiting for, so it only takes turns that wait
+ * for no one. */
+void ls_workers_wait(ls_workers *workers, ls_event *event, uint64_t seen, bool nested);
 
-/* To wait for another thread: read the epoch, check the condition, and wait with that epoch. The
- * wait takes turns of loops meanwhile, and ends after anyone's notify. */
-uint64_t ls_workers_epoch(ls_workers *workers);
-void ls_workers_wait(ls_workers *workers, uint64_t epoch);
-void ls_workers_notify(ls_workers *workers);
+/* Wakes those who wait for this event, and no one else. */
+void ls_workers_signal(ls_workers *workers, ls_event *event);
+
+/* Set the first two members, and the rest to 0. */
+typedef struct ls_job {
+    bool (*step)(void *state); /* does one if there is any, and tells whether another is due */
+    void *state;
+    atomic_bool queued;
+    bool cancelled;
+    size_t running; /* workers in `step` */
+    ls_event ended;
+    struct ls_job *next;
+} ls_job;
+
+/* Asks for one more worker, unless the last request is still open. */
+void ls_workers_submit(ls_workers *workers, ls_job *job);
+
+/* Returns once no worker is in the job, and none will enter it again. */
+void ls_workers_cancel(ls_workers *workers, ls_job *job);
 
 /* Runs turns 0 to count - 1, starting them in order. After a failure no more are started, and the
- * one with the lowest index is reported. */
+ * one with the lowest index is reported. `workers` may be NULL. */
 ls_status ls_workers_loop(ls_workers *workers, size_t count, ls_turn turn, void *state,
                           ls_error *error);
 
-/* Locks a mutex that is only ever held briefly, without sleeping at once. */
-void ls_lock(pthread_mutex_t *mutex);
+/* The same, for turns that never wait for another's turn or step. */
+ls_status ls_workers_leaf_loop(ls_workers *workers, size_t count, ls_turn turn, void *state,
+                               ls_error *error);
 
 #endif

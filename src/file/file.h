@@ -57,10 +57,17 @@ typedef struct ls_leaf {
     ls_type wanted;              /* what the scan will cast it to; null if only nesting is used */
 } ls_leaf;
 
+typedef struct ls_page_counts {
+    int64_t kept; /* data pages that were decoded */
+    int64_t met;  /* those, and the ones that were passed over */
+} ls_page_counts;
+
 /* A leaf of one row group, read forwards by one thread at a time; the first member of each
  * format's own struct. */
 typedef struct ls_column {
-    double row_bytes; /* a guess at the decoded size of one row */
+    double row_bytes;  /* a guess at the decoded size of one row */
+    double seek_bytes; /* likewise, at what is decoded in vain to start in the middle; 0: never */
+    ls_page_counts *pages; /* closing adds to them; set by the scan, or NULL */
 } ls_column;
 
 /* The rows to read next. Windows go forwards, and may leave gaps. */
@@ -104,7 +111,7 @@ struct ls_file_format {
      * NULL; the columns that hold it are opened and read by several threads at once. */
     ls_status (*open_column)(const ls_file *file, size_t group, void *shared, const ls_leaf *leaf,
                              ls_column **column, ls_error *error);
-    /* `finished`: the scan got to the row group's end, so pages not read count as pruned. */
+    /* `finished`: the scan got to the row group's end, so pages not read count as met. */
     void (*close_column)(ls_column *column, bool finished);
 
     /* From the cheapest to the dearest. The middle two add to `bounds` if they can. */

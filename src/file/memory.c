@@ -75,7 +75,8 @@ static ls_status open_column(const ls_file *file, size_t group, void *shared, co
     memory_column *made = malloc(sizeof *made);
     (void)group;
     LS_TRY_ALLOCATE(made, error);
-    *made = (memory_column){{(double)ls_array_size(whole) / (double)whole->length}, shared, leaf};
+    *made = (memory_column){
+        {.row_bytes = (double)ls_array_size(whole) / (double)whole->length}, shared, leaf};
     *column = &made->base;
     return LAKESCAN_OK;
 }

@@ -76,10 +76,12 @@ ls_status ls_decoding_open(ls_decoding *decoding, size_t read, ls_error *error) 
         return LAKESCAN_OK;
     }
     LS_TRY(open_group(decoding, error));
-    return blame(decoding, read,
+    LS_TRY(blame(decoding, read,
                  file->format->open_column(file, decoding->group, decoding->shared,
                                            decoding->leaves[read], &decoding->columns[read], error),
-                 error);
+                 error));
+    decoding->columns[read]->pages = &decoding->pages;
+    return LAKESCAN_OK;
 }
 
 void ls_decoding_clear(ls_decoding *decoding) {
@@ -118,7 +120,7 @@ static ls_status convert(const ls_reader *reader, const ls_read *plan, size_t mo
     const ls_field *target = plan->target;
     if (!ls_type_equal((*array)->type, target->type)) {
         ls_array *made = NULL;
-        LS_TRY((plan->converted ? reader->query->shape.format->convert : ls_array_cast)(
+        LS_TRY((plan->converted ? reader->query.shape.format->convert : ls_array_cast)(
             reader->runtime, *array, target->type, &made, error));
         ls_array_replace(array, made);
     }
@@ -146,7 +148,7 @@ static ls_status cast(ls_decoding *decoding, size_t read, const ls_window *windo
     ls_array_replace(&array->dictionary, ls_array_retain(cache->to));
     /* Padding can make two entries equal, which pandas refuses, so the dictionary is made anew. */
     if (plan->target->char_length && cache->to != cache->from &&
-        decoding->reader->query->strings == LS_LAYOUT_DICTIONARY) {
+        decoding->reader->query.strings == LS_LAYOUT_DICTIONARY) {
         return ls_array_lay_out(decoding->reader->runtime, leaf, true, LS_LAYOUT_PLAIN,
                                 window->most_bytes, error);
     }
@@ -183,7 +185,7 @@ static ls_status lay_out(ls_decoding *decoding, size_t read, ls_error *error) {
     if (plan->target) {
         LS_TRY(ls_array_lay_out(
             reader->runtime, leaf_of(&decoding->chains[read]), plan->leaf.depth == 1,
-            plan->shredded ? LS_LAYOUT_PLAIN : reader->query->strings, most_bytes, error));
+            plan->shredded ? LS_LAYOUT_PLAIN : reader->query.strings, most_bytes, error));
     }
     const size_t size = ls_array_size(decoding->chains[read]);
     const size_t total = atomic_fetch_add(&decoding->decoded_bytes, size) + size;

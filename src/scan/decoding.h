@@ -21,6 +21,7 @@ typedef struct ls_decoding {
     size_t turn_count;            /* entries in `turns` */
     const ls_window *window;      /* of the batch under way */
     _Atomic size_t decoded_bytes; /* of that batch */
+    ls_page_counts pages;         /* of the columns that have been closed */
 } ls_decoding;
 
 ls_status ls_decoding_start(ls_decoding *decoding, const ls_reader *reader, size_t group,

@@ -4,7 +4,6 @@
 
 #include "column/select.h"
 #include "expr/evaluate.h"
-#include "scan/anticipation.h"
 #include "scan/assemble.h"
 #include "simd/kernels.h"
 
@@ -13,46 +12,40 @@ enum {
     WIDE_BATCH_BYTES = 32 << 20, /* the same, where there are so many columns */
     COLUMN_BYTES = 32 << 10,     /* that each would otherwise get less than this */
     LEAST_BATCH_BYTES = 64 << 10,
-    OVERSHOOT = 4 /* a batch that passes its aim this many times is tried again, smaller */
+    SEEK_SHARE = 4, /* of a run of rows, one part in so many may go to reaching its start */
+    OVERSHOOT = 4   /* a batch that passes its aim this many times is tried again, smaller */
 };
 
-typedef struct test {
+typedef struct ls_test {
     const ls_conjunct *conjunct;
     double cost;   /* bytes that it decodes for each row */
     double seen;   /* rows that it has been run on */
     double passed; /* those of them that met it */
 } test;
 
-struct ls_group {
-    const ls_reader *reader;
-    ls_row_group rows;
-    ls_arena arena;
-    ls_decoding decoding;
-    ls_anticipation ahead;
-    enum { METADATA, EVIDENCE, ROWS, PREPARED } stage; /* the next to ask for */
-    ls_pruning pruning;                                /* its ranges shrink as they are read */
-    int64_t next_row;                                  /* the first that no window has covered */
-    size_t aim;                                        /* the bytes that a batch aims at */
-    size_t window_rows;                                /* what the next window spans */
-    test *tests; /* the open conjuncts, in the order to run them */
-    size_t test_count;
-    ls_conjunct keys; /* where the mask has keys, the last test: only its slots are set */
-    size_t *last_use; /* by read: the last test that needs it, plus one */
-    ls_evaluator *evaluator;
-    ls_array **inputs;    /* by slot, while a test runs */
-    ls_buffer *selection; /* of the window */
-    ls_buffer *matches;   /* of the test that ran last, over the rows that were selected then */
-};
-
 static size_t fitting_rows(const ls_group *group, double row_bytes) {
     const double rows = (double)group->aim / LS_MAX(row_bytes, 1);
-    return (size_t)LS_MAX(LS_MIN(rows, (double)group->reader->query->batch_rows), 1);
+    return (size_t)LS_MAX(LS_MIN(rows, (double)group->reader->query.batch_rows), 1);
+}
+
+/* Where the query's own conjuncts only prune, those that tightened it are still run. */
+static size_t first_tested(const ls_group *group) {
+    const ls_reader *reader = group->reader;
+    const ls_pruning *pruning = &group->pruning;
+    size_t first = 0;
+    while (!reader->query.exact && first < pruning->open_count &&
+           (size_t)(pruning->open[first] - reader->query.filter.conjuncts) <
+               reader->original->filter.conjunct_count) {
+        first++;
+    }
+    return first;
 }
 
 static ls_status prepare_tests(ls_group *group, ls_error *error) {
     const ls_reader *reader = group->reader;
-    const size_t open = reader->query->exact ? group->pruning.open_count : 0;
-    const size_t first_key = reader->query->filter.column_count;
+    const size_t first = first_tested(group);
+    const size_t open = group->pruning.open_count - first;
+    const size_t first_key = reader->query.filter.column_count;
     const size_t key_count = reader->mask.keys ? reader->mask.keys->column_count : 0;
     const size_t count = open + (key_count > 0);
     if (count == 0) {
@@ -71,9 +64,9 @@ static ls_status prepare_tests(ls_group *group, ls_error *error) {
     group->keys = (ls_conjunct){NULL, key_slots, key_count};
     for (; group->test_count < count; group->test_count++) {
         test *next = &group->tests[group->test_count];
-        *next =
-            (test){group->test_count < open ? group->pruning.open[group->test_count] : &group->keys,
-                   .cost = 1, .seen = 2, .passed = 1};
+        *next = (test){group->test_count < open ? group->pruning.open[first + group->test_count]
+                                                : &group->keys,
+                       .cost = 1, .seen = 2, .passed = 1};
         for (size_t i = 0; i < next->conjunct->slot_count; i++) {
             const ls_conformed *slot = &reader->conforming.slots[next->conjunct->slots[i]];
             if (slot->from == LS_FROM_FILE) {
@@ -89,23 +82,23 @@ static ls_status size_batches(ls_group *group, ls_error *error) {
     const size_t reads = reader->conforming.read_count;
     const size_t budget = (size_t)ls_pool_limit(reader->runtime->account->pool) / 16;
     const size_t wanted = LS_MIN(LS_MAX(reads * COLUMN_BYTES, BATCH_BYTES), WIDE_BATCH_BYTES);
-    double row_bytes =
-        (double)ls_filled_bytes(reader->conforming.columns, reader->query->output.child_count);
+    group->row_bytes =
+        (double)ls_filled_bytes(reader->conforming.columns, reader->query.output.child_count);
     for (size_t i = 0; i < reads; i++) {
         LS_TRY(ls_decoding_open(&group->decoding, i, error));
-        row_bytes += group->decoding.columns[i]->row_bytes;
+        group->row_bytes += group->decoding.columns[i]->row_bytes;
     }
     group->aim = LS_MAX(LS_MIN(wanted, budget), LEAST_BATCH_BYTES);
-    group->window_rows = fitting_rows(group, row_bytes);
-    if (reader->query->limit >= 0 && group->pruning.open_count == 0) {
-        group->window_rows = LS_MIN(group->window_rows, (size_t)LS_MAX(reader->query->limit, 1));
+    group->window_rows = fitting_rows(group, group->row_bytes);
+    if (reader->query.limit >= 0 && group->pruning.open_count == 0) {
+        group->window_rows = LS_MIN(group->window_rows, (size_t)LS_MAX(reader->query.limit, 1));
     }
     return LAKESCAN_OK;
 }
 
-static ls_status open_filter_columns(ls_group *group, ls_error *error) {
+ls_status ls_group_open_filter_columns(ls_group *group, ls_error *error) {
     const ls_reader *reader = group->reader;
-    for (size_t i = 0; i < reader->query->filter.column_count; i++) {
+    for (size_t i = 0; i < reader->query.filter.column_count; i++) {
         const ls_conformed *slot = &reader->conforming.slots[i];
         if (slot->from == LS_FROM_FILE) {
             LS_TRY(ls_decoding_open(&group->decoding, slot->read, error));
@@ -114,81 +107,74 @@ static ls_status open_filter_columns(ls_group *group, ls_error *error) {
     return LAKESCAN_OK;
 }
 
-static ls_status prune(ls_group *group, bool far, ls_error *error) {
-    const ls_reader *reader = group->reader;
-    LS_TRY(ls_prune_group(reader, group->decoding.group, group->decoding.columns, &group->arena,
-                          &group->pruning, error));
-    const bool kept = group->pruning.range_count > 0;
-    ls_metrics_add(reader->runtime->decode_metrics,
-                   kept ? LS_ROW_GROUPS_KEPT : LS_ROW_GROUPS_PRUNED, 1);
-    if (!kept) {
-        ls_decoding_close(&group->decoding, false);
-        ls_anticipation_free(&group->ahead);
+static void move_to(ls_group *group, int64_t row) {
+    ls_pruning *pruning = &group->pruning;
+    assert(row >= group->wanted.start);
+    group->wanted.start = row;
+    while (pruning->range_count > 0 && pruning->ranges[0].end <= row) {
+        pruning->ranges++;
+        pruning->range_count--;
+    }
+    if (pruning->range_count > 0) {
+        pruning->ranges[0].start = LS_MAX(pruning->ranges[0].start, row);
+    }
+}
+
+void ls_group_seek(ls_group *group, ls_row_range rows) {
+    assert(rows.start <= rows.end && rows.end <= group->rows.rows);
+    move_to(group, rows.start);
+    group->wanted.end = rows.end;
+}
+
+ls_status ls_group_prune(ls_group *group, ls_error *error) {
+    assert(!group->pruned);
+    LS_TRY(ls_group_open_filter_columns(group, error));
+    LS_TRY(ls_prune_group(group->reader, group->decoding.group, group->decoding.columns,
+                          &group->arena, &group->pruning, error));
+    group->pruned = true;
+    group->kept = group->pruning.range_count > 0;
+    move_to(group, group->wanted.start);
+    if (!group->kept) {
         return LAKESCAN_OK;
     }
     LS_TRY(size_batches(group, error));
-    LS_TRY(far ? ls_anticipate_rows(&group->ahead, &group->decoding, &group->pruning, error)
-               : LAKESCAN_OK);
     return prepare_tests(group, error);
 }
 
-static ls_status prepare(ls_group *group, ls_supply *supply, ls_error *error) {
-    const bool far = ls_source_needs_requests(&group->reader->file->source);
-    *supply = LS_AWAITING;
-    if (group->stage == METADATA) {
-        group->stage = EVIDENCE;
-        if (far) {
-            ls_anticipate_metadata(&group->ahead, &group->decoding);
-        }
-        if (group->ahead.metadata) {
-            return LAKESCAN_OK;
-        }
-    }
-    if (group->stage == EVIDENCE) {
-        group->stage = ROWS;
-        LS_TRY(open_filter_columns(group, error));
-        LS_TRY(far ? ls_anticipate_evidence(&group->ahead, &group->decoding, &group->arena, error)
-                   : LAKESCAN_OK);
-        if (group->ahead.evidence) {
-            return LAKESCAN_OK;
-        }
-    }
-    if (group->stage == ROWS) {
-        group->stage = PREPARED;
-        LS_TRY(prune(group, far, error));
-    }
-    *supply = ls_anticipation_advance(&group->ahead) ? LS_SUPPLIED : LS_SHORT;
-    return LAKESCAN_OK;
-}
-
-ls_status ls_group_prepare(ls_group *group, ls_supply *supply, ls_error *error) {
-    return ls_file_blame(prepare(group, supply, error), group->reader->split->path, error);
-}
-
-ls_status ls_group_create(const ls_reader *reader, size_t index, ls_group **group,
-                          ls_error *error) {
+ls_status ls_group_create(ls_reader *reader, size_t index, ls_group **group, ls_error *error) {
     *group = calloc(1, sizeof **group);
     LS_TRY_ALLOCATE(*group, error);
-    (*group)->reader = reader;
+    (*group)->reader = ls_reader_retain(reader);
     (*group)->rows = reader->file->groups[index];
+    (*group)->wanted.end = (*group)->rows.rows;
     return ls_decoding_start(&(*group)->decoding, reader, index, &(*group)->arena, error);
 }
 
-void ls_group_free(ls_group *group) {
-    if (group) {
-        ls_decoding_close(&group->decoding,
-                          group->stage == PREPARED && group->pruning.range_count == 0);
-        ls_anticipation_free(&group->ahead);
-        ls_evaluator_free(group->evaluator);
-        ls_buffer_release(group->selection);
-        ls_buffer_release(group->matches);
-        ls_arena_free(&group->arena);
-        free(group);
+ls_page_counts ls_group_free(ls_group *group, bool finished) {
+    if (!group) {
+        return (ls_page_counts){0};
     }
+    ls_decoding_close(&group->decoding, finished && group->kept);
+    const ls_page_counts pages = group->decoding.pages;
+    ls_evaluator_free(group->evaluator);
+    ls_buffer_release(group->selection);
+    ls_buffer_release(group->matches);
+    ls_arena_free(&group->arena);
+    ls_reader_release(group->reader);
+    free(group);
+    return pages;
 }
 
-int64_t ls_group_progress(const ls_group *group) {
-    return group->pruning.range_count > 0 ? group->next_row : group->rows.rows;
+int64_t ls_group_least_rows(const ls_group *group) {
+    double seek_bytes = 0;
+    for (size_t i = 0; i < group->reader->conforming.read_count; i++) {
+        if (group->decoding.columns[i]->seek_bytes <= 0) {
+            return INT64_MAX;
+        }
+        seek_bytes += group->decoding.columns[i]->seek_bytes;
+    }
+    const double rows = SEEK_SHARE * seek_bytes / LS_MAX(group->row_bytes, 1);
+    return rows > 0 && rows < (double)group->rows.rows ? (int64_t)rows : INT64_MAX;
 }
 
 bool ls_group_fills_threads(const ls_group *group) {
@@ -200,12 +186,13 @@ bool ls_group_fills_threads(const ls_group *group) {
 static size_t select_window(const ls_group *group, uint64_t *selection, ls_window *window) {
     const ls_pruning *pruning = &group->pruning;
     const ls_row_mask *mask = &group->reader->mask;
-    const int64_t start = LS_MAX(group->next_row, pruning->ranges[0].start);
-    const int64_t end = start + (int64_t)group->window_rows;
+    const int64_t start = pruning->ranges[0].start;
+    const int64_t end = start + LS_MIN((int64_t)group->window_rows, group->wanted.end - start);
+    assert(start >= group->wanted.start && start < end);
     *window = (ls_window){.start = start};
     ls_bits_fill(selection, group->window_rows, false);
     for (size_t i = 0; i < pruning->range_count && pruning->ranges[i].start < end; i++) {
-        const size_t from = (size_t)(LS_MAX(pruning->ranges[i].start, start) - start);
+        const size_t from = (size_t)(pruning->ranges[i].start - start);
         window->rows = (size_t)(LS_MIN(pruning->ranges[i].end, end) - start);
         window->selected += window->rows - from;
         ls_bits_assign(selection, from, window->rows, true);
@@ -320,29 +307,28 @@ static ls_status read_window(ls_group *group, ls_window *window, size_t *deleted
         *deleted += next->conjunct == &group->keys ? window->selected - kept : 0;
         next->seen += (double)window->selected;
         next->passed += (double)kept;
-        LS_TRY(kept < window->selected ? narrow(group, i + 1, kept, window, error) : LAKESCAN_OK);
+        if (kept < window->selected) {
+            LS_TRY(narrow(group, i + 1, kept, window, error));
+        }
     }
     if (window->selected == 0) {
         return LAKESCAN_OK;
     }
     LS_TRY(ls_decoding_load_output(&group->decoding, window, error));
-    return ls_assemble_batch(&parts, reader->query, batch, error);
+    return ls_assemble_batch(&parts, &reader->query, batch, error);
 }
 
 static void advance(ls_group *group, const ls_window *window, const ls_array *batch) {
-    ls_pruning *pruning = &group->pruning;
-    group->next_row = window->start + (int64_t)window->rows;
-    while (pruning->range_count > 0 && pruning->ranges[0].end <= group->next_row) {
-        pruning->ranges++;
-        pruning->range_count--;
-    }
+    move_to(group, window->start + (int64_t)window->rows);
     /* Growing slowly keeps a run of huge values from being tried too large again and again. */
     const double row_bytes = batch ? (double)ls_array_size(batch) / (double)batch->length : 0;
     group->window_rows = LS_MIN(fitting_rows(group, row_bytes), 2 * group->window_rows);
 }
 
-static ls_status read_next(ls_group *group, ls_array **batch, ls_error *error) {
+ls_status ls_group_next(ls_group *group, ls_array **batch, size_t *span, ls_error *error) {
     const ls_runtime *runtime = group->reader->runtime;
+    assert(!ls_group_finished(group));
+    *batch = NULL;
     for (;;) {
         LS_TRY(ls_runtime_check(runtime, error));
         LS_TRY(ls_buffer_reserve(runtime->account, &group->selection,
@@ -357,18 +343,11 @@ static ls_status read_next(ls_group *group, ls_array **batch, ls_error *error) {
             LS_TRY(status);
             ls_metrics_add(runtime->decode_metrics, LS_ROWS_DELETED, (int64_t)deleted);
             advance(group, &window, *batch);
+            *span = window.rows;
             return LAKESCAN_OK;
         }
         /* The values were far larger than the metadata suggested. Columns only go forwards. */
         ls_decoding_close(&group->decoding, false);
         group->window_rows = LS_MAX(window.rows / 8, 1);
     }
-}
-
-ls_status ls_group_next(ls_group *group, ls_array **batch, ls_error *error) {
-    *batch = NULL;
-    if (group->pruning.range_count == 0) {
-        return LAKESCAN_OK;
-    }
-    return ls_file_blame(read_next(group, batch, error), group->reader->split->path, error);
 }

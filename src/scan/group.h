@@ -1,37 +1,64 @@
-/* Reads one row group, a batch at a time. Between batches it holds no thread, so any can go on.
+/* Decodes one row group, a batch at a time. Between batches it holds no thread, so any can go on.
  *
  * Each batch starts as a window of rows. Page pruning, the split's mask and each conjunct in turn
- * narrow its one selection, and every column is decoded only for the rows that are left by then. */
+ * narrow its one selection, and every column is decoded only for the rows that are left by then.
+ *
+ * It only goes forwards. Several of them can read different rows of the same row group. */
 #ifndef LS_SCAN_GROUP_H
 #define LS_SCAN_GROUP_H
 
-#include "scan/reader.h"
+#include "scan/decoding.h"
+#include "scan/pruning.h"
 
-typedef struct ls_group ls_group;
+typedef struct ls_group {
+    ls_reader *reader; /* retained */
+    ls_row_group rows;
+    ls_arena arena;
+    ls_decoding decoding;
+    bool pruned;           /* `pruning` and all that follows it are set */
+    ls_row_range wanted;   /* the rows that are still to be read */
+    ls_pruning pruning;    /* its ranges shrink as they are read */
+    bool kept;             /* pruning left some rows of the whole row group */
+    double row_bytes;      /* a guess at the decoded size of one row */
+    size_t aim;            /* the bytes that a batch aims at */
+    size_t window_rows;    /* what the next window spans */
+    struct ls_test *tests; /* the open conjuncts, in the order to run them */
+    size_t test_count;
+    ls_conjunct keys; /* where the mask has keys, the last test: only its slots are set */
+    size_t *last_use; /* by read: the last test that needs it, plus one */
+    struct ls_evaluator *evaluator;
+    ls_array **inputs;    /* by slot, while a test runs */
+    ls_buffer *selection; /* of the window */
+    ls_buffer *matches;   /* of the test that ran last, over the rows that were selected then */
+} ls_group;
 
-/* Reads nothing yet. `reader` must outlive it. It is to be freed after a failure too. */
-ls_status ls_group_create(const ls_reader *reader, size_t index, ls_group **group, ls_error *error);
-void ls_group_free(ls_group *group);
+/* Reads nothing yet. It is to be freed after a failure too. Failures here do not name the file. */
+ls_status ls_group_create(ls_reader *reader, size_t index, ls_group **group, ls_error *error);
 
-/* How far something is from having its bytes under way. A local file is always supplied. */
-typedef enum ls_supply {
-    LS_SUPPLIED,
-    LS_UNASKED,  /* it has asked a remote store for nothing yet */
-    LS_AWAITING, /* it must see a reply before it can ask for more */
-    LS_SHORT     /* it knows all that it needs, but the budget has held some requests back */
-} ls_supply;
+/* Gives the pages that it has met, which are all of them if it is `finished`. Accepts NULL. */
+ls_page_counts ls_group_free(ls_group *group, bool finished);
 
-/* Prunes, so the group may be finished at once. For a remote file it stops where it would wait for
- * what it has just asked for; call it until the group is short or supplied, before reading. */
-ls_status ls_group_prepare(ls_group *group, ls_supply *supply, ls_error *error);
+/* Sets the rows to read, which are all at first. None of them may be behind it. */
+void ls_group_seek(ls_group *group, ls_row_range rows);
 
-/* Reads the next window. `*batch` is NULL if none of its rows is left. */
-ls_status ls_group_next(ls_group *group, ls_array **batch, ls_error *error);
+/* Pruning does that by itself; a remote file's indexes can be asked for in between. */
+ls_status ls_group_open_filter_columns(ls_group *group, ls_error *error);
+
+/* Call it once, before any of the following. The group may then be finished already. */
+ls_status ls_group_prune(ls_group *group, ls_error *error);
+
+static inline bool ls_group_finished(const ls_group *group) {
+    assert(group->pruned);
+    return group->pruning.range_count == 0 || group->pruning.ranges[0].start >= group->wanted.end;
+}
+
+/* Reads the next window, which spans `*span` rows. `*batch` is NULL if none of them is left. */
+ls_status ls_group_next(ls_group *group, ls_array **batch, size_t *span, ls_error *error);
+
+/* The fewest rows for which it pays to start in the middle; INT64_MAX if it never does. */
+int64_t ls_group_least_rows(const ls_group *group);
 
 /* Whether sharing out its batches' columns keeps all threads busy. */
 bool ls_group_fills_threads(const ls_group *group);
-
-/* The rows that are behind it; all of them once it is finished. */
-int64_t ls_group_progress(const ls_group *group);
 
 #endif

@@ -66,7 +66,7 @@ static ls_bounds first_bounds(const pruner *prune, size_t slot) {
 static bool judge(pruner *prune) {
     ls_pruning *result = prune->result;
     const size_t count = result->open_count;
-    memset(prune->needed, 0, prune->reader->query->filter.column_count * sizeof(bool));
+    memset(prune->needed, 0, prune->reader->query.filter.column_count * sizeof(bool));
     result->open_count = 0;
     for (size_t i = 0; i < count; i++) {
         const ls_conjunct *conjunct = result->open[i];
@@ -102,7 +102,7 @@ static ls_status fetch_for_slot(pruner *prune, size_t slot, evidence kind) {
     if (kind == DICTIONARY && ls_type_equal(from, read->target->type)) {
         return format->add_dictionary(column, &prune->bounds[slot], prune->error);
     }
-    if (kind == PROBE && prune->reader->query->filter.columns[slot].wants_probe &&
+    if (kind == PROBE && prune->reader->query.filter.columns[slot].wants_probe &&
         ls_cast_keeps_values(from, read->target->type)) {
         return format->add_probe(column, &prune->bounds[slot], prune->error);
     }
@@ -110,7 +110,7 @@ static ls_status fetch_for_slot(pruner *prune, size_t slot, evidence kind) {
 }
 
 static ls_status fetch(pruner *prune, evidence kind) {
-    for (size_t slot = 0; slot < prune->reader->query->filter.column_count; slot++) {
+    for (size_t slot = 0; slot < prune->reader->query.filter.column_count; slot++) {
         if (prune->needed[slot]) {
             const ls_leaf *leaf = &read_of(prune, slot)->leaf;
             LS_TRY(ls_blame_column(fetch_for_slot(prune, slot, kind), leaf->path, leaf->depth,
@@ -136,7 +136,7 @@ static ls_status add_range(pruner *prune, int64_t start, int64_t end) {
 /* Columns break their pages at different rows, so this judges each run between any two breaks. */
 static ls_status sweep_pages(pruner *prune) {
     const ls_pruning *result = prune->result;
-    const size_t slots = prune->reader->query->filter.column_count;
+    const size_t slots = prune->reader->query.filter.column_count;
     for (size_t slot = 0; slot < slots; slot++) {
         prune->bounds[slot].dictionary = NULL;
     }
@@ -161,7 +161,7 @@ static ls_status sweep_pages(pruner *prune) {
 }
 
 static ls_status start(pruner *prune) {
-    const ls_filter *filter = &prune->reader->query->filter;
+    const ls_filter *filter = &prune->reader->query.filter;
     ls_pruning *result = prune->result;
     *result = (ls_pruning){
         .open = LS_ARENA_NEW(prune->arena, const ls_conjunct *, filter->conjunct_count),

@@ -36,10 +36,43 @@ static ls_status check_whole(const ls_reader *reader, ls_error *error) {
     return LAKESCAN_OK;
 }
 
+static bool has_path(const ls_field *parent, const ls_filter_column *column) {
+    for (size_t i = 0; parent && i < column->depth; i++) {
+        parent = ls_field_child(parent, column->path[i]->name);
+    }
+    return parent != NULL;
+}
+
+/* A part may hold only the columns that the query named when its split was expanded. */
+static bool can_test(const ls_reader *reader, const ls_filter *filter) {
+    const ls_query *query = reader->original;
+    for (size_t i = query->filter.column_count; reader->split->opener && i < filter->column_count;
+         i++) {
+        if (!has_path(&query->output, &filter->columns[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static ls_status conform(ls_reader *reader, ls_error *error) {
+    reader->latest = ls_query_filter(reader->original);
+    if (can_test(reader, reader->latest)) {
+        reader->query.filter = *reader->latest;
+    }
+    LS_TRY(ls_conform(&reader->query, reader->split, reader->mask.keys, &reader->file->schema,
+                      &reader->arena, &reader->conforming, error));
+    /* The reference engine filters every chain by rows, so each must start at the rows. */
+    for (size_t i = 0; reader->runtime->reference && i < reader->conforming.read_count; i++) {
+        reader->conforming.reads[i].leaf.first_built = 0;
+    }
+    return LAKESCAN_OK;
+}
+
 static ls_status open_file(ls_reader *reader, ls_error *error) {
-    const ls_shape *shape = &reader->query->shape;
+    const ls_shape *shape = &reader->query.shape;
     const ls_split *split = reader->split;
-    const ls_file_options options = {shape->rebase, .zone = reader->query->zone};
+    const ls_file_options options = {shape->rebase, .zone = reader->query.zone};
     const ls_file_format *format = NULL;
     if (split->opener) {
         LS_TRY(split->opener->open(split->opener, reader->runtime, &options, &reader->file,
@@ -57,36 +90,54 @@ static ls_status open_file(ls_reader *reader, ls_error *error) {
         }
         LS_TRY(shape->format->open_payload(reader->runtime, split, &reader->mask, error));
     }
-    LS_TRY(ls_conform(reader->query, split, reader->mask.keys, &reader->file->schema,
-                      &reader->arena, &reader->conforming, error));
-    /* The reference engine filters every chain by rows, so each must start at the rows. */
-    for (size_t i = 0; reader->runtime->reference && i < reader->conforming.read_count; i++) {
-        reader->conforming.reads[i].leaf.first_built = 0;
+    return conform(reader, error);
+}
+
+static ls_status deliver(ls_status status, ls_reader *made, ls_reader **reader) {
+    if (status == LAKESCAN_OK) {
+        *reader = made;
+    } else {
+        ls_reader_release(made);
     }
-    return LAKESCAN_OK;
+    return status;
 }
 
 ls_status ls_reader_open(const ls_runtime *runtime, const ls_query *query, ls_split *split,
                          ls_reader **reader, ls_error *error) {
-    ls_reader *made = calloc(1, sizeof *made);
+    ls_reader *made = malloc(sizeof *made);
     if (!made) {
         ls_split_free(split);
         return LS_OUT_OF_MEMORY(error);
     }
-    *made = (ls_reader){runtime, query, split, .references = 1};
-    const ls_status status = ls_file_blame(open_file(made, error), split->path, error);
-    if (status == LAKESCAN_OK) {
-        *reader = made;
-        return LAKESCAN_OK;
-    }
-    ls_reader_release(made);
-    return status;
+    *made = (ls_reader){1, runtime, query, .query = *query, .split = split};
+    return deliver(ls_file_blame(open_file(made, error), split->path, error), made, reader);
 }
 
-void ls_reader_release(ls_reader *reader) {
-    if (!reader || atomic_fetch_sub(&reader->references, 1) != 1) {
-        return;
+ls_status ls_reader_renew(ls_reader *reader, ls_reader **renewed, ls_error *error) {
+    assert(!reader->owner);
+    if (!ls_reader_is_outdated(reader)) {
+        *renewed = ls_reader_retain(reader);
+        return LAKESCAN_OK;
     }
+    ls_reader *made = malloc(sizeof *made);
+    LS_TRY_ALLOCATE(made, error);
+    *made = (ls_reader){1,
+                        reader->runtime,
+                        reader->original,
+                        .query = reader->query,
+                        .owner = ls_reader_retain(reader),
+                        .split = reader->split,
+                        .file = reader->file,
+                        .mask = reader->mask};
+    return deliver(conform(made, error), made, renewed);
+}
+
+ls_reader *ls_reader_retain(ls_reader *reader) {
+    reader->references++;
+    return reader;
+}
+
+static void close_file(ls_reader *reader) {
     if (reader->mask.free) {
         reader->mask.free(reader->mask.state);
     }
@@ -94,6 +145,17 @@ void ls_reader_release(ls_reader *reader) {
         reader->file->format->close(reader->file);
     }
     ls_split_free(reader->split);
+}
+
+void ls_reader_release(ls_reader *reader) {
+    if (!reader || atomic_fetch_sub(&reader->references, 1) != 1) {
+        return;
+    }
+    if (reader->owner) {
+        ls_reader_release(reader->owner);
+    } else {
+        close_file(reader);
+    }
     ls_arena_free(&reader->arena);
     free(reader);
 }

@@ -138,7 +138,7 @@ ls_status ls_avro_column_open(const ls_file *file, size_t index, void *shared, c
     const ls_type type = leaf->path[leaf->depth - 1]->type;
     avro_column *made = malloc(sizeof *made);
     LS_TRY_ALLOCATE(made, error);
-    *made = (avro_column){{(double)ls_type_width(type)}, owner, leaf};
+    *made = (avro_column){{.row_bytes = (double)ls_type_width(type)}, owner, leaf};
     if (leaf->depth > 1 || ls_type_is_variable(type)) {
         made->base.row_bytes += (double)sizeof(int32_t) + owner->leaf_bytes;
     }

@@ -11,6 +11,9 @@
 /* A larger dictionary costs more to test than pruning by it is likely to save. */
 enum { MOST_ENTRIES_TO_TEST = 1 << 16 };
 
+/* What writers compress at a time. A seek decompresses one from its start. */
+enum { USUAL_CHUNK = 256 << 10 };
+
 typedef struct orc_column {
     ls_column base;         /* what the scan sees */
     const ls_field *field;  /* the leaf */
@@ -33,6 +36,8 @@ ls_status ls_orc_column_open(const ls_file *file, size_t group, void *shared, co
         return status;
     }
     made->base.row_bytes = (double)made->nesting.values.width + made->nesting.values.string_bytes;
+    const int64_t stride = made->nesting.stripe->file->row_index_stride;
+    made->base.seek_bytes = stride > 0 ? USUAL_CHUNK + made->base.row_bytes * (double)stride : 0;
     *column = &made->base;
     return LAKESCAN_OK;
 }
@@ -40,11 +45,10 @@ ls_status ls_orc_column_open(const ls_file *file, size_t group, void *shared, co
 void ls_orc_column_close(ls_column *column, bool finished) {
     orc_column *self = (orc_column *)column;
     const ls_orc_stripe *stripe = self->nesting.stripe;
-    ls_metrics *metrics = stripe->file->base.runtime->decode_metrics;
-    ls_metrics_add(metrics, LS_PAGES_KEPT, self->pages_kept);
-    if (finished) {
-        const int64_t pages = (int64_t)LS_MAX(ls_orc_row_index_size(stripe), 1);
-        ls_metrics_add(metrics, LS_PAGES_PRUNED, pages - self->pages_kept);
+    if (column->pages) {
+        const int64_t all = (int64_t)LS_MAX(ls_orc_row_index_size(stripe), 1);
+        column->pages->kept += self->pages_kept;
+        column->pages->met += finished ? all : self->pages_kept;
     }
     ls_orc_nesting_close(&self->nesting);
     free(self);

@@ -5,6 +5,20 @@
 
 #include "file/parquet/convert.h"
 
+/* One page is decompressed twice. Inside lists only an offset index tells which; without one, all
+ * before it are. */
+static double seek_bytes(const ls_parquet_column *column) {
+    enum { USUAL_PAGE = 1 << 20 };
+    const ls_parquet_chunk *chunk = &column->chunk;
+    const double bytes = (double)LS_MAX(chunk->uncompressed_size, 1);
+    if (column->node->repetition_level > 0 &&
+        !ls_parquet_index_usable(column->file, chunk->offset_index)) {
+        return bytes;
+    }
+    return chunk->data_page_count > 0 ? bytes / (double)chunk->data_page_count
+                                      : LS_MIN(bytes, USUAL_PAGE);
+}
+
 static ls_status prepare(ls_parquet_column *column, size_t group, ls_error *error) {
     const ls_parquet_chunk *chunk = &column->chunk;
     const ls_runtime *runtime = column->file->base.runtime;
@@ -27,6 +41,7 @@ static ls_status prepare(ls_parquet_column *column, size_t group, ls_error *erro
     }
     column->base.row_bytes =
         (width ? (double)width : sizeof(int32_t) + column->output.string_bytes) * levels / rows;
+    column->base.seek_bytes = seek_bytes(column);
     return LAKESCAN_OK;
 }
 
@@ -49,16 +64,12 @@ ls_status ls_parquet_column_open(const ls_file *file, size_t group, void *shared
     return LAKESCAN_OK;
 }
 
-static void count_pages(ls_parquet_column *column, ls_metric metric, size_t count) {
-    ls_metrics_add(column->file->base.runtime->decode_metrics, metric, (int64_t)count);
-    column->pages_seen += count;
-}
-
 void ls_parquet_column_close(ls_column *column, bool finished) {
     ls_parquet_column *self = (ls_parquet_column *)column;
     const size_t total = LS_MAX(self->pages.index_count, (size_t)self->chunk.data_page_count);
-    if (finished && total > self->pages_seen) {
-        count_pages(self, LS_PAGES_PRUNED, total - self->pages_seen);
+    if (column->pages) {
+        column->pages->kept += (int64_t)self->pages_kept;
+        column->pages->met += (int64_t)LS_MAX(self->pages_seen, finished ? total : 0);
     }
     ls_pages_free(&self->pages);
     ls_data_page_free(&self->page);
@@ -133,7 +144,7 @@ static ls_status jump(ls_parquet_column *column, int64_t row, ls_error *error) {
         page++;
     }
     if (page > column->pages_seen) {
-        count_pages(column, LS_PAGES_PRUNED, page - column->pages_seen);
+        column->pages_seen = page;
         ls_pages_jump(pages, page);
         column->row = ls_pages_locations(pages)[page].first_row;
     }
@@ -169,16 +180,16 @@ ls_status ls_parquet_column_next_page(ls_parquet_column *column, int64_t row, ls
         if (column->levels_seen > column->chunk.level_count) {
             return LS_CORRUPT(error, "its pages hold more values than its chunk");
         }
+        column->pages_seen++;
         /* Inside lists, only the levels tell how many rows a page has. */
         if (!flat || column->row + header->count > row) {
-            count_pages(column, LS_PAGES_KEPT, 1);
+            column->pages_kept++;
             if (column->dictionary_deferred && column->leaf->type.kind != LS_NULL &&
                 ls_encoding_uses_dictionary(header->encoding)) {
                 LS_TRY(load_deferred_dictionary(column, error));
             }
             return ls_data_page_load(&column->page, &column->pages, column->node, error);
         }
-        count_pages(column, LS_PAGES_PRUNED, 1);
         column->row += header->count;
     }
 }

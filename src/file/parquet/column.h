@@ -24,6 +24,7 @@ typedef struct ls_parquet_column {
     int64_t row;              /* rows begun by the levels consumed so far */
     int64_t levels_seen;      /* in the pages so far; too few after a jump */
     size_t pages_seen;        /* data pages loaded or passed over */
+    size_t pages_kept;        /* those of them that were loaded */
     ls_buffer *pending;       /* inside lists: a stretch of both levels, decoded ahead */
     size_t pending_at;        /* the first of them that is not consumed */
     size_t pending_end;       /* one past the last */

@@ -1,16 +1,17 @@
-/* The thread pool: every turn runs once, failures are orderly, and tasks can be waited for. */
+/* The thread pool: every turn runs once, failures are orderly, and jobs can be waited for. */
 #include "testing.h"
 
 #include <stdatomic.h>
 
 #include "exec/workers.h"
+#include "os/thread.h"
 
 enum { OUTER = 12, INNER = 50 };
 
 typedef struct tally {
     ls_workers *workers;
     atomic_int runs[OUTER * INNER];
-    atomic_bool done;
+    ls_event done;
 } tally;
 
 static ls_status inner_turn(void *state, size_t index, ls_error *error) {
@@ -55,33 +56,69 @@ static void the_earliest_failure_is_reported(void **state) {
     ls_workers_free(workers);
 }
 
-static void finish(void *state) {
+static bool count_step(void *state) {
     tally *count = state;
-    ls_workers *workers = count->workers;
-    count->runs[0]++;
-    count->done = true;
-    ls_workers_notify(workers);
+    const int steps = ++count->runs[0];
+    if (steps == INNER) {
+        ls_workers_signal(count->workers, &count->done);
+    }
+    return true;
 }
 
-static void a_task_is_either_withdrawn_or_run(void **state) {
+static void a_job_steps_until_it_is_cancelled(void **state) {
     (void)state;
-    ls_workers *workers = ls_workers_create(1);
+    ls_workers *workers = ls_workers_create(3);
     for (int round = 0; round < 200; round++) {
         tally count = {.workers = workers};
-        ls_task task = {finish, &count, NULL};
-        ls_workers_submit(workers, &task);
-        const bool withdrawn = round % 2 && ls_workers_withdraw(workers, &task);
-        for (uint64_t epoch; epoch = ls_workers_epoch(workers), !withdrawn && !count.done;) {
-            ls_workers_wait(workers, epoch);
+        ls_job job = {count_step, &count, .next = NULL};
+        ls_workers_submit(workers, &job);
+        ls_workers_submit(workers, &job);
+        if (round % 2) {
+            ls_workers_wait(workers, &count.done, 0, false);
+            assert_true(count.runs[0] >= INNER);
         }
-        assert_int_equal(count.runs[0], !withdrawn);
+        ls_workers_cancel(workers, &job);
+        const int steps = count.runs[0];
+        ls_error error;
+        assert_int_equal(ls_workers_loop(workers, INNER, inner_turn, count.runs + 1, &error),
+                         LAKESCAN_OK);
+        assert_int_equal(count.runs[0], steps);
     }
     ls_workers_free(workers);
+}
+
+/* Each turn ends only once both have begun, so one thread cannot do them alone. */
+static ls_status meet(void *state, size_t index, ls_error *error) {
+    (void)index, (void)error;
+    atomic_int *arrived = state;
+    for (++*arrived; *arrived < 2;) {
+        ls_thread_yield();
+    }
+    return LAKESCAN_OK;
+}
+
+static void *wait_until_done(void *state) {
+    tally *count = state;
+    ls_workers_wait(count->workers, &count->done, 0, false);
+    return NULL;
+}
+
+static void a_thread_that_waits_takes_turns(void **state) {
+    (void)state;
+    tally count = {.workers = ls_workers_create(0)};
+    ls_thread waiter;
+    ls_error error;
+    assert_true(ls_thread_start(&waiter, wait_until_done, &count));
+    assert_int_equal(ls_workers_loop(count.workers, 2, meet, count.runs, &error), LAKESCAN_OK);
+    ls_workers_signal(count.workers, &count.done);
+    ls_thread_join(waiter);
+    ls_workers_free(count.workers);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(nested_loops_run_each_turn_once),
                                        cmocka_unit_test(the_earliest_failure_is_reported),
-                                       cmocka_unit_test(a_task_is_either_withdrawn_or_run)};
+                                       cmocka_unit_test(a_job_steps_until_it_is_cancelled),
+                                       cmocka_unit_test(a_thread_that_waits_takes_turns)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,95 @@
+#include "exec/budget.h"
+
+#include <stdlib.h>
+
+#include "exec/cache.h"
+#include "os/clock.h"
+#include "os/thread.h"
+
+enum { IDLE_PER_RESUME = 4 };
+
+struct ls_budget {
+    _Atomic int64_t ahead_bytes;
+    ls_mutex mutex; /* guards the list, and is held while a member is suspended */
+    ls_budget_member *members;
+};
+
+ls_budget *ls_budget_create(void) {
+    ls_budget *budget = calloc(1, sizeof *budget);
+    if (budget) {
+        ls_mutex_start(&budget->mutex);
+    }
+    return budget;
+}
+
+void ls_budget_free(ls_budget *budget) {
+    if (budget) {
+        assert(!budget->members && budget->ahead_bytes == 0);
+        ls_mutex_free(&budget->mutex);
+        free(budget);
+    }
+}
+
+void ls_budget_add_ahead(const ls_runtime *runtime, int64_t bytes) {
+    atomic_fetch_add_explicit(&runtime->budget->ahead_bytes, bytes, memory_order_relaxed);
+}
+
+bool ls_budget_may_run_ahead(const ls_runtime *runtime) {
+    const ls_pool *pool = runtime->account->pool;
+    return runtime->budget->ahead_bytes < ls_pool_limit(pool) / 3 && !ls_pool_over_limit(pool);
+}
+
+void ls_budget_rest(const ls_runtime *runtime, ls_budget_member *member, int64_t nanoseconds) {
+    ls_budget *budget = runtime->budget;
+    if (!member->joined) {
+        ls_mutex_lock(&budget->mutex);
+        member->next = budget->members;
+        member->link = &budget->members;
+        if (member->next) {
+            member->next->link = &member->next;
+        }
+        budget->members = member;
+        ls_mutex_unlock(&budget->mutex);
+        member->joined = true;
+    }
+    member->paused_from = ls_clock_nanoseconds() + IDLE_PER_RESUME * nanoseconds;
+}
+
+void ls_budget_resume(ls_budget_member *member) {
+    member->paused_from = 0;
+}
+
+void ls_budget_leave(const ls_runtime *runtime, ls_budget_member *member) {
+    if (member->joined) {
+        ls_mutex_lock(&runtime->budget->mutex);
+        *member->link = member->next;
+        if (member->next) {
+            member->next->link = member->link;
+        }
+        ls_mutex_unlock(&runtime->budget->mutex);
+    }
+}
+
+/* The rest of the limit is for the streams at work. */
+static int64_t excess(const ls_pool *pool) {
+    return ls_pool_charged(pool) - ls_pool_limit(pool) / 3 * 2;
+}
+
+void ls_budget_make_room(const ls_runtime *runtime) {
+    const ls_pool *pool = runtime->account->pool;
+    ls_budget *budget = runtime->budget;
+    if (excess(pool) <= 0) {
+        return;
+    }
+    ls_context_cache_evict(runtime, excess(pool));
+    const int64_t now = ls_clock_nanoseconds();
+    ls_mutex_lock(&budget->mutex);
+    for (ls_budget_member *member = budget->members; member && excess(pool) > 0;
+         member = member->next) {
+        int64_t from = member->paused_from;
+        if (from != 0 && from <= now && member->suspend(member->state)) {
+            atomic_compare_exchange_strong(&member->paused_from, &from, 0);
+        }
+    }
+    ls_mutex_unlock(&budget->mutex);
+}

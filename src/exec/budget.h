@@ -1,0 +1,44 @@
+/* Holds all the streams of a context within its memory limit.
+ *
+ * What a stream holds is of two kinds. Batches and splits that are made ahead cannot be given back,
+ * so all streams together stop making them at a share of the limit. Decoders and prefetched bytes
+ * can be made again, so when memory is short they are taken from streams that have paused. What the
+ * streams at work need for their next batch is never refused. */
+#ifndef LS_EXEC_BUDGET_H
+#define LS_EXEC_BUDGET_H
+
+#include "base/runtime.h"
+
+typedef struct ls_budget ls_budget;
+
+/* NULL when memory is out. */
+ls_budget *ls_budget_create(void);
+void ls_budget_free(ls_budget *budget);
+
+/* Counts bytes that were made ahead; a negative amount, once they have been taken. */
+void ls_budget_add_ahead(const ls_runtime *runtime, int64_t bytes);
+bool ls_budget_may_run_ahead(const ls_runtime *runtime);
+
+/* Set the first two members, and the rest to 0. */
+typedef struct ls_budget_member {
+    /* Gives back what it can make again, on any thread. False if some of that is still in use. */
+    bool (*suspend)(void *state);
+    void *state;
+    _Atomic int64_t paused_from; /* by the steady clock; 0 while it has nothing to give */
+    struct ls_budget_member *next;
+    struct ls_budget_member **link; /* what points to it */
+    bool joined;
+} ls_budget_member;
+
+/* The member's caller has left it, and resuming it would take about `nanoseconds`. It counts as
+ * paused once it has been idle for several times that, which bounds the work that is done twice.
+ * Call these three from one thread at a time, without a mutex that `suspend` takes. */
+void ls_budget_rest(const ls_runtime *runtime, ls_budget_member *member, int64_t nanoseconds);
+void ls_budget_resume(ls_budget_member *member);
+void ls_budget_leave(const ls_runtime *runtime, ls_budget_member *member);
+
+/* If memory is short, evicts from the cache and then suspends paused members. Call it before work
+ * that takes more, without any member's mutex. */
+void ls_budget_make_room(const ls_runtime *runtime);
+
+#endif

@@ -1,0 +1,32 @@
+/* A run of a scan's rows that one thread at a time decodes: part of a large row group, a whole one,
+ * or many small row groups and files. Between steps it holds no thread. */
+#ifndef LS_EXEC_TASK_H
+#define LS_EXEC_TASK_H
+
+#include "exec/coalesce.h"
+
+typedef struct ls_task {
+    ls_execution *execution;
+    int64_t index;          /* its place in the output, from 0 */
+    ls_fragment *fragments; /* those that are not finished */
+    ls_coalescer coalescer;
+    ls_error *failure;  /* from malloc; it is told once the rows before it have been given */
+    bool throttled;     /* it is among the execution's throttled tasks */
+    bool fills_threads; /* sharing out the columns of its last window kept all threads busy */
+} ls_task;
+
+/* Takes the list of fragments. */
+void ls_task_start(ls_task *task, ls_execution *execution, int64_t index, ls_fragment *fragments);
+void ls_task_free(ls_task *task);
+
+static inline bool ls_task_finished(const ls_task *task) {
+    return !task->fragments && ls_coalescer_is_empty(&task->coalescer) && !task->failure;
+}
+
+/* Does about one batch's work, which may leave no row. After a failure it can only be freed. */
+ls_status ls_task_step(ls_task *task, ls_chunk *chunk, ls_error *error);
+
+/* Lets go of what the next step can make again. */
+void ls_task_suspend(ls_task *task);
+
+#endif
