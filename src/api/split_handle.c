@@ -58,6 +58,7 @@ ls_status ls_split_handle_create(ls_split *split, ls_shared_text *shared, const 
     }
     /* The scan that reads it may add to the filter. */
     split->every_row = false;
+    ls_split_drop_record(split);
     made->split = split;
     made->shared = shared;
     shared->references++;

@@ -4,7 +4,9 @@
 #include "api/formats.h"
 #include "api/handles.h"
 #include "column/export.h"
+#include "os/clock.h"
 #include "store/remote/stores.h"
+#include "table/file_list.h"
 
 static ls_status check_versions(const ls_settings *settings, ls_error *error) {
     const bool at = settings->values[LS_SETTING_AT];
@@ -67,7 +69,11 @@ static ls_status load(lakescan_table *table, const char *given, ls_error *error)
     session.runtime.stores->opening = true;
     const ls_status status = open_as_format(&session.runtime, table, error);
     session.runtime.stores->opening = false;
-    return status;
+    LS_TRY(status);
+    /* Another table can have this address only later. */
+    table->table->opening = (ls_uint128)ls_clock_nanoseconds() << 64 | (uintptr_t)table;
+    table->table->settings = &table->settings;
+    return LAKESCAN_OK;
 }
 
 ls_status ls_table_open(lakescan_context *context, const char *location,
@@ -108,6 +114,12 @@ lakescan_table *ls_table_retain(const lakescan_table *table) {
 void lakescan_table_release(lakescan_table *table) {
     if (!table || atomic_fetch_sub(&table->references, 1) != 1) {
         return;
+    }
+    ls_session session;
+    ls_error ignored;
+    if (table->table && table->table->planned &&
+        ls_session_start(table->context, &table->settings, &session, &ignored) == LAKESCAN_OK) {
+        ls_file_list_forget(&session.runtime, table->table);
     }
     if (table->table) {
         table->table->shape.format->close(table->table);

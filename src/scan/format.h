@@ -9,14 +9,26 @@
 #include "scan/split.h"
 
 /* One version of a table, or a window of its commits; the first member of each format's own struct.
- * Immutable, and it keeps no runtime. */
+ * Immutable but for `planned`, and it keeps no runtime. */
 typedef struct ls_table {
     ls_arena arena; /* for whatever the table holds */
     const char *location;
     ls_shape shape;
     bool has_schema;  /* false only beside a refusal */
     ls_error refusal; /* why its rows cannot be read, unless the code is LAKESCAN_OK */
+    /* The rest is set only for a table that the caller has opened. */
+    const ls_settings *settings;
+    ls_uint128 opening;  /* differs from that of every other opening in this process */
+    atomic_bool planned; /* before, or it is known that it will be again */
 } ls_table;
+
+/* Whether what is cached of this opening is for this runtime too: it has a cache, and reaches files
+ * with the same credentials and callbacks. */
+static inline bool ls_table_shares_cache(const ls_table *table, const ls_runtime *runtime) {
+    const ls_settings *own = table->settings;
+    return own && runtime->context_cache && runtime->stores == own->stores &&
+           (runtime->io ? memcmp(runtime->io, &own->io, sizeof own->io) == 0 : !own->io.open);
+}
 
 typedef struct ls_table_format {
     const char *name;
@@ -39,6 +51,11 @@ typedef struct ls_table_format {
     /* All three arguments outlive the planner. It counts files as kept or pruned. */
     ls_status (*plan)(const ls_runtime *runtime, const ls_table *table, const ls_query *query,
                       ls_planner **planner, ls_error *error);
+    /* Its splits have no records, so a plan's statistics come from the footers of their files. */
+    bool statistics_in_footers;
+    /* Beside that, if they have payloads: the most rows that such a split can give, or -1. */
+    ls_status (*most_rows)(const ls_runtime *runtime, const ls_query *query, const ls_split *split,
+                           int64_t *rows, ls_error *error);
     /* Loads what a split's payload describes. NULL if its splits have none. */
     ls_status (*open_payload)(const ls_runtime *runtime, const ls_split *split, ls_row_mask *mask,
                               ls_error *error);

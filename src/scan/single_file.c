@@ -92,5 +92,6 @@ const ls_table_format ls_single_file_format = {
     .open = open_single_file,
     .close = close_single_file,
     .plan = plan_single_file,
+    .statistics_in_footers = true,
     .describe = describe_single_file,
 };

@@ -23,6 +23,7 @@ void ls_split_free(ls_split *split) {
     if (split) {
         ls_arena arena = split->arena;
         ls_opener_release(split->opener);
+        ls_file_block_release(split->block);
         ls_arena_free(&arena);
     }
 }
@@ -71,12 +72,16 @@ static ls_status fill_copy(const ls_split *split, ls_split *copy, ls_error *erro
     copy->constant_count = 0;
     copy->field_values = NULL;
     copy->field_value_count = 0;
-    copy->partition = NULL;
+    copy->partition =
+        split->partition ? ls_arena_copy(&copy->arena, ls_slice_of(split->partition)) : NULL;
     copy->opener = ls_opener_retain(split->opener);
+    copy->block = ls_file_block_retain(split->block);
     copy->file_format = ls_arena_copy(&copy->arena, ls_slice_of(split->file_format));
     copy->payload =
         split->payload ? ls_arena_copy(&copy->arena, ls_slice_of(split->payload)) : NULL;
-    LS_TRY_ALLOCATE(copy->file_format && (copy->payload || !split->payload), error);
+    LS_TRY_ALLOCATE(copy->file_format && (copy->partition || !split->partition) &&
+                        (copy->payload || !split->payload),
+                    error);
     for (size_t i = 0; i < split->constant_count; i++) {
         LS_TRY(ls_split_add_constant(copy, split->constants[i], error));
     }
@@ -120,26 +125,65 @@ bool ls_split_constant(const ls_split *split, const ls_field *column, ls_constan
     return find_constant(split, column, false, constant);
 }
 
-static ls_bounds bounds_of(const ls_split *split, const ls_filter_column *column) {
+void ls_split_set_record(ls_split *split, ls_file_block *block, const void *record,
+                         const ls_filter *filter) {
+    assert(!split->block);
+    split->record = record;
+    split->block = ls_file_block_retain(block);
+    split->planned_for = filter;
+}
+
+void ls_split_drop_record(ls_split *split) {
+    ls_file_block_release(split->block);
+    split->block = NULL;
+    split->record = NULL;
+}
+
+ls_status ls_split_read_statistics(const ls_split *split, ls_file_statistics *statistics,
+                                   ls_error *error) {
+    const ls_file_block *block = split->block;
+    return block ? block->read(block->table, split->record, statistics, error) : LAKESCAN_OK;
+}
+
+bool ls_split_constant_bounds(const ls_split *split, const ls_field *column, bool hints,
+                              ls_bounds *bounds) {
     ls_constant constant;
     /* The parts of a split that has a payload may lie in other files. */
-    if (column->depth > 1 || (column->field->hidden && split->payload) ||
-        !find_constant(split, column->field, true, &constant) || constant.fallback ||
-        constant.plus_position || !ls_type_equal(constant.type, column->field->type)) {
-        return ls_bounds_unknown();
+    if ((column->hidden && split->payload) || !find_constant(split, column, hints, &constant) ||
+        constant.fallback || constant.plus_position ||
+        !ls_type_equal(constant.type, column->type)) {
+        return false;
     }
-    return ls_bounds_of_constant(constant.type, constant.is_null ? NULL : &constant.value);
+    *bounds = ls_bounds_of_constant(constant.type, constant.is_null ? NULL : &constant.value);
+    return true;
+}
+
+static bool is_ruled_out(const ls_split *split, ls_file_statistics *statistics) {
+    const ls_filter *filter = statistics->filter;
+    for (size_t i = 0; i < filter->column_count; i++) {
+        if (filter->columns[i].depth == 1) {
+            ls_split_constant_bounds(split, filter->columns[i].field, true, &statistics->bounds[i]);
+        }
+    }
+    return ls_filter_judge(filter, statistics->bounds) == LS_NO_ROW;
 }
 
 /* Without memory the answer is no, which only costs time. */
 bool ls_split_ruled_out(const ls_split *split, const ls_filter *filter) {
-    ls_bounds *bounds = malloc((filter->column_count + 1) * sizeof *bounds);
-    for (size_t i = 0; bounds && i < filter->column_count; i++) {
-        bounds[i] = bounds_of(split, &filter->columns[i]);
-    }
-    const bool ruled_out = bounds && ls_filter_judge(filter, bounds) == LS_NO_ROW;
-    free(bounds);
+    ls_file_statistics statistics;
+    ls_error ignored;
+    const bool ruled_out =
+        ls_file_statistics_start(&statistics, filter, false, &ignored) == LAKESCAN_OK &&
+        (is_ruled_out(split, &statistics) ||
+         (split->block && filter != split->planned_for && filter->column_count > 0 &&
+          ls_split_read_statistics(split, &statistics, &ignored) == LAKESCAN_OK &&
+          is_ruled_out(split, &statistics)));
+    ls_file_statistics_free(&statistics);
     return ruled_out;
+}
+
+size_t ls_split_payload_bytes(const ls_split *split) {
+    return split->payload ? strlen(split->payload) : 0;
 }
 
 int64_t ls_split_bytes(const ls_split *split) {

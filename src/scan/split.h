@@ -3,7 +3,7 @@
 #ifndef LS_SCAN_SPLIT_H
 #define LS_SCAN_SPLIT_H
 
-#include "expr/prune.h"
+#include "scan/file_block.h"
 
 /* A value that the split gives a top-level column. */
 typedef struct ls_constant {
@@ -36,9 +36,13 @@ typedef struct ls_split {
     size_t constant_count;
     ls_field_value *field_values;
     size_t field_value_count;
-    const char *partition;    /* for listings, where the constants do not tell it; not copied */
+    const char *partition;    /* for listings, where the constants do not tell it */
     const char *payload;      /* a JSON object that only the table's format reads; may be NULL */
     struct ls_opener *opener; /* of a part of another split, which is not plain data; retained */
+    /* The file's statistics as the table stores them, in a retained block; NULL if it has none. */
+    const void *record;
+    ls_file_block *block;
+    const ls_filter *planned_for; /* a filter that they are known not to rule out; may be NULL */
 } ls_split;
 
 /* A whole Parquet file, with room for `constants` constants. */
@@ -58,8 +62,28 @@ const ls_constant *ls_split_field_value(const ls_split *split, const ls_field *f
 /* Finds the constant of a top-level column, `_file` and `_pos` included. */
 bool ls_split_constant(const ls_split *split, const ls_field *column, ls_constant *constant);
 
-/* Whether the split's constants show that no row matches. */
+/* Gives the split its record, which the planner has held against `filter`. */
+void ls_split_set_record(ls_split *split, ls_file_block *block, const void *record,
+                         const ls_filter *filter);
+
+/* For a split that may outlive its table. */
+void ls_split_drop_record(ls_split *split);
+
+/* Adds what its record says, if it has one, to statistics that are clear. */
+ls_status ls_split_read_statistics(const ls_split *split, ls_file_statistics *statistics,
+                                   ls_error *error);
+
+/* False, leaving `bounds` alone, unless the split gives every row of the top-level column one
+ * value. With `hints`, also where the file is only said to. */
+bool ls_split_constant_bounds(const ls_split *split, const ls_field *column, bool hints,
+                              ls_bounds *bounds);
+
+/* Whether the split's constants or its file's statistics show that no row matches. The filter is
+ * bound to the table's schema. It reads no file, and threads can ask at the same time. */
 bool ls_split_ruled_out(const ls_split *split, const ls_filter *filter);
+
+/* What holding its payload costs. */
+size_t ls_split_payload_bytes(const ls_split *split);
 
 /* The bytes that it covers, or -1. */
 int64_t ls_split_bytes(const ls_split *split);

@@ -67,6 +67,48 @@ ls_status ls_delta_action_from_json(const ls_json *body, ls_delta_action *action
     return action->path.length > 0 ? LAKESCAN_OK : LS_CORRUPT(error, "a file action has no path");
 }
 
+/* Takes `value` if its key is the wanted one, or with `any_case` differs only in case. True if it
+ * is the very one. */
+static bool offer(ls_slice wanted, ls_slice key, ls_slice value, bool any_case, ls_slice *found) {
+    const bool exact = ls_slice_equal(wanted, key);
+    if (exact || (any_case && ls_slice_equal_ignoring_case(wanted, key))) {
+        *found = value;
+    }
+    return exact;
+}
+
+static bool find_partition(const ls_delta_action *action, ls_slice wanted, bool any_case,
+                           ls_slice *found) {
+    bool exact = false;
+    if (action->partition_map) {
+        const int32_t *offsets = ls_array_offsets(action->partition_map) + action->row;
+        ls_array *const *pair = action->partition_map->children[0]->children;
+        for (size_t i = (size_t)offsets[0]; !exact && i < (size_t)offsets[1]; i++) {
+            exact = offer(wanted, ls_array_bytes(pair[0], i), ls_array_bytes(pair[1], i), any_case,
+                          found);
+        }
+    }
+    for (const ls_json *member = ls_json_members(action->partition_json, LS_JSON_OBJECT);
+         !exact && member; member = member->next) {
+        exact = offer(wanted, member->key,
+                      member->kind == LS_JSON_NULL ? (ls_slice){0} : member->text, any_case, found);
+    }
+    return exact;
+}
+
+ls_slice ls_delta_partition_text(const ls_delta_action *action, const ls_delta_schema *schema,
+                                 size_t index) {
+    if (action->partition_texts) {
+        return action->partition_texts[index];
+    }
+    const ls_slice wanted = ls_slice_of(ls_field_physical_name(schema->partitions[index].column));
+    ls_slice found = {0};
+    if (!find_partition(action, wanted, false, &found)) {
+        find_partition(action, wanted, true, &found);
+    }
+    return found;
+}
+
 static ls_slice text_in(const ls_array *parent, size_t field, size_t row) {
     return ls_array_bytes_or_none(parent->children[field], row);
 }
@@ -95,9 +137,7 @@ bool ls_delta_action_from_row(const ls_array *add, size_t row, ls_delta_action *
                                            number_in(vector, 3, row), number_in(vector, 4, row)};
     }
     if (add->child_count > LS_DELTA_STATS_FIELD) {
-        const ls_array *parsed = add->children[LS_DELTA_STATS_PARSED_FIELD];
         action->stats = text_in(add, LS_DELTA_STATS_FIELD, row);
-        action->stats_parsed = ls_array_is_null(parsed, row) ? NULL : parsed;
     }
     return true;
 }

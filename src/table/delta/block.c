@@ -3,11 +3,23 @@
 #include <stdlib.h>
 
 #include "table/delta/lines.h"
+#include "table/delta/record.h"
+#include "table/delta/statistics.h"
 
 typedef struct sifting {
     ls_delta_block *block;
-    ls_delta_sifter *sifter;
+    const ls_delta_table *table;
+    ls_delta_sifter *sifter; /* made for the first file */
 } sifting;
+
+ls_map_item *ls_delta_block_create(ls_delta_block block) {
+    ls_delta_block *made = malloc(sizeof *made);
+    if (made) {
+        *made = block;
+        ls_array_retain(block.batch);
+    }
+    return (ls_map_item *)made;
+}
 
 static ls_status add_entry(ls_delta_block *block, ls_delta_entry_kind kind, ls_delta_entry **entry,
                            ls_error *error) {
@@ -19,7 +31,8 @@ static ls_status add_entry(ls_delta_block *block, ls_delta_entry_kind kind, ls_d
         block->capacity = capacity;
     }
     *entry = &block->entries[block->entry_count++];
-    **entry = (ls_delta_entry){.kind = kind};
+    **entry = (ls_delta_entry){.kind = kind, .pruned = block->pruned};
+    block->pruned = 0;
     return LAKESCAN_OK;
 }
 
@@ -31,17 +44,44 @@ static ls_status take_sidecar(ls_delta_block *block, ls_slice path, ls_error *er
     return LAKESCAN_OK;
 }
 
-static ls_status take_file(sifting *work, const ls_delta_action *action, ls_delta_entry_kind kind,
-                           ls_error *error) {
+/* `record` is the action's in the list, or NULL. */
+static ls_status take_add(sifting *work, const ls_delta_action *action, const void *record,
+                          ls_delta_entry *entry, ls_error *error) {
+    ls_list_pass *pass = &work->block->pass;
+    if (!record && pass->keeping) {
+        entry->place = (uint32_t)pass->next;
+        pass->part.lacks_statistics |= action->stats_parsed && action->stats.length == 0;
+        LS_TRY(ls_delta_record_make(pass->runtime, work->table, action, true, &pass->part.block,
+                                    &record, error));
+        LS_TRY(ls_list_pass_add(pass, record, error));
+    }
+    LS_TRY(ls_delta_sift(work->sifter, action, NULL, &entry->split, error));
+    if (!record) {
+        return ls_delta_keep_statistics(pass->runtime, work->table, pass->query, action,
+                                        &pass->part.block, entry->split, error);
+    }
+    if (entry->split) {
+        ls_split_set_record(entry->split, pass->part.block, record, &pass->query->filter);
+    }
+    bool final = false;
+    const ls_bounds *bounds = ls_delta_sifter_bounds(work->sifter, &final);
+    return ls_list_pass_learn(pass, bounds, final, error);
+}
+
+static ls_status take_file(sifting *work, const ls_delta_action *action, const void *record,
+                           ls_delta_entry_kind kind, ls_error *error) {
     ls_delta_block *block = work->block;
     ls_delta_entry *entry = NULL;
+    if (!work->sifter) {
+        LS_TRY(ls_delta_sifter_create(block->pass.runtime, work->table, block->pass.query,
+                                      &work->sifter, error));
+    }
     LS_TRY(add_entry(block, kind, &entry, error));
     if (block->identify) {
         LS_TRY(ls_delta_identify(work->sifter, action, true, &entry->identity, error));
     }
-    const ls_status status = kind == LS_DELTA_ADD
-                                 ? ls_delta_sift(work->sifter, action, NULL, &entry->split, error)
-                                 : LAKESCAN_OK;
+    const ls_status status =
+        kind == LS_DELTA_ADD ? take_add(work, action, record, entry, error) : LAKESCAN_OK;
     if (status != LAKESCAN_CORRUPT) {
         return status;
     }
@@ -64,7 +104,7 @@ static ls_status take_line(void *state, const ls_json *line, bool *done, ls_erro
         if (add || (!checkpoint && ls_slice_is(body->key, "remove"))) {
             ls_delta_action action;
             LS_TRY(ls_delta_action_from_json(body, &action, error));
-            LS_TRY(take_file(work, &action, add ? LS_DELTA_ADD : LS_DELTA_REMOVE, error));
+            LS_TRY(take_file(work, &action, NULL, add ? LS_DELTA_ADD : LS_DELTA_REMOVE, error));
         } else if (checkpoint && ls_slice_is(body->key, "sidecar")) {
             LS_TRY(take_sidecar(work->block, ls_json_get_string(body, "path"), error));
         }
@@ -72,13 +112,45 @@ static ls_status take_line(void *state, const ls_json *line, bool *done, ls_erro
     return LAKESCAN_OK;
 }
 
+/* A file's size is known only once its first block has been read. */
+static ls_status take_lines(sifting *work, ls_error *error) {
+    ls_delta_block *block = work->block;
+    const ls_list_pass *pass = &block->pass;
+    ls_delta_lines lines = {pass->runtime, work->table->log.folder, block->file,  block->start,
+                            block->end,    .visit = take_line,      .state = work};
+    LS_TRY(ls_delta_lines_read(&lines, error));
+    ls_map_item **link = &block->base.found;
+    for (int64_t start = block->end; block->start == 0 && start < lines.size;
+         start += LS_DELTA_BLOCK_BYTES, link = &(*link)->next) {
+        *link = ls_delta_block_create(
+            (ls_delta_block){.file = block->file,
+                             .start = start,
+                             .end = start + LS_DELTA_BLOCK_BYTES,
+                             .identify = true,
+                             .pass = {pass->runtime, pass->query, .keeping = pass->keeping}});
+        LS_TRY_ALLOCATE(*link, error);
+    }
+    return LAKESCAN_OK;
+}
+
 static ls_status take_rows(sifting *work, ls_error *error) {
     ls_delta_block *block = work->block;
+    const ls_array *add = block->batch->children[0];
     const ls_array *sidecars = block->batch->children[1]->children[0];
+    const ls_array *stats = block->parsed ? add->children[LS_DELTA_STATS_PARSED_FIELD] : NULL;
+    ls_delta_parsed *parsed = ls_arena_allocate(
+        &block->arena, 1,
+        sizeof *parsed + (stats ? block->parsed->column_count : 0) * sizeof *parsed->columns);
+    LS_TRY_ALLOCATE(parsed, error);
+    block->pass.part.lacks_statistics = !stats;
     for (size_t row = (size_t)block->start; row < (size_t)block->end; row++) {
         ls_delta_action action;
-        if (ls_delta_action_from_row(block->batch->children[0], row, &action)) {
-            LS_TRY(take_file(work, &action, LS_DELTA_ADD, error));
+        if (ls_delta_action_from_row(add, row, &action)) {
+            if (stats && !ls_array_is_null(stats, row)) {
+                ls_delta_stats_parsed_take(block->parsed, stats, row, parsed);
+                action.stats_parsed = parsed;
+            }
+            LS_TRY(take_file(work, &action, NULL, LS_DELTA_ADD, error));
         } else if (!ls_array_is_null(sidecars, row)) {
             LS_TRY(take_sidecar(block, ls_array_bytes(sidecars, row), error));
         }
@@ -86,30 +158,32 @@ static ls_status take_rows(sifting *work, ls_error *error) {
     return LAKESCAN_OK;
 }
 
-ls_status ls_delta_block_sift(ls_delta_block *block, const ls_runtime *runtime,
-                              const ls_delta_table *table, const ls_query *query, ls_error *error) {
-    sifting work = {.block = block};
-    LS_TRY(ls_delta_sifter_create(runtime, table, query, &work.sifter, error));
-    ls_delta_lines lines = {runtime,    table->log.folder,  block->file,   block->start,
-                            block->end, .visit = take_line, .state = &work};
-    const ls_status status =
-        block->batch ? take_rows(&work, error) : ls_delta_lines_read(&lines, error);
-    ls_delta_sifter_free(work.sifter);
-    ls_array_replace(&block->batch, NULL);
-    block->file_size = lines.size;
-    block->sifted = true;
-    if (status != LAKESCAN_OK) {
-        block->failure = LS_ARENA_NEW(&block->arena, ls_error, 1);
-        LS_TRY_ALLOCATE(block->failure, error);
-        *block->failure = *error;
+static ls_status take_listed(sifting *work, ls_error *error) {
+    ls_delta_block *block = work->block;
+    LS_TRY(ls_list_pass_start(&block->pass, block->listed, error));
+    for (const void *record; (record = ls_list_pass_next(&block->pass, &block->pruned));) {
+        const ls_delta_action action = ls_delta_record_action(record);
+        LS_TRY(take_file(work, &action, record, LS_DELTA_ADD, error));
     }
     return LAKESCAN_OK;
 }
 
-void ls_delta_block_free(ls_delta_block *block) {
+ls_status ls_delta_block_sift(ls_delta_block *block, const ls_delta_table *table, ls_error *error) {
+    sifting work = {block, .table = table};
+    const ls_status status = (block->listed  ? take_listed
+                              : block->batch ? take_rows
+                                             : take_lines)(&work, error);
+    ls_delta_sifter_free(work.sifter);
+    ls_array_replace(&block->batch, NULL);
+    return status;
+}
+
+void ls_delta_block_free(ls_map_item *item) {
+    ls_delta_block *block = (ls_delta_block *)item;
     for (size_t i = 0; i < block->entry_count; i++) {
         ls_split_free(block->entries[i].split);
     }
+    ls_list_pass_free(&block->pass);
     ls_array_release(block->batch);
     ls_arena_free(&block->arena);
     free(block->entries);

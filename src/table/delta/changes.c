@@ -9,6 +9,7 @@
 #include "table/added_columns.h"
 #include "table/delta/history.h"
 #include "table/delta/lines.h"
+#include "table/delta/record.h"
 #include "table/delta/sifter.h"
 #include "table/delta/window.h"
 
@@ -31,6 +32,7 @@ typedef struct commit {
     bool has_new_metadata;
     touched *paths;
     ls_hash_table table; /* over `paths` */
+    ls_file_block *records;
     ls_split **splits;
     size_t split_count;
     size_t splits_given;
@@ -142,6 +144,8 @@ static ls_status add_split(window_planner *self, const ls_delta_action *action,
     at->splits = splits;
     ls_split **split = &splits[at->split_count++];
     LS_TRY(ls_delta_sift(self->sifter, action, only, split, error));
+    LS_TRY(ls_delta_keep_statistics(self->runtime, self->table, self->query, action, &at->records,
+                                    *split, error));
     if (*split && self->table->reading == LS_DELTA_CHANGES) {
         LS_TRY(ls_label_change(*split, change, at->file->version, at->time, error));
         if (!self->runtime->reference && ls_split_ruled_out(*split, &self->query->filter)) {
@@ -201,6 +205,7 @@ static void clear_commit(commit *at) {
     for (size_t i = at->splits_given; i < at->split_count; i++) {
         ls_split_free(at->splits[i]);
     }
+    ls_file_block_release(at->records);
     ls_hash_table_free(&at->table);
     ls_arena_free(&at->arena);
     *at = (commit){0};

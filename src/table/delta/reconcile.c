@@ -40,23 +40,26 @@ static ls_status remember(ls_delta_reconciler *reconciler, const ls_delta_entry 
     return LAKESCAN_OK;
 }
 
-static void drop(ls_delta_entry *entry) {
+static void drop(ls_delta_block *block, ls_delta_entry *entry) {
+    if (entry->kind == LS_DELTA_ADD && block->pass.records) {
+        block->pass.records[entry->place] = NULL;
+    }
     ls_split_free(entry->split);
     *entry = (ls_delta_entry){.kind = LS_DELTA_REMOVE};
 }
 
 /* `seen` is from an earlier block of the entry's own commit, whose adds cannot be taken back. */
-static ls_status overrule(struct ls_delta_seen *seen, uint32_t block, int64_t version,
+static ls_status overrule(struct ls_delta_seen *seen, uint32_t number, ls_delta_block *block,
                           ls_delta_entry *entry, ls_error *error) {
     if (seen->added && entry->kind == LS_DELTA_REMOVE) {
         return LS_CORRUPT(error,
                           "the commit of version %" PRId64 " adds a file and then removes it, "
                           "which the protocol forbids",
-                          version);
+                          block->file->version);
     }
-    seen->block = block & INT32_MAX;
+    seen->block = number & INT32_MAX;
     if (seen->added) {
-        drop(entry);
+        drop(block, entry);
     } else {
         seen->added = entry->kind == LS_DELTA_ADD;
     }
@@ -79,9 +82,9 @@ ls_status ls_delta_reconcile(ls_delta_reconciler *reconciler, ls_delta_block *bl
             LS_TRY(kind == LS_DELTA_CHECKPOINT ? LAKESCAN_OK : remember(reconciler, entry, error));
         } else if (kind == LS_DELTA_COMMIT && seen->block >= reconciler->first_block &&
                    seen->block < reconciler->block) {
-            LS_TRY(overrule(seen, reconciler->block, block->file->version, entry, error));
+            LS_TRY(overrule(seen, reconciler->block, block, entry, error));
         } else {
-            drop(entry);
+            drop(block, entry);
         }
     }
     return LAKESCAN_OK;

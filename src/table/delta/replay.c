@@ -5,11 +5,11 @@
 #include "base/location.h"
 #include "column/sketch.h"
 #include "exec/file_scan.h"
-#include "exec/workers.h"
 #include "table/delta/reconcile.h"
+#include "table/delta/record.h"
 #include "table/delta/statistics.h"
 
-enum { BLOCK_BYTES = 512 << 10, BLOCK_ROWS = 512, WIDEST_WAVE = 32 };
+enum { BLOCK_ROWS = 512, WIDEST_WAVE = 32 };
 
 typedef struct replay {
     ls_planner base;
@@ -18,31 +18,31 @@ typedef struct replay {
     const ls_query *query;
     ls_arena arena;             /* holds `schema` and `parquet_files` */
     ls_field schema;            /* what to read of a Parquet checkpoint */
+    ls_filter parsed;           /* the columns of its stats_parsed */
+    bool with_statistics;       /* they are read of it */
     size_t json_files;          /* of the segment that have been given a block */
     const char **parquet_files; /* the checkpoint's parts, then its sidecars as they turn up */
     size_t parquet_count;
     size_t parquet_parts; /* how many of them are parts */
     size_t parquet_opened;
-    ls_file_scan checkpoint;           /* the last of them that was opened, until it ends */
-    ls_delta_block *blocks;            /* in the order that they are reconciled in */
-    bool reconciled;                   /* the first of them is */
-    size_t next_entry;                 /* of that block */
-    ls_delta_block *wave[WIDEST_WAVE]; /* the blocks being sifted */
-    size_t wave_width;                 /* starts small, so that the first split comes early */
+    ls_file_scan checkpoint; /* the last of them that was opened, until it ends */
+    ls_parallel_map blocks;  /* in the order that they are reconciled in */
+    ls_delta_block *block;   /* the one at hand, which is reconciled; may be NULL */
+    size_t next_entry;       /* of that block */
+    ls_file_list list;
+    size_t parts_started; /* of a list that was found */
+    size_t parts_done;
     ls_delta_reconciler reconciler;
     size_t json_files_done;
     ls_prefetch json_ahead;
     ls_prefetch parquet_ahead;
 } replay;
 
-/* Inserts a block at `*link`. */
-static ls_status add_block(ls_delta_block **link, ls_delta_block block, ls_error *error) {
-    ls_delta_block *made = malloc(sizeof *made);
+static ls_status add_block(replay *self, ls_delta_block block, ls_error *error) {
+    block.pass = (ls_list_pass){self->runtime, self->query, .keeping = self->list.keeping};
+    ls_map_item *made = ls_delta_block_create(block);
     LS_TRY_ALLOCATE(made, error);
-    *made = block;
-    made->batch = ls_array_retain(block.batch);
-    made->next = *link;
-    *link = made;
+    ls_parallel_map_add(&self->blocks, made);
     return LAKESCAN_OK;
 }
 
@@ -100,63 +100,38 @@ static ls_status add_checkpoint_blocks(replay *self, ls_error *error) {
         }
     }
     ls_status status = LAKESCAN_OK;
-    for (int64_t end = batch ? (int64_t)batch->length : 0; status == LAKESCAN_OK && end > 0;
-         end -= BLOCK_ROWS) {
-        status = add_block(&self->blocks,
-                           (ls_delta_block){.batch = batch,
-                                            .start = LS_MAX(end - BLOCK_ROWS, 0),
-                                            .end = end,
-                                            .identify = self->reconciler.table.count > 0},
-                           error);
+    ls_delta_block block = {.batch = batch,
+                            .parsed = self->with_statistics ? &self->parsed : NULL,
+                            .identify = self->reconciler.table.count > 0};
+    while (status == LAKESCAN_OK && batch && block.end < (int64_t)batch->length) {
+        block.start = block.end;
+        block.end = LS_MIN(block.start + BLOCK_ROWS, (int64_t)batch->length);
+        status = add_block(self, block, error);
     }
     ls_array_release(batch);
-    self->wave_width = WIDEST_WAVE;
+    self->blocks.width = WIDEST_WAVE;
     return status;
 }
 
-static ls_status sift_block(void *state, size_t index, ls_error *error) {
+static ls_status add_blocks(void *state, ls_error *error) {
     replay *self = state;
-    return ls_delta_block_sift(self->wave[index], self->runtime, self->table, self->query, error);
-}
-
-/* A file's size is known only once its first block has been read. */
-static ls_status add_later_blocks(ls_delta_block *first, ls_error *error) {
-    for (int64_t start = (first->file_size - 1) / BLOCK_BYTES * BLOCK_BYTES; start > 0;
-         start -= BLOCK_BYTES) {
-        LS_TRY(add_block(&first->next,
-                         (ls_delta_block){first->file, .start = start, .end = start + BLOCK_BYTES,
-                                          .identify = true},
-                         error));
+    if (self->list.part_count > 0) {
+        const ls_list_part *part = ls_file_list_part(&self->list, self->parts_started++);
+        return part ? add_block(self, (ls_delta_block){.listed = part}, error) : LAKESCAN_OK;
     }
-    return LAKESCAN_OK;
-}
-
-/* Sifts the first few blocks. There are none afterwards only at the end of the log. */
-static ls_status sift_wave(replay *self, ls_error *error) {
-    size_t count = 0;
-    ls_delta_block **link = &self->blocks;
     look_ahead(self);
-    for (size_t i = 0; i < self->wave_width; i++, link = &(*link)->next) {
-        const ls_delta_log_file *file = *link ? NULL : next_json_file(self);
-        if (file) {
-            LS_TRY(add_block(link, (ls_delta_block){file, .end = BLOCK_BYTES, .identify = true},
-                             error));
-        } else if (!self->blocks) {
-            LS_TRY(add_checkpoint_blocks(self, error));
-        }
-        if (!*link) {
-            break;
-        }
-        if (!(*link)->sifted) {
-            self->wave[count++] = *link;
-        }
+    const ls_delta_log_file *file = next_json_file(self);
+    if (file) {
+        return add_block(
+            self, (ls_delta_block){.file = file, .end = LS_DELTA_BLOCK_BYTES, .identify = true},
+            error);
     }
-    LS_TRY(ls_workers_loop(self->runtime->workers, count, sift_block, self, error));
-    for (size_t i = 0; i < count; i++) {
-        LS_TRY(self->wave[i]->start == 0 ? add_later_blocks(self->wave[i], error) : LAKESCAN_OK);
-    }
-    self->wave_width = LS_MIN(2 * self->wave_width, WIDEST_WAVE);
-    return LAKESCAN_OK;
+    /* The blocks before it tell which sidecars there are, and whether identities are needed. */
+    return self->blocks.count == 0 ? add_checkpoint_blocks(self, error) : LAKESCAN_OK;
+}
+
+static ls_status sift_block(void *state, ls_map_item *item, ls_error *error) {
+    return ls_delta_block_sift((ls_delta_block *)item, ((const replay *)state)->table, error);
 }
 
 /* A sidecar holds only file actions. One that named itself would be read without end. */
@@ -170,12 +145,13 @@ static ls_status add_sidecar(replay *self, const char *uri, ls_error *error) {
     return add_parquet_file(self, folder, uri, error);
 }
 
-/* Gives the next split of the first block, or NULL after its last. */
+/* Gives the next split of the block at hand, or NULL after its last. */
 static ls_status next_in_block(replay *self, ls_split **split, ls_error *error) {
-    ls_delta_block *block = self->blocks;
+    ls_delta_block *block = self->block;
     int64_t pruned = 0;
     while (!*split && self->next_entry < block->entry_count) {
         ls_delta_entry *entry = &block->entries[self->next_entry++];
+        pruned += entry->pruned;
         if (entry->kind == LS_DELTA_SIDECAR) {
             LS_TRY(add_sidecar(self, entry->text, error));
         } else if (entry->text) {
@@ -186,42 +162,45 @@ static ls_status next_in_block(replay *self, ls_split **split, ls_error *error) 
             pruned += !*split;
         }
     }
-    ls_metrics_add(self->runtime->metrics, LS_FILES_PRUNED, pruned);
+    ls_metrics_add(self->runtime->metrics, LS_FILES_PRUNED, pruned + (*split ? 0 : block->pruned));
     ls_metrics_add(self->runtime->metrics, LS_FILES_KEPT, *split != NULL);
     return LAKESCAN_OK;
 }
 
-static void drop_first_block(replay *self) {
-    ls_delta_block *block = self->blocks;
-    self->blocks = block->next;
-    self->json_files_done += block->file && (!block->next || block->next->file != block->file);
-    self->reconciled = false;
+/* There is none at hand afterwards only at the end of the log. */
+static ls_status next_block(replay *self, ls_error *error) {
+    ls_map_item *item = NULL;
+    const ls_delta_block *next = (const ls_delta_block *)self->blocks.first;
+    const ls_delta_log_file *file = self->block ? self->block->file : NULL;
+    self->json_files_done += file && (!next || next->file != file);
+    self->block = NULL;
     self->next_entry = 0;
-    ls_delta_block_free(block);
+    LS_TRY(ls_parallel_map_next(&self->blocks, &item, error));
+    ls_delta_block *block = (ls_delta_block *)item;
+    if (!block) {
+        ls_file_list_publish(&self->list);
+        return LAKESCAN_OK;
+    }
+    LS_TRY(ls_delta_reconcile(&self->reconciler, block, error));
+    if (self->list.keeping && block->pass.part.block) {
+        LS_TRY(ls_list_pass_finish(&block->pass, error));
+        LS_TRY(ls_file_list_keep(&self->list, self->parts_done++, &block->pass.part, error));
+    }
+    self->block = block;
+    return LAKESCAN_OK;
 }
 
 static ls_status advance(replay *self, ls_split **split, ls_error *error) {
-    for (*split = NULL;; drop_first_block(self)) {
-        if (!self->blocks || !self->blocks->sifted) {
-            LS_TRY(ls_runtime_check(self->runtime, error));
-            LS_TRY(sift_wave(self, error));
+    *split = NULL;
+    do {
+        if (self->block) {
+            LS_TRY(next_in_block(self, split, error));
         }
-        if (!self->blocks) {
-            return LAKESCAN_OK;
+        if (!*split) {
+            LS_TRY(next_block(self, error));
         }
-        if (self->blocks->failure) {
-            *error = *self->blocks->failure;
-            return error->code;
-        }
-        if (!self->reconciled) {
-            LS_TRY(ls_delta_reconcile(&self->reconciler, self->blocks, error));
-            self->reconciled = true;
-        }
-        LS_TRY(next_in_block(self, split, error));
-        if (*split) {
-            return LAKESCAN_OK;
-        }
-    }
+    } while (!*split && self->block);
+    return LAKESCAN_OK;
 }
 
 static ls_status next_split(ls_planner *planner, ls_split **split, ls_error *error) {
@@ -234,9 +213,8 @@ static ls_status next_split(ls_planner *planner, ls_split **split, ls_error *err
 
 static void free_replay(ls_planner *planner) {
     replay *self = (replay *)planner;
-    while (self->blocks) {
-        drop_first_block(self);
-    }
+    ls_parallel_map_free(&self->blocks);
+    ls_file_list_close(&self->list);
     ls_file_scan_close(&self->checkpoint);
     ls_prefetch_free(&self->json_ahead);
     ls_prefetch_free(&self->parquet_ahead);
@@ -249,8 +227,8 @@ static ls_status prepare_checkpoint(replay *self, ls_error *error) {
     const ls_delta_segment *segment = &self->table->segment;
     LS_TRY_ALLOCATE(ls_schema_sketch(LS_DELTA_ACTION_SKETCH, &self->arena, &self->schema), error);
     ls_field *add = self->schema.children;
-    if (ls_delta_wants_statistics(self->runtime, self->query)) {
-        LS_TRY_ALLOCATE(ls_delta_stats_parsed_field(&self->query->filter, &self->arena,
+    if (self->with_statistics) {
+        LS_TRY_ALLOCATE(ls_delta_stats_parsed_field(&self->parsed, &self->arena,
                                                     &add->children[LS_DELTA_STATS_PARSED_FIELD]),
                         error);
     } else {
@@ -267,13 +245,46 @@ static ls_status prepare_checkpoint(replay *self, ls_error *error) {
     return LAKESCAN_OK;
 }
 
+/* Of a checkpoint, a list may have no statistics, or only some columns of stats_parsed. */
+static bool list_has_statistics(const replay *self) {
+    for (size_t i = 0; i < self->list.part_count; i++) {
+        const ls_list_part *part = &self->list.parts[i];
+        const ls_delta_parsed *parsed = NULL;
+        for (size_t j = 0; part->lacks_statistics && !parsed && j < part->count; j++) {
+            parsed =
+                part->records[j] ? ls_delta_record_action(part->records[j]).stats_parsed : NULL;
+        }
+        if (part->lacks_statistics && part->live_count > 0 &&
+            (!parsed || !ls_delta_stats_parsed_has(parsed, &self->parsed))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static ls_status start(replay *self, ls_error *error) {
+    const ls_runtime *runtime = self->runtime;
+    self->blocks = (ls_parallel_map){
+        runtime, self, add_blocks, sift_block, ls_delta_block_free, 1, .widest = WIDEST_WAVE};
+    self->with_statistics = ls_delta_wants_statistics(runtime, self->query) ||
+                            ls_query_wants_records(runtime, self->query);
+    LS_TRY_ALLOCATE(
+        ls_delta_stats_parsed_columns(runtime, self->query, &self->arena, &self->parsed), error);
+    ls_file_list_open(&self->list, runtime, &self->table->base, self->query, true);
+    if (self->with_statistics && !list_has_statistics(self)) {
+        ls_file_list_discard(&self->list);
+    }
+    return self->table->segment.checkpoint && self->list.part_count == 0
+               ? prepare_checkpoint(self, error)
+               : LAKESCAN_OK;
+}
+
 ls_status ls_delta_plan_snapshot(const ls_runtime *runtime, const ls_delta_table *table,
                                  const ls_query *query, ls_planner **planner, ls_error *error) {
     replay *made = malloc(sizeof *made);
     LS_TRY_ALLOCATE(made, error);
-    *made = (replay){{next_split, free_replay}, runtime, table, query, .wave_width = 1};
-    const ls_status status =
-        table->segment.checkpoint ? prepare_checkpoint(made, error) : LAKESCAN_OK;
+    *made = (replay){{next_split, free_replay}, runtime, table, .query = query};
+    const ls_status status = start(made, error);
     if (status != LAKESCAN_OK) {
         free_replay(&made->base);
         return status;

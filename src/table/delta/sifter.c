@@ -16,15 +16,14 @@ struct ls_delta_sifter {
     const ls_runtime *runtime;
     const ls_delta_table *table;
     const ls_query *query;
-    ls_arena arena;   /* holds the arrays below */
-    ls_arena scratch; /* for one action */
-    ls_delta_statistics statistics;
+    ls_arena arena;                /* holds the arrays below */
+    ls_file_statistics statistics; /* of the action at hand */
     bool wants_statistics;
+    bool has_read_all;                /* of the action at hand: all that is of use to the filter */
     ls_constant *values;              /* beside the table's partition columns */
     ls_delta_generation *generations; /* likewise */
     size_t *slots;                    /* likewise: the column's in the filter, or SIZE_MAX */
     bool has_generations;             /* one of them is of use */
-    ls_bounds *bounds;                /* by slot */
     ls_text text;                     /* a path or a payload on its way */
 };
 
@@ -40,15 +39,11 @@ static bool prepare(ls_delta_sifter *sifter) {
     const ls_delta_schema *schema = &sifter->table->schema;
     const ls_filter *filter = &sifter->query->filter;
     const size_t count = schema->partition_count;
-    sifter->statistics =
-        (ls_delta_statistics){schema, filter, ls_json_parser_create(), &sifter->scratch};
     sifter->wants_statistics = ls_delta_wants_statistics(sifter->runtime, sifter->query);
     sifter->values = LS_ARENA_NEW(&sifter->arena, ls_constant, count);
     sifter->generations = LS_ARENA_NEW(&sifter->arena, ls_delta_generation, count);
     sifter->slots = LS_ARENA_NEW(&sifter->arena, size_t, count);
-    sifter->bounds = LS_ARENA_NEW(&sifter->arena, ls_bounds, filter->column_count);
-    if (!sifter->statistics.parser || !sifter->values || !sifter->generations || !sifter->slots ||
-        !sifter->bounds) {
+    if (!sifter->values || !sifter->generations || !sifter->slots) {
         return false;
     }
     for (size_t i = 0; i < count; i++) {
@@ -73,7 +68,8 @@ ls_status ls_delta_sifter_create(const ls_runtime *runtime, const ls_delta_table
     ls_delta_sifter *made = malloc(sizeof *made);
     LS_TRY_ALLOCATE(made, error);
     *made = (ls_delta_sifter){runtime, table, .query = query};
-    if (!prepare(made)) {
+    if (ls_file_statistics_start(&made->statistics, &query->filter, false, error) != LAKESCAN_OK ||
+        !prepare(made)) {
         ls_delta_sifter_free(made);
         return LS_OUT_OF_MEMORY(error);
     }
@@ -83,49 +79,17 @@ ls_status ls_delta_sifter_create(const ls_runtime *runtime, const ls_delta_table
 
 void ls_delta_sifter_free(ls_delta_sifter *sifter) {
     if (sifter) {
-        ls_json_parser_free(sifter->statistics.parser);
+        ls_file_statistics_free(&sifter->statistics);
         ls_text_free(&sifter->text);
-        ls_arena_free(&sifter->scratch);
         ls_arena_free(&sifter->arena);
         free(sifter);
     }
 }
 
-/* Takes `value` if its key is the wanted one, or differs only in case; true if it is the very one.
- */
-static bool offer(ls_slice wanted, ls_slice key, ls_slice value, ls_slice *found) {
-    const bool exact = ls_slice_equal(wanted, key);
-    if (exact || ls_slice_equal_ignoring_case(wanted, key)) {
-        *found = value;
-    }
-    return exact;
-}
-
-/* Empty for a null, and for a value that is not there. */
-static ls_slice partition_text(const ls_delta_action *action, const ls_field *column) {
-    const ls_slice wanted = ls_slice_of(ls_field_physical_name(column));
-    ls_slice found = {0};
-    if (action->partition_map) {
-        const int32_t *offsets = ls_array_offsets(action->partition_map) + action->row;
-        ls_array *const *pair = action->partition_map->children[0]->children;
-        for (size_t i = (size_t)offsets[0];
-             i < (size_t)offsets[1] &&
-             !offer(wanted, ls_array_bytes(pair[0], i), ls_array_bytes(pair[1], i), &found);
-             i++) {
-        }
-    }
-    for (const ls_json *member = ls_json_members(action->partition_json, LS_JSON_OBJECT);
-         member && !offer(wanted, member->key,
-                          member->kind == LS_JSON_NULL ? (ls_slice){0} : member->text, &found);
-         member = member->next) {
-    }
-    return found;
-}
-
 static ls_status parse_partition(ls_delta_sifter *sifter, const ls_delta_action *action,
                                  size_t index, ls_error *error) {
     const ls_field *column = sifter->table->schema.partitions[index].column;
-    const ls_slice text = partition_text(action, column);
+    const ls_slice text = ls_delta_partition_text(action, &sifter->table->schema, index);
     ls_constant *constant = &sifter->values[index];
     constant->is_null = text.length == 0 || column->type.kind == LS_NULL;
     if (constant->is_null) {
@@ -135,7 +99,7 @@ static ls_status parse_partition(ls_delta_sifter *sifter, const ls_delta_action 
         ls_value_parse(column->type, text, sifter->query->zone, &constant->value);
     if (parsed == LS_PARSED_EXACT ||
         (parsed == LS_PARSED_ROUNDED && ls_type_is_timestamp(column->type))) {
-        LS_TRY_ALLOCATE(ls_value_pad(column, &sifter->scratch, &constant->value), error);
+        LS_TRY_ALLOCATE(ls_value_pad(column, &sifter->statistics.scratch, &constant->value), error);
         return LAKESCAN_OK;
     }
     return LS_CORRUPT(error, "%.*s: the value '%.*s' of the partition column %s is not a %s",
@@ -154,10 +118,10 @@ static ls_verdict judge(ls_delta_sifter *sifter) {
     }
     if (sifter->has_generations) {
         ls_delta_generated_apply(sifter->query, sifter->generations, sifter->values,
-                                 sifter->table->schema.partition_count, &sifter->scratch,
-                                 sifter->bounds);
+                                 sifter->table->schema.partition_count, &sifter->statistics.scratch,
+                                 sifter->statistics.bounds);
     }
-    return ls_filter_judge(&sifter->query->filter, sifter->bounds);
+    return ls_filter_judge(&sifter->query->filter, sifter->statistics.bounds);
 }
 
 static ls_status fill_split(ls_delta_sifter *sifter, const ls_delta_action *action,
@@ -196,24 +160,21 @@ static ls_status resolve(ls_delta_sifter *sifter, const ls_delta_action *action,
 ls_status ls_delta_sift(ls_delta_sifter *sifter, const ls_delta_action *action,
                         const ls_delta_vector *only, ls_split **split, ls_error *error) {
     const size_t partitions = sifter->table->schema.partition_count;
-    int64_t rows = -1;
     *split = NULL;
-    ls_arena_reset(&sifter->scratch);
-    for (size_t slot = 0; slot < sifter->query->filter.column_count; slot++) {
-        sifter->bounds[slot] = ls_bounds_unknown();
-    }
+    ls_file_statistics_clear(&sifter->statistics);
     for (size_t i = 0; i < partitions; i++) {
         const ls_constant *value = &sifter->values[i];
         LS_TRY(decides(sifter, i) ? parse_partition(sifter, action, i, error) : LAKESCAN_OK);
         if (sifter->slots[i] != SIZE_MAX) {
-            sifter->bounds[sifter->slots[i]] =
+            sifter->statistics.bounds[sifter->slots[i]] =
                 ls_bounds_of_constant(value->type, value->is_null ? NULL : &value->value);
         }
     }
     ls_verdict verdict = judge(sifter);
+    sifter->has_read_all = verdict != LS_NO_ROW || !sifter->wants_statistics;
     if (verdict != LS_NO_ROW && sifter->wants_statistics) {
-        LS_TRY(
-            ls_delta_statistics_apply(&sifter->statistics, action, sifter->bounds, &rows, error));
+        LS_TRY(ls_delta_statistics_read(&sifter->table->schema, action->stats, action->stats_parsed,
+                                        &sifter->statistics, error));
         verdict = judge(sifter);
     }
     if (verdict == LS_NO_ROW) {
@@ -223,7 +184,7 @@ ls_status ls_delta_sift(ls_delta_sifter *sifter, const ls_delta_action *action,
     LS_TRY(resolve(sifter, action, error));
     LS_TRY(
         ls_split_create(ls_text_slice(&sifter->text), partitions + LS_ADDED_COLUMNS, &made, error));
-    made->rows = rows;
+    made->rows = sifter->statistics.rows;
     made->every_row = verdict == LS_EVERY_ROW;
     const ls_status status = fill_split(sifter, action, only, made, error);
     if (status != LAKESCAN_OK) {
@@ -232,6 +193,11 @@ ls_status ls_delta_sift(ls_delta_sifter *sifter, const ls_delta_action *action,
     }
     *split = made;
     return LAKESCAN_OK;
+}
+
+const ls_bounds *ls_delta_sifter_bounds(const ls_delta_sifter *sifter, bool *final) {
+    *final = sifter->has_read_all;
+    return sifter->statistics.bounds;
 }
 
 ls_status ls_delta_identify(ls_delta_sifter *sifter, const ls_delta_action *action,

@@ -21,6 +21,10 @@ bool ls_delta_wants_statistics(const ls_runtime *runtime, const ls_query *query)
 ls_status ls_delta_sift(ls_delta_sifter *sifter, const ls_delta_action *action,
                         const ls_delta_vector *only, ls_split **split, ls_error *error);
 
+/* The bounds, by slot, that the last action was judged by. They are `final` unless its partition
+ * values made its statistics needless. */
+const ls_bounds *ls_delta_sifter_bounds(const ls_delta_sifter *sifter, bool *final);
+
 /* Stands for the action's path, however it is spelt, and if `with_vector` for its vector too. */
 ls_status ls_delta_identify(ls_delta_sifter *sifter, const ls_delta_action *action,
                             bool with_vector, ls_uint128 *identity, ls_error *error);

@@ -4,10 +4,11 @@
 #include "base/json_index.h"
 #include "column/value_text.h"
 
-enum { NUM_RECORDS, MIN_VALUES, MAX_VALUES, NULL_COUNT, PARTS };
+enum { NUM_RECORDS, TIGHT_BOUNDS, MIN_VALUES, MAX_VALUES, NULL_COUNT, PARTS };
 enum { MOST_COLUMNS_SEARCHED_FOR = 16 };
 
-static const char *const PART_NAMES[PARTS] = {"numRecords", "minValues", "maxValues", "nullCount"};
+static const char *const PART_NAMES[PARTS] = {"numRecords", "tightBounds", "minValues", "maxValues",
+                                              "nullCount"};
 
 static bool add_chain(const ls_filter_column *column, bool counts, ls_arena *arena,
                       ls_field *link) {
@@ -29,14 +30,35 @@ static bool add_chain(const ls_filter_column *column, bool counts, ls_arena *are
     }
 }
 
+bool ls_delta_stats_parsed_columns(const ls_runtime *runtime, const ls_query *query,
+                                   ls_arena *arena, ls_filter *columns) {
+    enum { MOST_UNTESTED = 64 }; /* writers keep 32, and even one that is missing takes room */
+    size_t tested = 0;
+    *columns = query->filter;
+    if (ls_query_wants_records(runtime, query) && !ls_statistics_columns(query, arena, columns)) {
+        return false;
+    }
+    for (size_t i = 0; i < columns->conjunct_count; i++) {
+        for (size_t j = 0; j < columns->conjuncts[i].slot_count; j++) {
+            tested = LS_MAX(tested, columns->conjuncts[i].slots[j] + 1);
+        }
+    }
+    columns->column_count = LS_MIN(columns->column_count, tested + MOST_UNTESTED);
+    return true;
+}
+
 bool ls_delta_stats_parsed_field(const ls_filter *filter, ls_arena *arena, ls_field *field) {
     bool made = ls_field_allocate_children(field, filter->column_count ? PARTS : 1, arena);
     field->expendable = true;
     for (size_t part = 0; made && part < field->child_count; part++) {
         ls_field *child = &field->children[part];
-        *child = ls_field_of(PART_NAMES[part], (ls_type){.kind = part ? LS_STRUCT : LS_INT64});
+        const ls_kind kind = part == NUM_RECORDS    ? LS_INT64
+                             : part == TIGHT_BOUNDS ? LS_BOOLEAN
+                                                    : LS_STRUCT;
+        *child = ls_field_of(PART_NAMES[part], (ls_type){.kind = kind});
         child->expendable = true;
-        made = ls_field_allocate_children(child, part ? filter->column_count : 0, arena);
+        made =
+            ls_field_allocate_children(child, kind == LS_STRUCT ? filter->column_count : 0, arena);
         for (size_t slot = 0; made && slot < child->child_count; slot++) {
             made = add_chain(&filter->columns[slot], part == NULL_COUNT, arena,
                              &child->children[slot]);
@@ -45,6 +67,47 @@ bool ls_delta_stats_parsed_field(const ls_filter *filter, ls_arena *arena, ls_fi
     return made;
 }
 
+static bool value_from_row(const ls_array *array, size_t row, ls_value *value) {
+    while (array->child_count > 0) {
+        array = array->children[0];
+    }
+    if (ls_array_is_null(array, row)) {
+        return false;
+    }
+    *value = ls_array_value(array, row);
+    return true;
+}
+
+void ls_delta_stats_parsed_take(const ls_filter *filter, const ls_array *array, size_t row,
+                                ls_delta_parsed *parsed) {
+    ls_array *const *parts = array->children;
+    parsed->rows = ls_array_integer_or(parts[NUM_RECORDS], row, -1);
+    parsed->tight = filter->column_count && ls_array_integer_or(parts[TIGHT_BOUNDS], row, true);
+    parsed->count = filter->column_count;
+    for (size_t slot = 0; slot < filter->column_count; slot++) {
+        const ls_field *field = filter->columns[slot].field;
+        ls_delta_parsed_column *column = &parsed->columns[slot];
+        ls_value nulls = {.integer = -1};
+        value_from_row(parts[NULL_COUNT]->children[slot], row, &nulls);
+        *column =
+            (ls_delta_parsed_column){.nulls = (int64_t)nulls.integer, .origin = field->origin};
+        column->has_min = value_from_row(parts[MIN_VALUES]->children[slot], row, &column->min);
+        column->has_max = value_from_row(parts[MAX_VALUES]->children[slot], row, &column->max);
+        column->has_bytes = ls_type_domain(field->type) == LS_DOMAIN_BYTES;
+    }
+}
+
+/* One file's statistics, in either form or both. */
+typedef struct source {
+    const ls_delta_schema *schema;
+    ls_file_statistics *statistics;
+    const ls_delta_parsed *parsed; /* goes first; may be NULL */
+    ls_slice text;                 /* the JSON, until it is parsed */
+    const ls_json *json[PARTS];
+    ls_json_index indexes[PARTS]; /* beside `json`, where many columns are wanted */
+    bool indexed;
+} source;
+
 /* One bound on its way to being safe. */
 typedef struct bound {
     const ls_field *field;
@@ -52,10 +115,12 @@ typedef struct bound {
     ls_value value;
     bool in_utc;  /* a timestamp's offset is known to have been zero */
     bool no_zone; /* a zoned timestamp came without an offset */
+    bool moved;   /* it is no longer the value that was recorded */
 } bound;
 
 static void move_out(bound *edge, ls_int128 distance) {
     edge->value.integer += edge->upper ? distance : -distance;
+    edge->moved |= distance != 0;
 }
 
 static void widen_timestamp(bound *edge) {
@@ -75,11 +140,11 @@ static void widen_timestamp(bound *edge) {
 }
 
 /* False if the bound is of no use. */
-static bool widen(const ls_delta_statistics *statistics, bound *edge) {
+static bool widen(const source *from, bound *edge) {
     const ls_type type = edge->field->type;
     ls_value *value = &edge->value;
     if (ls_type_domain(type) == LS_DOMAIN_REAL) {
-        if (isfinite(value->real) && ls_delta_was_float(statistics->schema, edge->field)) {
+        if (isfinite(value->real) && ls_delta_was_float(from->schema, edge->field)) {
             /* The shortest text of a float is not that float when it is read as a double. */
             value->real += (fabs(value->real) * 0x1p-22 + 0x1p-148) * (edge->upper ? 1 : -1);
         }
@@ -92,7 +157,8 @@ static bool widen(const ls_delta_statistics *statistics, bound *edge) {
             value->bytes.length -= 3;
             value->bytes.length -= ls_slice_ends_with(value->bytes, "?");
         }
-        return !edge->upper || ls_bound_above_prefix(value->bytes, statistics->scratch, value);
+        return !edge->upper ||
+               ls_bound_above_prefix(value->bytes, &from->statistics->scratch, value);
     }
     if (ls_type_is_timestamp(type)) {
         widen_timestamp(edge);
@@ -125,30 +191,12 @@ static bool bound_from_json(const ls_json *json, bound *edge) {
         edge->no_zone = !moment.has_offset;
     }
     const ls_parsed parsed = ls_value_parse(type, json->text, NULL, &edge->value);
-    if (parsed == LS_PARSED_ROUNDED && edge->upper) {
+    edge->moved = parsed == LS_PARSED_ROUNDED;
+    if (edge->moved && edge->upper) {
         edge->value.integer++;
     }
     return parsed <= LS_PARSED_ROUNDED;
 }
-
-static bool value_from_row(const ls_array *array, size_t row, ls_value *value) {
-    while (array->child_count > 0) {
-        array = array->children[0];
-    }
-    if (ls_array_is_null(array, row)) {
-        return false;
-    }
-    *value = ls_array_value(array, row);
-    return true;
-}
-
-/* The four parts, from one source or the other. */
-typedef struct source {
-    const ls_array *parsed; /* NULL if they are JSON */
-    size_t row;
-    const ls_json *json[PARTS];
-    ls_json_index *indexes; /* beside `json`; NULL where the filter has few columns */
-} source;
 
 static bool has_physical_name(const ls_field *parent, ls_slice name) {
     for (size_t i = 0; i < parent->child_count; i++) {
@@ -171,103 +219,122 @@ static const ls_json *find_member(const ls_json *object, const ls_field *parent,
     return exact;
 }
 
-static const ls_json *json_for(const ls_delta_statistics *statistics, const source *from,
-                               size_t part, const ls_filter_column *column) {
+static const ls_json *json_for(const source *from, size_t part, const ls_filter_column *column) {
     const ls_json *json = from->json[part];
     for (size_t i = 0; i < column->depth; i++) {
-        const ls_field *parent = i ? column->path[i - 1] : &statistics->schema->root;
+        const ls_field *parent = i ? column->path[i - 1] : &from->schema->root;
         const char *name = ls_field_physical_name(column->path[i]);
-        json = i == 0 && from->indexes ? ls_json_index_find(&from->indexes[part], ls_slice_of(name))
+        json = i == 0 && from->indexed ? ls_json_index_find(&from->indexes[part], ls_slice_of(name))
                                        : find_member(json, parent, name);
     }
     return json && json->kind != LS_JSON_NULL ? json : NULL;
 }
 
-static bool take_bound(const ls_delta_statistics *statistics, const source *from, size_t part,
-                       size_t slot, ls_value *value) {
-    const ls_filter_column *column = &statistics->filter->columns[slot];
-    bound edge = {column->field, .upper = part == MAX_VALUES};
-    const bool found =
-        from->parsed
-            ? value_from_row(from->parsed->children[part]->children[slot], from->row, &edge.value)
-            : bound_from_json(json_for(statistics, from, part, column), &edge);
-    if (!found || !widen(statistics, &edge)) {
-        return false;
+static ls_status parse_json(source *from, ls_error *error) {
+    ls_file_statistics *statistics = from->statistics;
+    const ls_json *root = NULL;
+    ls_error ignored;
+    if (from->text.length == 0) {
+        return LAKESCAN_OK;
     }
-    *value = edge.value;
+    statistics->parser = statistics->parser ? statistics->parser : ls_json_parser_create();
+    LS_TRY_ALLOCATE(statistics->parser && ls_json_parse(statistics->parser, from->text, &root,
+                                                        &ignored) != LAKESCAN_OUT_OF_MEMORY,
+                    error);
+    from->text.length = 0;
+    from->indexed = statistics->filter->column_count > MOST_COLUMNS_SEARCHED_FOR;
+    for (size_t part = 0; part < PARTS; part++) {
+        if (part != TIGHT_BOUNDS || statistics->details) {
+            from->json[part] = ls_json_get(root, PART_NAMES[part]);
+        }
+        if (from->indexed && part >= MIN_VALUES) {
+            LS_TRY_ALLOCATE(ls_json_index_build(&from->indexes[part], from->json[part], NULL),
+                            error);
+        }
+    }
+    return LAKESCAN_OK;
+}
+
+/* The columns that were read are usually those that are wanted, so the search starts at `slot`. */
+static const ls_delta_parsed_column *find_parsed(const ls_delta_parsed *parsed,
+                                                 const ls_field *field, size_t slot) {
+    for (size_t i = 0; parsed && i < parsed->count; i++) {
+        const ls_delta_parsed_column *column = &parsed->columns[(slot + i) % parsed->count];
+        if (column->origin == field->origin) {
+            return column;
+        }
+    }
+    return NULL;
+}
+
+bool ls_delta_stats_parsed_has(const ls_delta_parsed *parsed, const ls_filter *columns) {
+    for (size_t slot = 0; slot < columns->column_count; slot++) {
+        if (ls_delta_has_statistics(&columns->columns[slot]) &&
+            !find_parsed(parsed, columns->columns[slot].field, slot)) {
+            return false;
+        }
+    }
     return true;
 }
 
-static int64_t count_in(const ls_array *array, size_t row) {
-    ls_value value;
-    return value_from_row(array, row, &value) ? (int64_t)value.integer : -1;
-}
-
-static void take_bounds(const ls_delta_statistics *statistics, const source *from, int64_t rows,
-                        ls_bounds *bounds) {
-    const ls_filter *filter = statistics->filter;
-    for (size_t slot = 0; slot < filter->column_count; slot++) {
-        const ls_filter_column *column = &filter->columns[slot];
-        if (!ls_delta_has_statistics(column)) {
-            continue;
-        }
-        /* Only "none" and "all" are drawn from it, and those hold for wide bounds too. */
-        const int64_t nulls =
-            from->parsed ? count_in(from->parsed->children[NULL_COUNT]->children[slot], from->row)
-                         : ls_json_integer(json_for(statistics, from, NULL_COUNT, column), -1);
-        ls_bounds *own = &bounds[slot];
-        *own = ls_bounds_unknown();
-        /* A writer may count a column that the file lacks as null, though it has a default. */
-        ls_bounds_count_nulls(own, column->path[0]->default_sql ? -1 : LS_MAX(rows, -1),
-                              LS_MAX(nulls, -1));
-        /* Binary bounds have no agreed spelling. */
-        if (column->field->type.kind != LS_BINARY) {
-            own->has_min = take_bound(statistics, from, MIN_VALUES, slot, &own->min);
-            own->has_max = take_bound(statistics, from, MAX_VALUES, slot, &own->max);
-            ls_bounds_allow_padding(own, column->field, statistics->scratch);
-        }
+static ls_status take_column(source *from, size_t slot, ls_error *error) {
+    ls_file_statistics *statistics = from->statistics;
+    const ls_filter_column *column = &statistics->filter->columns[slot];
+    const ls_delta_parsed_column *parsed = find_parsed(from->parsed, column->field, slot);
+    ls_bounds *bounds = &statistics->bounds[slot];
+    bound lower = {column->field, .upper = false};
+    bound upper = {column->field, .upper = true};
+    int64_t nulls = -1;
+    *bounds = ls_bounds_unknown();
+    if (parsed) {
+        nulls = parsed->nulls;
+        lower.value = parsed->min;
+        upper.value = parsed->max;
+        bounds->has_min = parsed->has_min;
+        bounds->has_max = parsed->has_max;
+    } else {
+        LS_TRY(parse_json(from, error));
+        nulls = ls_json_integer(json_for(from, NULL_COUNT, column), -1);
+        bounds->has_min = bound_from_json(json_for(from, MIN_VALUES, column), &lower);
+        bounds->has_max = bound_from_json(json_for(from, MAX_VALUES, column), &upper);
     }
-}
-
-static ls_status take_bounds_by_index(const ls_delta_statistics *statistics, source from,
-                                      int64_t rows, ls_bounds *bounds, ls_error *error) {
-    ls_json_index indexes[PARTS] = {0};
-    bool built = true;
-    for (size_t part = 0; built && part < PARTS; part++) {
-        built = ls_json_index_build(&indexes[part], from.json[part], NULL);
+    /* A writer may count a column that the file lacks as null, though it has a default. */
+    if (nulls < 0 || (nulls > 0 && column->path[0]->default_sql && !bounds->has_min)) {
+        nulls = -1;
     }
-    if (built) {
-        from.indexes = indexes;
-        take_bounds(statistics, &from, rows, bounds);
+    /* Only "none" and "all" are drawn from it here, and those hold for wide bounds too. */
+    ls_bounds_count_nulls(bounds, column->path[0]->default_sql ? -1 : statistics->rows, nulls);
+    /* Binary bounds have no agreed spelling. */
+    const bool spelt = column->field->type.kind != LS_BINARY;
+    bounds->has_min = bounds->has_min && spelt && widen(from, &lower);
+    bounds->has_max = bounds->has_max && spelt && widen(from, &upper);
+    bounds->min = lower.value;
+    bounds->max = upper.value;
+    ls_bounds_allow_padding(bounds, column->field, &statistics->scratch);
+    if (statistics->details &&
+        (parsed ? from->parsed->tight : ls_json_boolean(from->json[TIGHT_BOUNDS], true))) {
+        statistics->details[slot] = (ls_column_detail){
+            nulls, ls_type_has_tight_bounds(column->field->type) && !lower.moved && !upper.moved};
     }
-    for (size_t part = 0; part < PARTS; part++) {
-        ls_json_index_free(&indexes[part]);
-    }
-    return built ? LAKESCAN_OK : LS_OUT_OF_MEMORY(error);
-}
-
-ls_status ls_delta_statistics_apply(const ls_delta_statistics *statistics,
-                                    const ls_delta_action *action, ls_bounds *bounds,
-                                    int64_t *records, ls_error *error) {
-    source from = {.parsed = action->stats_parsed, .row = action->row};
-    int64_t rows = from.parsed ? count_in(from.parsed->children[NUM_RECORDS], from.row) : -1;
-    if (rows < 0 && action->stats.length > 0) {
-        const ls_json *root = NULL;
-        ls_error ignored;
-        if (ls_json_parse(statistics->parser, action->stats, &root, &ignored) ==
-            LAKESCAN_OUT_OF_MEMORY) {
-            return LS_OUT_OF_MEMORY(error);
-        }
-        for (size_t part = 0; part < PARTS; part++) {
-            from.json[part] = ls_json_get(root, PART_NAMES[part]);
-        }
-        from.parsed = NULL;
-        rows = ls_json_integer(from.json[NUM_RECORDS], -1);
-    }
-    *records = LS_MAX(rows, -1);
-    if (statistics->filter->column_count > MOST_COLUMNS_SEARCHED_FOR) {
-        return take_bounds_by_index(statistics, from, rows, bounds, error);
-    }
-    take_bounds(statistics, &from, rows, bounds);
     return LAKESCAN_OK;
+}
+
+ls_status ls_delta_statistics_read(const ls_delta_schema *schema, ls_slice json,
+                                   const ls_delta_parsed *parsed, ls_file_statistics *statistics,
+                                   ls_error *error) {
+    const ls_filter *filter = statistics->filter;
+    const bool by_json = !parsed || (parsed->rows < 0 && json.length > 0);
+    source from = {schema, statistics, by_json ? NULL : parsed, .text = json};
+    ls_status status = by_json ? parse_json(&from, error) : LAKESCAN_OK;
+    const int64_t rows = by_json ? ls_json_integer(from.json[NUM_RECORDS], -1) : parsed->rows;
+    statistics->rows = LS_MAX(rows, -1);
+    for (size_t slot = 0; status == LAKESCAN_OK && slot < filter->column_count; slot++) {
+        if (ls_delta_has_statistics(&filter->columns[slot])) {
+            status = take_column(&from, slot, error);
+        }
+    }
+    for (size_t part = 0; from.indexed && part < PARTS; part++) {
+        ls_json_index_free(&from.indexes[part]);
+    }
+    return status;
 }

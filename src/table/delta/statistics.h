@@ -3,17 +3,9 @@
 #ifndef LS_TABLE_DELTA_STATISTICS_H
 #define LS_TABLE_DELTA_STATISTICS_H
 
-#include "expr/prune.h"
+#include "scan/statistics.h"
 #include "table/delta/action.h"
 #include "table/delta/schema.h"
-
-/* For one thread at a time. */
-typedef struct ls_delta_statistics {
-    const ls_delta_schema *schema;
-    const ls_filter *filter;
-    ls_json_parser *parser;
-    ls_arena *scratch; /* holds widened strings */
-} ls_delta_statistics;
 
 /* Whether statistics can say anything about the column. */
 static inline bool ls_delta_has_statistics(const ls_filter_column *column) {
@@ -21,14 +13,25 @@ static inline bool ls_delta_has_statistics(const ls_filter_column *column) {
            ls_type_domain(column->field->type) != LS_DOMAIN_NONE;
 }
 
-/* Fills in the struct to ask of a checkpoint's stats_parsed: numRecords, then minValues, maxValues
- * and nullCount, each with a child for each slot. False when memory is out. */
+/* The columns to read of a checkpoint's stats_parsed: the filter's, or without one the output's. */
+bool ls_delta_stats_parsed_columns(const ls_runtime *runtime, const ls_query *query,
+                                   ls_arena *arena, ls_filter *columns);
+
+/* Fills in the struct to ask of a checkpoint's stats_parsed for the filter's columns. False when
+ * memory is out. */
 bool ls_delta_stats_parsed_field(const ls_filter *filter, ls_arena *arena, ls_field *field);
 
-/* Replaces the bounds of each slot that ls_delta_has_statistics, and gives numRecords or -1. The
- * bounds last until the next call. */
-ls_status ls_delta_statistics_apply(const ls_delta_statistics *statistics,
-                                    const ls_delta_action *action, ls_bounds *bounds,
-                                    int64_t *records, ls_error *error);
+/* Takes a row of that struct. `parsed` has room for the filter's columns, and borrows strings. */
+void ls_delta_stats_parsed_take(const ls_filter *filter, const ls_array *array, size_t row,
+                                ls_delta_parsed *parsed);
+
+/* Whether it was read for each of the columns. */
+bool ls_delta_stats_parsed_has(const ls_delta_parsed *parsed, const ls_filter *columns);
+
+/* Sets the rows, and replaces what is known of each slot that ls_delta_has_statistics. Either of
+ * the two forms may be missing. */
+ls_status ls_delta_statistics_read(const ls_delta_schema *schema, ls_slice json,
+                                   const ls_delta_parsed *parsed, ls_file_statistics *statistics,
+                                   ls_error *error);
 
 #endif

@@ -46,6 +46,20 @@ ls_status ls_hudi_block_each_datum(const ls_runtime *runtime, const ls_hudi_bloc
     return ls_file_blame(status, block->path, error);
 }
 
+ls_status ls_hudi_block_count(const ls_runtime *runtime, ls_hudi_block *block, ls_error *error) {
+    ls_source source;
+    ls_buffer *buffer = NULL;
+    LS_TRY(ls_source_open_stretch(runtime, block->path, &block->content, &source, error));
+    const ls_status status = ls_source_read(&source, 0, FIRST_DATUM, &buffer, 0, error);
+    if (status == LAKESCAN_OK) {
+        ls_cursor count = ls_cursor_over(buffer->data + FRAME_BYTES, FRAME_BYTES);
+        block->rows = ls_cursor_uint32_big_endian(&count);
+    }
+    ls_buffer_release(buffer);
+    ls_source_close(&source);
+    return ls_file_blame(status, block->path, error);
+}
+
 typedef struct indexing {
     ls_hudi_block *block;
     ls_arena *arena;

@@ -1,8 +1,14 @@
 #include "table/hudi/folders.h"
 
-#include "exec/workers.h"
+#include <stdlib.h>
 
-enum { DEEPEST_FOLDER = 32 };
+enum { DEEPEST_FOLDER = 32, FOLDERS_AT_ONCE = 64 };
+
+typedef struct folder_item {
+    ls_map_item base;
+    ls_hudi_folder folder;
+    ls_arena arena; /* holds its listing */
+} folder_item;
 
 static bool has_entry(ls_listing listing, const char *prefix, bool folder) {
     for (size_t i = 0; i < listing.count; i++) {
@@ -49,43 +55,52 @@ static ls_status push_children(ls_hudi_folders *self, const ls_hudi_folder *fold
     return LAKESCAN_OK;
 }
 
-static ls_status list_one(void *state, size_t index, ls_error *error) {
-    ls_hudi_folders *self = state;
-    ls_arena_reset(&self->arenas[index]);
-    return ls_hudi_partition_list(self->runtime, self->table, self->batch[index].path,
-                                  &self->arenas[index], &self->batch[index].listing, error);
+static ls_status list_folder(void *state, ls_map_item *item, ls_error *error) {
+    const ls_hudi_folders *self = state;
+    folder_item *listed = (folder_item *)item;
+    return ls_hudi_partition_list(self->runtime, self->table, listed->folder.path, &listed->arena,
+                                  &listed->folder.listing, error);
 }
 
-static int64_t name_folder(const void *state, size_t index, ls_text *location) {
-    const ls_hudi_folders *self = state;
-    ls_arena arena = {0};
-    const char *folder = ls_hudi_locate(self->table, self->batch[index].path, "", &arena);
-    ls_text_add(location, folder ? folder : "");
-    ls_arena_free(&arena);
-    return -1;
+static void free_folder(ls_map_item *item) {
+    ls_arena_free(&((folder_item *)item)->arena);
+    free(item);
+}
+
+/* Only once the last ones have told of their children, since that decides the order. */
+static ls_status add_folders(void *state, ls_error *error) {
+    ls_hudi_folders *self = state;
+    if (self->listings.count > 0) {
+        return LAKESCAN_OK;
+    }
+    ls_prefetch_free(&self->ahead);
+    while (self->waiting_count > 0 && self->listings.count < FOLDERS_AT_ONCE) {
+        folder_item *made = calloc(1, sizeof *made);
+        LS_TRY_ALLOCATE(made, error);
+        made->folder.path = self->waiting[--self->waiting_count];
+        ls_parallel_map_add(&self->listings, &made->base);
+        ls_prefetch_add(&self->ahead, self->runtime,
+                        ls_hudi_locate(self->table, made->folder.path, "", &made->arena), -1,
+                        LS_NEED_LISTING);
+    }
+    return LAKESCAN_OK;
 }
 
 /* A partition has a marker, to which some formats add a suffix. Another table may lie inside. */
-static ls_status list_more(ls_hudi_folders *self, ls_error *error) {
-    const size_t count = LS_MIN(self->waiting_count, LS_HUDI_FOLDERS_AT_ONCE);
-    for (size_t i = 0; i < count; i++) {
-        self->batch[i].path = self->waiting[--self->waiting_count];
-    }
-    ls_prefetch ahead = {0};
-    ls_prefetch_slide(&ahead, self->runtime,
-                      (ls_sequence){count, LS_NEED_LISTING, name_folder, self}, 0);
-    const ls_status status = ls_workers_loop(self->runtime->workers, count, list_one, self, error);
-    ls_prefetch_free(&ahead);
-    LS_TRY(status);
-    self->ready = self->batch;
-    for (size_t i = 0; i < count; i++) {
-        const ls_hudi_folder folder = self->batch[i];
-        if (*folder.path && has_entry(folder.listing, LS_HUDI_FOLDER, true)) {
+static ls_status next_listed(ls_hudi_folders *self, const ls_hudi_folder **partition,
+                             ls_error *error) {
+    for (ls_map_item *item; !*partition;) {
+        LS_TRY(ls_parallel_map_next(&self->listings, &item, error));
+        if (!item) {
+            break;
+        }
+        const ls_hudi_folder *folder = &((const folder_item *)item)->folder;
+        if (*folder->path && has_entry(folder->listing, LS_HUDI_FOLDER, true)) {
             continue;
         }
-        LS_TRY(push_children(self, &folder, error));
-        if (!*folder.path || has_entry(folder.listing, ".hoodie_partition_metadata", false)) {
-            self->batch[self->ready_count++] = folder;
+        LS_TRY(push_children(self, folder, error));
+        if (!*folder->path || has_entry(folder->listing, ".hoodie_partition_metadata", false)) {
+            *partition = folder;
         }
     }
     return LAKESCAN_OK;
@@ -93,6 +108,13 @@ static ls_status list_more(ls_hudi_folders *self, ls_error *error) {
 
 static ls_status start(ls_hudi_folders *self, ls_error *error) {
     self->started = true;
+    self->listings = (ls_parallel_map){self->runtime,
+                                       self,
+                                       add_folders,
+                                       list_folder,
+                                       free_folder,
+                                       FOLDERS_AT_ONCE,
+                                       .widest = FOLDERS_AT_ONCE};
     if (self->table->metadata_listing && !self->runtime->reference) {
         LS_TRY(ls_hudi_metadata_list(self->runtime, self->table, &self->arena, &self->ready,
                                      &self->ready_count, error));
@@ -103,13 +125,16 @@ static ls_status start(ls_hudi_folders *self, ls_error *error) {
 ls_status ls_hudi_folders_next(ls_hudi_folders *folders, ls_arena *arena,
                                ls_hudi_partition *partition, ls_error *error) {
     ls_hudi_notes *notes = folders->notes;
-    LS_TRY(folders->started ? LAKESCAN_OK : start(folders, error));
-    while (folders->ready_count == 0 && folders->waiting_count > 0) {
-        LS_TRY(list_more(folders, error));
+    const ls_hudi_folder *folder = NULL;
+    if (!folders->started) {
+        LS_TRY(start(folders, error));
     }
     if (folders->ready_count > 0) {
-        const ls_hudi_folder *folder = folders->ready++;
+        folder = folders->ready++;
         folders->ready_count--;
+    }
+    LS_TRY(next_listed(folders, &folder, error));
+    if (folder) {
         return ls_hudi_partition_join(notes, folder->path, folder->listing, arena, partition,
                                       error);
     }
@@ -130,8 +155,7 @@ ls_status ls_hudi_folders_next(ls_hudi_folders *folders, ls_arena *arena,
 }
 
 void ls_hudi_folders_free(ls_hudi_folders *folders) {
-    for (size_t i = 0; i < LS_HUDI_FOLDERS_AT_ONCE; i++) {
-        ls_arena_free(&folders->arenas[i]);
-    }
+    ls_parallel_map_free(&folders->listings);
+    ls_prefetch_free(&folders->ahead);
     ls_arena_free(&folders->arena);
 }

@@ -3,10 +3,9 @@
 #ifndef LS_TABLE_HUDI_FOLDERS_H
 #define LS_TABLE_HUDI_FOLDERS_H
 
+#include "exec/parallel_map.h"
 #include "table/hudi/metadata_listing.h"
 #include "table/hudi/notes.h"
-
-enum { LS_HUDI_FOLDERS_AT_ONCE = 64 };
 
 /* Start from the first three members. */
 typedef struct ls_hudi_folders {
@@ -18,11 +17,11 @@ typedef struct ls_hudi_folders {
     const char **waiting; /* folders yet to be listed; the next is the last */
     size_t waiting_count;
     size_t waiting_room;
-    ls_hudi_folder *ready; /* listed, and yet to be given */
+    ls_hudi_folder *ready; /* from the metadata table, and yet to be given */
     size_t ready_count;
-    ls_hudi_folder batch[LS_HUDI_FOLDERS_AT_ONCE];
-    ls_arena arenas[LS_HUDI_FOLDERS_AT_ONCE]; /* beside `batch` */
-    size_t next_note;                         /* once all is listed: the next to look at */
+    ls_parallel_map listings;
+    ls_prefetch ahead;
+    size_t next_note; /* once all is listed: the next to look at */
 } ls_hudi_folders;
 
 /* Gives the next partition, in `arena`, until the next call. Its path is NULL after the last. */

@@ -74,6 +74,9 @@ ls_status ls_hudi_block_each_datum(const ls_runtime *runtime, const ls_hudi_bloc
                                                       ls_error *error),
                                    void *state, ls_error *error);
 
+/* Sets the rows of an Avro block to what it says itself, without going through them. */
+ls_status ls_hudi_block_count(const ls_runtime *runtime, ls_hudi_block *block, ls_error *error);
+
 /* Finds the runs of an Avro or CDC block. */
 ls_status ls_hudi_block_index(const ls_runtime *runtime, ls_hudi_block *block, ls_arena *arena,
                               ls_error *error);

@@ -3,21 +3,26 @@
 #include <stdlib.h>
 
 #include "base/location.h"
-#include "exec/workers.h"
+#include "exec/parallel_map.h"
 #include "table/hudi/archive.h"
 #include "table/hudi/commit.h"
 #include "table/hudi/refusals.h"
 
 enum { COMMITS_AT_ONCE = 16 };
 
+typedef struct commit_item {
+    ls_map_item base;
+    const ls_hudi_instant *instant;
+    ls_hudi_document document;
+} commit_item;
+
 typedef struct loading {
     const ls_runtime *runtime;
     const ls_hudi_table *table;
     ls_hudi_notes *notes;
     bool *noted; /* beside the timeline's instants */
-    const ls_hudi_instant *instants[COMMITS_AT_ONCE];
-    ls_hudi_document commits[COMMITS_AT_ONCE];
-    size_t count;
+    size_t next_write;
+    ls_parallel_map commits;
     ls_prefetch ahead;
 } loading;
 
@@ -113,22 +118,15 @@ static ls_status note_commit(const loading *load, const ls_hudi_instant *instant
     return LAKESCAN_OK;
 }
 
-static ls_status read_commit(void *state, size_t index, ls_error *error) {
-    loading *load = state;
-    return ls_hudi_commit_read(load->runtime, load->instants[index], &load->commits[index], error);
+static ls_status read_commit(void *state, ls_map_item *item, ls_error *error) {
+    commit_item *commit = (commit_item *)item;
+    return ls_hudi_commit_read(((const loading *)state)->runtime, commit->instant,
+                               &commit->document, error);
 }
 
-static ls_status flush(loading *load, ls_error *error) {
-    ls_status status =
-        ls_workers_loop(load->runtime->workers, load->count, read_commit, load, error);
-    for (size_t i = 0; i < load->count; i++) {
-        if (status == LAKESCAN_OK) {
-            status = note_commit(load, load->instants[i], load->commits[i].root, error);
-        }
-        ls_hudi_document_free(&load->commits[i]);
-    }
-    load->count = 0;
-    return status;
+static void free_commit(ls_map_item *item) {
+    ls_hudi_document_free(&((commit_item *)item)->document);
+    free(item);
 }
 
 /* Hudi archives a replace commit only once what it replaced has been cleaned, or is kept by a
@@ -172,13 +170,12 @@ static int64_t name_commit(const void *state, size_t index, ls_text *location) {
     return -1;
 }
 
-static ls_status note_commits(loading *load, ls_error *error) {
+static ls_status add_commit(void *state, ls_error *error) {
+    loading *load = state;
     const ls_hudi_timeline *timeline = &load->table->timeline;
     const ls_sequence commits = {timeline->write_count, LS_NEED_ALL, name_commit, load->table};
-    load->noted = LS_ARENA_NEW(&load->notes->arena, bool, timeline->count);
-    LS_TRY_ALLOCATE(load->noted, error);
-    for (size_t i = 0; i < timeline->write_count; i++) {
-        const ls_hudi_instant *write = timeline->writes[i];
+    while (load->next_write < timeline->write_count) {
+        const ls_hudi_instant *write = timeline->writes[load->next_write++];
         if (load->noted[write - timeline->instants] || !is_wanted(load->table, write)) {
             continue;
         }
@@ -188,19 +185,38 @@ static ls_status note_commits(loading *load, ls_error *error) {
                 ls_hudi_archive_each(load->runtime, timeline, write, note_archived, load, error));
             continue;
         }
-        if (load->count == 0) {
-            ls_prefetch_slide(&load->ahead, load->runtime, commits, i);
+        if (load->commits.count == 0) {
+            ls_prefetch_slide(&load->ahead, load->runtime, commits, load->next_write - 1);
         }
-        load->instants[load->count++] = write;
-        LS_TRY(load->count == COMMITS_AT_ONCE ? flush(load, error) : LAKESCAN_OK);
+        commit_item *made = calloc(1, sizeof *made);
+        LS_TRY_ALLOCATE(made, error);
+        made->instant = write;
+        ls_parallel_map_add(&load->commits, &made->base);
+        break;
     }
-    return flush(load, error);
+    return LAKESCAN_OK;
+}
+
+static ls_status note_commits(loading *load, ls_error *error) {
+    load->noted = LS_ARENA_NEW(&load->notes->arena, bool, load->table->timeline.count);
+    LS_TRY_ALLOCATE(load->noted, error);
+    for (ls_map_item *item;;) {
+        LS_TRY(ls_parallel_map_next(&load->commits, &item, error));
+        if (!item) {
+            return LAKESCAN_OK;
+        }
+        const commit_item *commit = (const commit_item *)item;
+        LS_TRY(note_commit(load, commit->instant, commit->document.root, error));
+    }
 }
 
 ls_status ls_hudi_notes_load(const ls_runtime *runtime, const ls_hudi_table *table,
                              ls_hudi_notes *notes, ls_error *error) {
-    loading load = {runtime, table, .notes = notes};
+    loading load = {runtime, table, notes,
+                    .commits = {runtime, &load, add_commit, read_commit, free_commit,
+                                COMMITS_AT_ONCE, .widest = COMMITS_AT_ONCE}};
     const ls_status status = note_commits(&load, error);
+    ls_parallel_map_free(&load.commits);
     ls_prefetch_free(&load.ahead);
     LS_TRY(status);
     if (notes->count > 1) {

@@ -298,3 +298,22 @@ ls_status ls_hudi_expand(const ls_runtime *runtime, const ls_query *query, const
     }
     return status;
 }
+
+ls_status ls_hudi_most_rows(const ls_runtime *runtime, const ls_query *query, const ls_split *split,
+                            int64_t *rows, ls_error *error) {
+    ls_hudi_slice *slice = NULL;
+    ls_status status = ls_hudi_slice_open(runtime, query, split, &slice, error);
+    const bool plain = status == LAKESCAN_OK && !slice->change.data &&
+                       slice->rules.mode != LS_HUDI_BY_METADATA_PAYLOAD;
+    *rows = plain ? 0 : -1;
+    for (size_t i = 0; status == LAKESCAN_OK && *rows >= 0 && i < slice->sources.count; i++) {
+        ls_hudi_block *block = &slice->sources.blocks[i];
+        if (block->type != LS_HUDI_DELETE_BLOCK) {
+            status = block->file_format ? count_rows(slice, block, error)
+                                        : ls_hudi_block_count(runtime, block, error);
+            *rows = block->rows > INT64_MAX - *rows ? -1 : *rows + block->rows;
+        }
+    }
+    ls_hudi_slice_release(slice);
+    return status;
+}

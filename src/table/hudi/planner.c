@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "table/file_list.h"
 #include "table/hudi/folders.h"
 #include "table/hudi/splits.h"
 
@@ -10,7 +11,59 @@ typedef struct slice_planner {
     ls_hudi_notes notes;
     ls_hudi_folders folders;
     ls_text window; /* the payload's member, in an incremental read */
+    const ls_runtime *given_runtime;
+    ls_runtime runtime; /* the same, but for noting warnings */
+    atomic_bool warned;
+    ls_file_list list; /* a part for each partition, whose records are its splits */
+    size_t next_part;
+    ls_list_part part; /* of the partition at hand */
 } slice_planner;
+
+static void note_warning(void *state, const char *message) {
+    slice_planner *self = state;
+    self->warned = true;
+    ls_runtime_warn(self->given_runtime, "%s", message);
+}
+
+static void free_splits(void *splits) {
+    for (ls_split **split = splits; *split; split++) {
+        ls_split_free(*split);
+    }
+    free(splits);
+}
+
+static ls_status start_part(slice_planner *self, size_t most_splits, ls_error *error) {
+    ls_list_part *part = &self->part;
+    LS_TRY(ls_file_block_need(&self->queue.table->base, NULL, &part->block, error));
+    part->block->free_extra = free_splits;
+    part->records = part->block->extra = calloc(most_splits + 1, sizeof(ls_split *));
+    LS_TRY_ALLOCATE(part->records, error);
+    part->block->bytes += most_splits * sizeof(ls_split *);
+    return LAKESCAN_OK;
+}
+
+static ls_status keep_split(ls_list_part *part, const ls_split *split, ls_error *error) {
+    enum { SPLIT_BYTES = 1024 };
+    LS_TRY(ls_split_copy(split, (ls_split **)part->block->extra + part->count++, error));
+    part->block->bytes += SPLIT_BYTES + 2 * ls_split_payload_bytes(split);
+    return LAKESCAN_OK;
+}
+
+static ls_status plan_listed(ls_hudi_queue *queue, ls_error *error) {
+    slice_planner *self = (slice_planner *)queue;
+    const ls_list_part *part = ls_file_list_part(&self->list, self->next_part++);
+    queue->finished = !part;
+    for (size_t i = 0; part && i < part->count; i++) {
+        ls_split *split = NULL;
+        if (ls_split_ruled_out(part->records[i], &queue->query->filter)) {
+            ls_metrics_add(queue->runtime->decode_metrics, LS_FILES_PRUNED, 1);
+        } else {
+            LS_TRY(ls_split_copy(part->records[i], &split, error));
+            LS_TRY(ls_hudi_queue_add(queue, split, error));
+        }
+    }
+    return LAKESCAN_OK;
+}
 
 /* Rows carry the time that their commit was requested, and the window goes by when it completed. */
 static void write_window(const ls_hudi_table *table, ls_text *out) {
@@ -70,6 +123,10 @@ static ls_status plan_group(slice_planner *self, const char *partition, ls_hudi_
     }
     LS_TRY(ls_hudi_split_create(table, &table->view, partition, &choice,
                                 ls_text_string(&self->window), &split, error));
+    if (self->part.block && keep_split(&self->part, split, error) != LAKESCAN_OK) {
+        ls_split_free(split);
+        return error->code;
+    }
     return ls_hudi_queue_add(queue, split, error);
 }
 
@@ -82,11 +139,23 @@ static ls_status plan_partition(ls_hudi_queue *queue, ls_error *error) {
     }
     LS_TRY(ls_hudi_folders_next(&self->folders, &queue->arena, &partition, error));
     queue->finished = !partition.path;
+    if (self->list.keeping && partition.count > 0) {
+        LS_TRY(start_part(self, partition.count, error));
+    }
     for (size_t next = 0; next < partition.count;) {
         const ls_hudi_group group =
             ls_hudi_first_group(partition.files + next, partition.count - next);
         LS_TRY(plan_group(self, partition.path, group, error));
         next += group.count;
+    }
+    if (self->part.block) {
+        LS_TRY(ls_file_list_keep(&self->list, self->next_part++, &self->part, error));
+        ls_file_block_release(self->part.block);
+        self->part = (ls_list_part){0};
+    }
+    /* A later scan is to give the same warnings, or to find that their cause has gone. */
+    if (queue->finished && !self->warned) {
+        ls_file_list_publish(&self->list);
     }
     return LAKESCAN_OK;
 }
@@ -96,6 +165,8 @@ static void free_planner(ls_planner *planner) {
     ls_hudi_queue_free(&self->queue);
     ls_hudi_folders_free(&self->folders);
     ls_arena_free(&self->notes.arena);
+    ls_file_block_release(self->part.block);
+    ls_file_list_close(&self->list);
     ls_text_free(&self->window);
     free(self);
 }
@@ -105,12 +176,20 @@ ls_status ls_hudi_plan(const ls_runtime *runtime, const ls_hudi_table *table, co
     slice_planner *made = malloc(sizeof *made);
     LS_TRY_ALLOCATE(made, error);
     *made = (slice_planner){{{ls_hudi_queue_next, free_planner},
-                             runtime,
+                             &made->runtime,
                              table,
                              query,
                              plan_partition,
                              .finished = false},
-                            .folders = {runtime, table, &made->notes, .started = false}};
+                            .folders = {&made->runtime, table, &made->notes, .started = false},
+                            .given_runtime = runtime,
+                            .runtime = *runtime};
+    made->runtime.warn = note_warning;
+    made->runtime.warn_state = made;
+    ls_file_list_open(&made->list, runtime, &table->base, query, !table->has_window);
+    if (made->list.part_count > 0) {
+        made->queue.refill = plan_listed;
+    }
     if (table->has_window) {
         write_window(table, &made->window);
     }

@@ -46,9 +46,9 @@ static void ask_for_manifests(wave *self, const ls_iceberg_snapshot *snapshot, b
     ls_arena arena = {0};
     ls_iceberg_manifests manifests = {0};
     ls_error ignored; /* planning meets the failure again */
-    self->failed =
-        self->failed || ls_iceberg_list_manifests(self->runtime, self->table, self->query, snapshot,
-                                                  &arena, &manifests, &ignored) != LAKESCAN_OK;
+    self->failed = self->failed ||
+                   ls_iceberg_list_manifests(self->runtime, self->table, self->query, snapshot,
+                                             NULL, &arena, &manifests, &ignored) != LAKESCAN_OK;
     for (size_t i = 0; !self->failed && i < manifests.count; i++) {
         const ls_iceberg_manifest *manifest = &manifests.items[i];
         if (!manifest->pruned &&

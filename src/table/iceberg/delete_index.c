@@ -173,6 +173,13 @@ static ls_slice only_file_of(const ls_iceberg_entry *entry) {
                : (ls_slice){0};
 }
 
+ls_status ls_iceberg_need_sequence(const ls_iceberg_entry *entry, ls_error *error) {
+    return entry->sequence < 0
+               ? LS_CORRUPT(error, "%.*s has no sequence number, which applying deletes needs",
+                            LS_SLICE_SHOWN(entry->path))
+               : LAKESCAN_OK;
+}
+
 void ls_iceberg_index_start(ls_iceberg_delete_index *index, const ls_iceberg_table *table) {
     *index = (ls_iceberg_delete_index){table, .finder = {table, &index->arena, NULL}};
 }
@@ -182,6 +189,7 @@ ls_status ls_iceberg_index_add(ls_iceberg_delete_index *index, const ls_iceberg_
     const bool equality = entry->content == LS_ICEBERG_EQUALITY_DELETES;
     const bool vector = strcmp(entry->format, "puffin") == 0;
     const ls_slice referenced = equality ? (ls_slice){0} : only_file_of(entry);
+    LS_TRY(ls_iceberg_need_sequence(entry, error));
     if (vector && referenced.length == 0) {
         return LS_CORRUPT(error, "the deletion vector in %.*s names no data file",
                           LS_SLICE_SHOWN(entry->path));
@@ -202,6 +210,7 @@ ls_status ls_iceberg_index_add(ls_iceberg_delete_index *index, const ls_iceberg_
         group->newest = LS_MAX(group->newest, entry->sequence);
         list = &group->files;
     }
+    index->bytes += 2 * (sizeof *scope + sizeof *file + 2 * entry->path.length);
     file->next = *list;
     *list = file;
     return LAKESCAN_OK;

@@ -13,7 +13,11 @@ typedef struct ls_iceberg_delete_index {
     struct ls_iceberg_scope *heads; /* what each scope has */
     ls_iceberg_finder finder;       /* of the keys of equality deletes */
     ls_text text;                   /* scratch */
+    size_t bytes;                   /* about what it holds */
 } ls_iceberg_delete_index;
+
+/* Fails unless the entry has the sequence number that applying deletes needs. */
+ls_status ls_iceberg_need_sequence(const ls_iceberg_entry *entry, ls_error *error);
 
 void ls_iceberg_index_start(ls_iceberg_delete_index *index, const ls_iceberg_table *table);
 ls_status ls_iceberg_index_add(ls_iceberg_delete_index *index, const ls_iceberg_spec *spec,

@@ -113,6 +113,22 @@ static ls_status take_format(ls_slice name, const char **format, ls_error *error
     return LS_UNSUPPORTED(error, "the file format '%.*s' is not supported", LS_SLICE_SHOWN(name));
 }
 
+static void take_statistics(ls_iceberg_entry *entry) {
+    const ls_array *file = entry->batch->children[DATA_FILE];
+    entry->rows = ls_array_integer_or(file->children[ROWS], entry->row, -1);
+    if (file->child_count > STATISTICS) {
+        const int32_t *offsets = ls_array_offsets(file->children[SPLIT_OFFSETS]) + entry->row;
+        entry->statistics = file->children + STATISTICS;
+        entry->row_groups = (size_t)(offsets[1] - offsets[0]);
+    }
+}
+
+ls_iceberg_entry ls_iceberg_record_statistics(const ls_iceberg_record *record) {
+    ls_iceberg_entry entry = {.row = record->row, .batch = record->batch};
+    take_statistics(&entry);
+    return entry;
+}
+
 static ls_status take_row(reading *read, const ls_array *batch, size_t row, ls_error *error) {
     const ls_iceberg_manifest *manifest = read->manifest;
     ls_array *const *file = batch->children[DATA_FILE]->children;
@@ -129,7 +145,6 @@ static ls_status take_row(reading *read, const ls_array *batch, size_t row, ls_e
         .sequence = ls_array_integer_or(batch->children[SEQUENCE], row, inherited),
         .content = ls_array_integer_or(file[CONTENT], row, LS_ICEBERG_DATA),
         .path = ls_array_bytes_or_none(file[PATH], row),
-        .rows = ls_array_integer_or(file[ROWS], row, -1),
         .size = ls_array_integer_or(file[SIZE], row, -1),
         .first_row_id =
             manifest->first_row_id < 0 ? -1 : ls_array_integer_or(file[FIRST_ROW_ID], row, -1),
@@ -140,9 +155,9 @@ static ls_status take_row(reading *read, const ls_array *batch, size_t row, ls_e
         .equality_ids =
             LS_BUFFER_AS(file[EQUALITY_IDS]->children[0]->values, const int64_t) + ids[0],
         .equality_count = (size_t)(ids[1] - ids[0]),
-        .statistics =
-            batch->children[DATA_FILE]->child_count > STATISTICS ? file + STATISTICS : NULL,
-        .row = row};
+        .row = row,
+        .batch = (ls_array *)batch};
+    take_statistics(&entry);
     if ((status != ADDED && status != EXISTING) || entry.path.length == 0 || entry.content < 0 ||
         entry.content > LS_ICEBERG_EQUALITY_DELETES ||
         manifest->deletes != (entry.content != LS_ICEBERG_DATA)) {
@@ -154,10 +169,6 @@ static ls_status take_row(reading *read, const ls_array *batch, size_t row, ls_e
     if (manifest->first_row_id >= 0 && entry.first_row_id < 0) {
         entry.first_row_id = read->next_row_id;
         read->next_row_id = (int64_t)((uint64_t)read->next_row_id + (uint64_t)entry.rows);
-    }
-    if (entry.statistics) {
-        const int32_t *offsets = ls_array_offsets(file[SPLIT_OFFSETS]) + row;
-        entry.row_groups = (size_t)(offsets[1] - offsets[0]);
     }
     read->live_files++;
     LS_TRY(take_format(ls_array_bytes_or_none(file[FORMAT], row), &entry.format, error));
@@ -238,17 +249,43 @@ static ls_status read_entries(const ls_runtime *runtime, reading *read, bool wit
     return LAKESCAN_OK;
 }
 
+static reading start_reading(const ls_iceberg_manifest *manifest, ls_iceberg_visitor visit,
+                             void *state, ls_arena *arena) {
+    const size_t fields = manifest->spec->field_count;
+    return (reading){manifest,
+                     visit,
+                     state,
+                     LS_ARENA_NEW(arena, ls_constant, fields),
+                     LS_ARENA_NEW(arena, ls_text, fields),
+                     .next_row_id = manifest->first_row_id};
+}
+
+static void end_reading(reading *read, ls_arena *arena) {
+    for (size_t i = 0; read->scratch && i < read->manifest->spec->field_count; i++) {
+        ls_text_free(&read->scratch[i]);
+    }
+    ls_arena_free(arena);
+}
+
+ls_status ls_iceberg_read_records(const ls_iceberg_manifest *manifest,
+                                  const ls_iceberg_record *(*next)(void *state),
+                                  ls_iceberg_visitor visit, void *state, ls_error *error) {
+    ls_arena arena = {0};
+    reading read = start_reading(manifest, visit, state, &arena);
+    ls_status status = read.partition && read.scratch ? LAKESCAN_OK : LS_OUT_OF_MEMORY(error);
+    for (const ls_iceberg_record *record; status == LAKESCAN_OK && (record = next(state));) {
+        read.next_row_id = record->first_row_id;
+        status = take_row(&read, record->batch, record->row, error);
+    }
+    end_reading(&read, &arena);
+    return ls_file_blame(status, manifest->location, error);
+}
+
 ls_status ls_iceberg_read_manifest(const ls_runtime *runtime, const ls_iceberg_manifest *manifest,
                                    bool with_statistics, ls_iceberg_visitor visit, void *state,
                                    ls_error *error) {
-    const size_t fields = manifest->spec->field_count;
     ls_arena arena = {0};
-    reading read = {manifest,
-                    visit,
-                    state,
-                    LS_ARENA_NEW(&arena, ls_constant, fields),
-                    LS_ARENA_NEW(&arena, ls_text, fields),
-                    .next_row_id = manifest->first_row_id};
+    reading read = start_reading(manifest, visit, state, &arena);
     ls_status status = read_entries(runtime, &read, with_statistics, &arena, error);
     /* Some writers number the fields of every spec from 1000. */
     if (read.lacks_field) {
@@ -257,9 +294,6 @@ ls_status ls_iceberg_read_manifest(const ls_runtime *runtime, const ls_iceberg_m
                          .by_name = true};
         status = read_entries(runtime, &read, with_statistics, &arena, error);
     }
-    for (size_t i = 0; read.scratch && i < fields; i++) {
-        ls_text_free(&read.scratch[i]);
-    }
-    ls_arena_free(&arena);
+    end_reading(&read, &arena);
     return status;
 }

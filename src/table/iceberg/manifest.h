@@ -22,10 +22,12 @@ typedef struct ls_iceberg_manifests {
     int64_t removed_files; /* the data files that their snapshot removed */
 } ls_iceberg_manifests;
 
+/* `batches` may be NULL. If that block holds the manifest list, nothing is read; else it is given
+ * what is read. */
 ls_status ls_iceberg_list_manifests(const ls_runtime *runtime, const ls_iceberg_table *table,
                                     const ls_query *query, const ls_iceberg_snapshot *snapshot,
-                                    ls_arena *arena, ls_iceberg_manifests *manifests,
-                                    ls_error *error);
+                                    ls_file_block *batches, ls_arena *arena,
+                                    ls_iceberg_manifests *manifests, ls_error *error);
 
 typedef enum ls_iceberg_content {
     LS_ICEBERG_DATA,
@@ -62,8 +64,19 @@ typedef struct ls_iceberg_entry {
     size_t equality_count;
     ls_array *const *statistics; /* by ls_iceberg_statistic; NULL unless they were asked for */
     size_t row_groups;           /* beside those; 0 if it is not recorded */
-    size_t row;                  /* its place in the statistics */
+    size_t row;                  /* its place in the statistics, and in the batch */
+    ls_array *batch;
 } ls_iceberg_entry;
+
+/* An entry as a file block holds it. The block holds the batch too. */
+typedef struct ls_iceberg_record {
+    ls_array *batch;
+    size_t row;
+    int64_t first_row_id;
+} ls_iceberg_record;
+
+/* An entry of which only the rows and the statistics are set. */
+ls_iceberg_entry ls_iceberg_record_statistics(const ls_iceberg_record *record);
 
 typedef ls_status (*ls_iceberg_visitor)(void *state, const ls_iceberg_entry *entry,
                                         ls_error *error);
@@ -71,5 +84,11 @@ typedef ls_status (*ls_iceberg_visitor)(void *state, const ls_iceberg_entry *ent
 ls_status ls_iceberg_read_manifest(const ls_runtime *runtime, const ls_iceberg_manifest *manifest,
                                    bool with_statistics, ls_iceberg_visitor visit, void *state,
                                    ls_error *error);
+
+/* Visits the entries of a manifest that has been read before: those whose records `next` gives,
+ * until it gives NULL. */
+ls_status ls_iceberg_read_records(const ls_iceberg_manifest *manifest,
+                                  const ls_iceberg_record *(*next)(void *state),
+                                  ls_iceberg_visitor visit, void *state, ls_error *error);
 
 #endif

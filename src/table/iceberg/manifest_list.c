@@ -44,7 +44,8 @@ typedef struct lister {
     ls_iceberg_finder finder;
     const ls_iceberg_spec **specs; /* those bound so far */
     size_t spec_count;
-    ls_bounds *bounds; /* by slot */
+    ls_bounds *bounds;      /* by slot */
+    ls_file_block *keeping; /* gets the batches; may be NULL */
 } lister;
 
 static ls_status find_spec(lister *list, int64_t id, const ls_iceberg_spec **found,
@@ -143,7 +144,8 @@ static ls_status take_batch(void *state, const ls_array *batch, ls_error *error)
         }
         manifest->pruned = is_ruled_out(list, manifest->spec, columns[PARTITIONS], row);
     }
-    return LAKESCAN_OK;
+    return list->keeping ? ls_file_block_hold(list->keeping, (ls_array *)batch, error)
+                         : LAKESCAN_OK;
 }
 
 /* Early version 1 snapshots name their manifests themselves, and only those know their spec. */
@@ -168,7 +170,8 @@ static ls_status take_listed(lister *list, const ls_json *paths, ls_error *error
 
 static ls_status read_list(const ls_runtime *runtime, const ls_iceberg_table *table,
                            const ls_query *query, const ls_iceberg_snapshot *snapshot,
-                           ls_arena *arena, ls_iceberg_manifests *manifests, ls_error *error) {
+                           ls_file_block *batches, ls_arena *arena, ls_iceberg_manifests *manifests,
+                           ls_error *error) {
     const ls_json *paths = ls_json_get(snapshot->json, "manifests");
     const ls_slice path = ls_json_get_string(snapshot->json, "manifest-list");
     lister list = {runtime,
@@ -183,6 +186,14 @@ static ls_status read_list(const ls_runtime *runtime, const ls_iceberg_table *ta
     if (paths && !path.data) {
         return take_listed(&list, paths, error);
     }
+    if (batches && batches->array_count > 0) {
+        LS_TRY_ALLOCATE(list.bounds, error);
+        for (size_t i = 0; i < batches->array_count; i++) {
+            LS_TRY(take_batch(&list, batches->arrays[i], error));
+        }
+        return LAKESCAN_OK;
+    }
+    list.keeping = batches;
     ls_text text = {0};
     const ls_status status = ls_iceberg_locate(table, path, &text, error);
     ls_file_request request = {{.version = -1, .match = LS_MATCH_ID},
@@ -211,20 +222,21 @@ static int64_t count_data_files(const ls_iceberg_manifests *manifests) {
  * snapshot's total wrong, so one that falls short of it is held against its parent's list too. */
 ls_status ls_iceberg_list_manifests(const ls_runtime *runtime, const ls_iceberg_table *table,
                                     const ls_query *query, const ls_iceberg_snapshot *snapshot,
-                                    ls_arena *arena, ls_iceberg_manifests *manifests,
-                                    ls_error *error) {
+                                    ls_file_block *batches, ls_arena *arena,
+                                    ls_iceberg_manifests *manifests, ls_error *error) {
     enum { FEWEST_IN_A_BLOCK = 32 }; /* writers end one at 16,000 bytes or more */
-    LS_TRY(read_list(runtime, table, query, snapshot, arena, manifests, error));
+    const bool checked = batches && batches->array_count > 0;
+    LS_TRY(read_list(runtime, table, query, snapshot, batches, arena, manifests, error));
     const int64_t listed = count_data_files(manifests);
     const int64_t total = ls_iceberg_summary_count(snapshot, "total-data-files", 0);
-    if (listed >= total) {
+    if (listed >= total || checked) {
         return LAKESCAN_OK;
     }
     const ls_iceberg_snapshot *parent = ls_iceberg_find_snapshot(table, snapshot->parent);
     int64_t carried = manifests->count < FEWEST_IN_A_BLOCK ? 0 : total;
     if (parent) {
         ls_iceberg_manifests before;
-        LS_TRY(read_list(runtime, table, query, parent, arena, &before, error));
+        LS_TRY(read_list(runtime, table, query, parent, NULL, arena, &before, error));
         carried = count_data_files(&before) -
                   LS_MAX(manifests->removed_files,
                          ls_iceberg_summary_count(snapshot, "deleted-data-files", 0));

@@ -2,289 +2,196 @@
 
 #include <stdlib.h>
 
-#include "column/value_text.h"
-#include "exec/workers.h"
-#include "table/added_columns.h"
-#include "table/iceberg/delete_index.h"
-#include "table/iceberg/relocation.h"
-#include "table/iceberg/statistics.h"
+#include "scan/statistics.h"
+#include "table/iceberg/sifting.h"
 
 enum { WIDEST_WAVE = 16 };
 
-/* One data manifest's turn. */
-typedef struct sifting {
-    const struct planner *plan;
-    const ls_iceberg_manifest *manifest;
-    ls_arena arena;    /* holds `splits` and `bounds` */
-    ls_arena scratch;  /* for one entry */
-    ls_text text;      /* a path or a payload on its way */
-    ls_bounds *bounds; /* by slot */
-    ls_split **splits;
-    size_t split_count;
-    size_t splits_given;
-    int64_t pruned;
-    ls_error failure; /* kept until the manifest's turn, so that timing decides nothing */
-} sifting;
+/* The parts of the file list: two of their own, then one for each manifest. */
+enum { MANIFEST_LIST_PART, DELETES_PART, FIRST_MANIFEST_PART };
+
+/* The index of some delete manifests, as the extra of a file block. */
+typedef struct deletes {
+    ls_iceberg_delete_index index;
+    const ls_iceberg_spec *indexing; /* the spec of the manifest being read */
+    bool has[];                      /* beside the manifests */
+} deletes;
 
 typedef struct planner {
     ls_planner base;
-    const ls_runtime *runtime;
-    const ls_iceberg_table *table;
-    const ls_query *query;
+    ls_iceberg_plan_state plan;
     const ls_iceberg_snapshot *snapshot; /* NULL once its manifests are listed */
-    int64_t added_by;                    /* the snapshot whose additions alone count, or none */
     ls_arena arena;                      /* holds `manifests` */
-    ls_iceberg_manifests manifests;      /* those not yet read */
-    ls_iceberg_manifests listed;         /* all of them */
+    ls_iceberg_manifests manifests;
+    size_t next_manifest;
     ls_prefetch ahead;
-    ls_iceberg_delete_index deletes;
-    const ls_iceberg_spec *indexing; /* the spec of the delete manifest being read */
-    sifting wave[WIDEST_WAVE];
-    size_t wave_count;
-    size_t wave_at;    /* the first of them that has splits left */
-    size_t wave_width; /* starts small, so that the first split comes early */
+    ls_file_list list;
+    ls_file_block *deletes;
+    ls_parallel_map siftings;
+    ls_iceberg_sifting *sifting; /* the one at hand, or NULL */
 } planner;
 
-static ls_verdict judge(sifting *sift, const ls_iceberg_entry *entry) {
-    const ls_filter *filter = &sift->plan->query->filter;
-    const ls_iceberg_spec *spec = sift->manifest->spec;
-    if (sift->plan->runtime->reference) {
-        return LS_SOME_ROWS;
-    }
-    ls_arena_reset(&sift->scratch);
-    ls_iceberg_file_bounds(entry, filter, &sift->scratch, sift->bounds);
-    for (size_t i = 0; i < spec->field_count; i++) {
-        const ls_iceberg_partition_field *field = &spec->fields[i];
-        const ls_constant *value = &entry->partition[i];
-        if (field->slot == SIZE_MAX) {
-            continue;
-        }
-        const ls_bounds results =
-            ls_bounds_of_constant(value->type, value->is_null ? NULL : &value->value);
-        if (field->column) {
-            /* The rows get this value, whatever the file holds. */
-            sift->bounds[field->slot] = results;
-        } else {
-            ls_iceberg_transform_apply(&field->transform, &results, &sift->scratch,
-                                       &sift->bounds[field->slot]);
-        }
-    }
-    return ls_filter_judge(filter, sift->bounds);
-}
-
-static void spell_partition(const ls_iceberg_spec *spec, const ls_constant *values, ls_text *out) {
-    for (size_t i = 0; i < spec->field_count; i++) {
-        ls_text_format(out, "%s%.*s=%s", i ? ", " : "", LS_SLICE_SHOWN(spec->fields[i].name),
-                       values[i].is_null ? "NULL" : "");
-        if (!values[i].is_null) {
-            ls_value_spell(values[i].type, values[i].value, out);
-        }
-    }
-}
-
-static ls_status need_sequence(const ls_iceberg_entry *entry, ls_error *error) {
-    return entry->sequence < 0
-               ? LS_CORRUPT(error, "%.*s has no sequence number, which applying deletes needs",
-                            LS_SLICE_SHOWN(entry->path))
-               : LAKESCAN_OK;
-}
-
-/* An identity value also proves that the structs around its field are not null. */
-static ls_status add_inner_identity(const ls_filter_column *inner, ls_constant value,
-                                    ls_split *split, ls_error *error) {
-    for (size_t i = 0; !value.is_null && i + 1 < inner->depth; i++) {
-        const ls_field_value around = {inner->path[i]->id, {.type = {.kind = LS_STRUCT}}};
-        LS_TRY(ls_split_add_field_value(split, around, error));
-    }
-    return ls_split_add_field_value(split, (ls_field_value){inner->field->id, value}, error);
-}
-
-static ls_status fill_split(sifting *sift, const ls_iceberg_entry *entry, ls_split *split,
-                            ls_error *error) {
-    const planner *plan = sift->plan;
-    const ls_iceberg_spec *spec = sift->manifest->spec;
-    ls_text *text = &sift->text;
-    int64_t deleted = 0;
-    split->file_format = entry->format;
-    split->size = LS_MAX(entry->size, -1);
-    for (size_t i = 0; i < spec->field_count; i++) {
-        const ls_iceberg_partition_field *field = &spec->fields[i];
-        if (field->column) {
-            LS_TRY(ls_split_add_constant(split, entry->partition[i], error));
-        } else if (field->inner.depth > 0) {
-            LS_TRY(add_inner_identity(&field->inner, entry->partition[i], split, error));
-        }
-    }
-    LS_TRY(ls_add_lineage(plan->table->row_id, entry->first_row_id, true, split, error));
-    LS_TRY(ls_add_lineage(plan->table->row_commit_version,
-                          entry->first_row_id < 0 ? -1 : entry->sequence, false, split, error));
-    LS_TRY(plan->deletes.scopes.count > 0 ? need_sequence(entry, error) : LAKESCAN_OK);
-    ls_iceberg_index_look_up(&plan->deletes, spec, entry, text, &deleted);
-    if (text->length > 0) {
-        split->payload = ls_arena_copy(&split->arena, ls_text_slice(text));
-        LS_TRY_ALLOCATE(split->payload, error);
-    }
-    /* Some writers record 0 for a file whose rows they did not count. */
-    if (entry->rows > 0 && deleted >= 0 && deleted <= entry->rows) {
-        split->rows = entry->rows - deleted;
-        split->deleted_rows = deleted;
-    }
-    if (plan->query->counting) {
-        ls_text_clear(text);
-        spell_partition(spec, entry->partition, text);
-        split->partition = ls_arena_copy(&split->arena, ls_text_slice(text));
-        LS_TRY_ALLOCATE(split->partition, error);
-    }
-    return ls_text_check(text, error);
-}
-
-static ls_status sift_entry(void *state, const ls_iceberg_entry *entry, ls_error *error) {
-    sifting *sift = state;
-    const planner *plan = sift->plan;
-    if (plan->added_by != LS_ICEBERG_NONE && (!entry->added || entry->snapshot != plan->added_by)) {
-        return LAKESCAN_OK;
-    }
-    const ls_verdict verdict = judge(sift, entry);
-    if (verdict == LS_NO_ROW) {
-        sift->pruned++;
-        return LAKESCAN_OK;
-    }
-    ls_split *split = NULL;
-    ls_split **splits = ls_arena_grow(&sift->arena, sift->splits, sift->split_count, sizeof split);
-    LS_TRY_ALLOCATE(splits, error);
-    sift->splits = splits;
-    ls_text_clear(&sift->text);
-    LS_TRY(ls_iceberg_locate(plan->table, entry->path, &sift->text, error));
-    LS_TRY(ls_split_create(ls_text_slice(&sift->text),
-                           sift->manifest->spec->field_count + LS_ADDED_COLUMNS, &split, error));
-    splits[sift->split_count++] = split;
-    split->every_row = verdict == LS_EVERY_ROW;
-    return fill_split(sift, entry, split, error);
-}
-
-static ls_status sift_manifest(void *state, size_t index, ls_error *error) {
-    planner *self = state;
-    sifting *sift = &self->wave[index];
-    const size_t slots = self->query->filter.column_count;
-    /* The threads are busy with the wave's other manifests. */
-    ls_runtime alone = *self->runtime;
-    alone.workers = NULL;
-    sift->bounds = LS_ARENA_NEW(&sift->arena, ls_bounds, slots);
-    LS_TRY_ALLOCATE(sift->bounds, error);
-    if (ls_iceberg_read_manifest(&alone, sift->manifest, slots > 0 && !alone.reference, sift_entry,
-                                 sift, error) != LAKESCAN_OK) {
-        sift->failure = *error;
-    }
-    return LAKESCAN_OK;
-}
-
-static void clear_wave(planner *self) {
-    for (size_t i = 0; i < self->wave_count; i++) {
-        sifting *sift = &self->wave[i];
-        while (sift->splits_given < sift->split_count) {
-            ls_split_free(sift->splits[sift->splits_given++]);
-        }
-        ls_text_free(&sift->text);
-        ls_arena_free(&sift->scratch);
-        ls_arena_free(&sift->arena);
-    }
-    self->wave_count = self->wave_at = 0;
-}
-
 static bool has_deletes_to_apply(const planner *self, const ls_iceberg_manifest *manifest) {
-    return self->added_by == LS_ICEBERG_NONE && manifest->deletes && !manifest->pruned;
+    return self->plan.added_by == LS_ICEBERG_NONE && manifest->deletes && !manifest->pruned;
 }
 
 static bool has_data(const planner *self, const ls_iceberg_manifest *manifest) {
-    const bool foreign = self->added_by != LS_ICEBERG_NONE &&
-                         manifest->snapshot != LS_ICEBERG_NONE &&
-                         manifest->snapshot != self->added_by;
+    const int64_t added_by = self->plan.added_by;
+    const bool foreign = added_by != LS_ICEBERG_NONE && manifest->snapshot != LS_ICEBERG_NONE &&
+                         manifest->snapshot != added_by;
     return !manifest->deletes && !foreign &&
-           (manifest->live_files != 0 || self->runtime->reference);
+           (manifest->live_files != 0 || self->plan.runtime->reference);
+}
+
+/* NULL if the manifest has to be read. */
+static const ls_list_part *find_listed(const planner *self, size_t index) {
+    const ls_list_part *part = ls_file_list_part(&self->list, FIRST_MANIFEST_PART + index);
+    return part && !(part->lacks_statistics && self->plan.with_statistics) ? part : NULL;
 }
 
 /* The list is gone through twice: for the deletes, then for the data. */
-static int64_t name_manifest(const void *state, size_t index, ls_text *location) {
+static int64_t name_manifest(const void *state, size_t place, ls_text *location) {
     const planner *self = state;
-    const ls_iceberg_manifest *manifest = &self->listed.items[index % self->listed.count];
-    if (index < self->listed.count ? has_deletes_to_apply(self, manifest)
-                                   : has_data(self, manifest) && !manifest->pruned) {
+    const size_t index = place % self->manifests.count;
+    const ls_iceberg_manifest *manifest = &self->manifests.items[index];
+    if (place == index
+            ? has_deletes_to_apply(self, manifest)
+            : has_data(self, manifest) && !manifest->pruned && !find_listed(self, index)) {
         ls_text_add(location, manifest->location);
     }
     return manifest->size;
 }
 
 static void look_ahead(planner *self, size_t first) {
-    const ls_sequence sequence = {2 * self->listed.count, LS_NEED_ALL, name_manifest, self};
-    ls_prefetch_slide(&self->ahead, self->runtime, sequence, first);
+    const ls_sequence sequence = {2 * self->manifests.count, LS_NEED_ALL, name_manifest, self};
+    ls_prefetch_slide(&self->ahead, self->plan.runtime, sequence, first);
 }
 
-static ls_status sift_wave(planner *self, ls_error *error) {
-    ls_iceberg_manifests *left = &self->manifests;
-    clear_wave(self);
-    look_ahead(self, 2 * self->listed.count - left->count);
-    for (; left->count > 0 && self->wave_count < self->wave_width; left->items++, left->count--) {
-        const ls_iceberg_manifest *manifest = left->items;
-        if (!has_data(self, manifest)) {
-            continue;
-        }
-        if (manifest->pruned) {
-            ls_metrics_add(self->runtime->metrics, LS_FILES_PRUNED,
-                           LS_MAX(manifest->live_files, 0));
-        } else {
-            self->wave[self->wave_count++] = (sifting){self, .manifest = manifest};
-        }
-    }
-    self->wave_width =
-        LS_MIN(LS_MIN(2 * self->wave_width, WIDEST_WAVE), 4 * self->runtime->threads);
-    return ls_workers_loop(self->runtime->workers, self->wave_count, sift_manifest, self, error);
-}
-
-static ls_status index_entry(void *state, const ls_iceberg_entry *entry, ls_error *error) {
+static ls_status add_manifest(void *state, ls_error *error) {
     planner *self = state;
-    LS_TRY(need_sequence(entry, error));
-    return ls_iceberg_index_add(&self->deletes, self->indexing, entry, error);
-}
-
-static ls_status start(planner *self, ls_error *error) {
-    const ls_iceberg_snapshot *snapshot = self->snapshot;
-    self->snapshot = NULL;
-    LS_TRY(ls_iceberg_list_manifests(self->runtime, self->table, self->query, snapshot,
-                                     &self->arena, &self->manifests, error));
-    self->listed = self->manifests;
-    for (size_t i = 0; i < self->manifests.count; i++) {
-        const ls_iceberg_manifest *manifest = &self->manifests.items[i];
-        self->indexing = manifest->spec;
-        if (has_deletes_to_apply(self, manifest)) {
-            look_ahead(self, i);
-            LS_TRY(
-                ls_iceberg_read_manifest(self->runtime, manifest, true, index_entry, self, error));
+    const ls_runtime *runtime = self->plan.runtime;
+    if (self->siftings.count == 0) {
+        look_ahead(self, self->manifests.count + self->next_manifest);
+    }
+    while (self->next_manifest < self->manifests.count) {
+        const size_t index = self->next_manifest++;
+        const ls_iceberg_manifest *manifest = &self->manifests.items[index];
+        if (has_data(self, manifest) && manifest->pruned) {
+            ls_metrics_add(runtime->metrics, LS_FILES_PRUNED, LS_MAX(manifest->live_files, 0));
+        } else if (has_data(self, manifest)) {
+            ls_iceberg_sifting *made = malloc(sizeof *made);
+            LS_TRY_ALLOCATE(made, error);
+            *made = (ls_iceberg_sifting){
+                .plan = &self->plan,
+                manifest,
+                find_listed(self, index),
+                .pass = {runtime, self->plan.query, .keeping = self->list.keeping}};
+            ls_parallel_map_add(&self->siftings, &made->base);
+            break;
         }
     }
     return LAKESCAN_OK;
 }
 
+static ls_status sift_manifest(void *state, ls_map_item *item, ls_error *error) {
+    (void)state;
+    return ls_iceberg_sift((ls_iceberg_sifting *)item, error);
+}
+
+static ls_status index_entry(void *state, const ls_iceberg_entry *entry, ls_error *error) {
+    deletes *self = state;
+    return ls_iceberg_index_add(&self->index, self->indexing, entry, error);
+}
+
+static void free_deletes(void *state) {
+    ls_iceberg_index_free(&((deletes *)state)->index);
+    free(state);
+}
+
+static ls_status read_deletes(planner *self, ls_error *error) {
+    const size_t size = sizeof(deletes) + self->manifests.count * sizeof(bool);
+    LS_TRY(ls_file_block_need(&self->plan.table->base, NULL, &self->deletes, error));
+    deletes *made = self->deletes->extra = calloc(1, size);
+    LS_TRY_ALLOCATE(made, error);
+    self->deletes->free_extra = free_deletes;
+    ls_iceberg_index_start(&made->index, self->plan.table);
+    for (size_t i = 0; i < self->manifests.count; i++) {
+        const ls_iceberg_manifest *manifest = &self->manifests.items[i];
+        made->indexing = manifest->spec;
+        made->has[i] = has_deletes_to_apply(self, manifest);
+        if (made->has[i]) {
+            look_ahead(self, i);
+            LS_TRY(ls_iceberg_read_manifest(self->plan.runtime, manifest, true, index_entry, made,
+                                            error));
+        }
+    }
+    self->deletes->bytes += size + made->index.bytes;
+    return ls_file_list_keep(&self->list, DELETES_PART, &(ls_list_part){.block = self->deletes},
+                             error);
+}
+
+/* An index of more manifests serves too, as the others' deletes are for pruned partitions. */
+static ls_status find_deletes(planner *self, ls_error *error) {
+    const ls_list_part *part = ls_file_list_part(&self->list, DELETES_PART);
+    for (size_t i = 0; part && i < self->manifests.count; i++) {
+        if (has_deletes_to_apply(self, &self->manifests.items[i]) &&
+            !((const deletes *)part->block->extra)->has[i]) {
+            part = NULL;
+        }
+    }
+    self->deletes = part ? ls_file_block_retain(part->block) : NULL;
+    return part ? LAKESCAN_OK : read_deletes(self, error);
+}
+
+static ls_status list_manifests(planner *self, const ls_iceberg_snapshot *snapshot,
+                                ls_error *error) {
+    const ls_iceberg_plan_state *plan = &self->plan;
+    const ls_list_part *found = ls_file_list_part(&self->list, MANIFEST_LIST_PART);
+    ls_list_part part = {.block = found ? ls_file_block_retain(found->block) : NULL};
+    if (self->list.keeping) {
+        LS_TRY(ls_file_block_need(&plan->table->base, NULL, &part.block, error));
+    }
+    /* A block that was found without batches is shared, and has to stay empty. */
+    ls_file_block *batches = found && part.block->array_count == 0 ? NULL : part.block;
+    ls_status status = ls_iceberg_list_manifests(plan->runtime, plan->table, plan->query, snapshot,
+                                                 batches, &self->arena, &self->manifests, error);
+    if (status == LAKESCAN_OK) {
+        status = ls_file_list_keep(&self->list, MANIFEST_LIST_PART, &part, error);
+    }
+    ls_file_block_release(part.block);
+    return status;
+}
+
+static ls_status start(planner *self, ls_error *error) {
+    const ls_iceberg_snapshot *snapshot = self->snapshot;
+    self->snapshot = NULL;
+    LS_TRY(list_manifests(self, snapshot, error));
+    LS_TRY(find_deletes(self, error));
+    self->plan.deletes = &((const deletes *)self->deletes->extra)->index;
+    return LAKESCAN_OK;
+}
+
 static ls_status advance(planner *self, ls_split **split, ls_error *error) {
-    LS_TRY(self->snapshot ? start(self, error) : LAKESCAN_OK);
-    while (self->wave_at < self->wave_count || self->manifests.count > 0) {
-        if (self->wave_at == self->wave_count) {
-            LS_TRY(sift_wave(self, error));
-            continue;
-        }
-        sifting *sift = &self->wave[self->wave_at];
-        if (sift->failure.code != LAKESCAN_OK) {
-            *error = sift->failure;
-            return error->code;
-        }
-        ls_metrics_add(self->runtime->metrics, LS_FILES_PRUNED, sift->pruned);
-        sift->pruned = 0;
-        if (sift->splits_given < sift->split_count) {
-            ls_metrics_add(self->runtime->metrics, LS_FILES_KEPT, 1);
-            *split = sift->splits[sift->splits_given++];
+    ls_metrics *metrics = self->plan.runtime->metrics;
+    if (self->snapshot) {
+        LS_TRY(start(self, error));
+    }
+    while (!self->sifting || self->sifting->splits_given == self->sifting->split_count) {
+        ls_map_item *item = NULL;
+        self->sifting = NULL;
+        LS_TRY(ls_parallel_map_next(&self->siftings, &item, error));
+        if (!item) {
+            ls_file_list_publish(&self->list);
             return LAKESCAN_OK;
         }
-        self->wave_at++;
+        ls_iceberg_sifting *sift = self->sifting = (ls_iceberg_sifting *)item;
+        const size_t index = (size_t)(sift->manifest - self->manifests.items);
+        ls_metrics_add(metrics, LS_FILES_PRUNED, sift->pruned);
+        LS_TRY(
+            ls_file_list_keep(&self->list, FIRST_MANIFEST_PART + index, &sift->pass.part, error));
     }
+    ls_metrics_add(metrics, LS_FILES_KEPT, 1);
+    *split = self->sifting->splits[self->sifting->splits_given++];
     return LAKESCAN_OK;
 }
 
@@ -299,9 +206,11 @@ static ls_status next_split(ls_planner *base, ls_split **split, ls_error *error)
 
 static void free_planner(ls_planner *base) {
     planner *self = (planner *)base;
-    clear_wave(self);
+    ls_parallel_map_free(&self->siftings);
+    ls_file_list_publish(&self->list); /* each part is whole by itself */
+    ls_file_list_close(&self->list);
     ls_prefetch_free(&self->ahead);
-    ls_iceberg_index_free(&self->deletes);
+    ls_file_block_release(self->deletes);
     ls_arena_free(&self->arena);
     free(self);
 }
@@ -311,14 +220,16 @@ ls_status ls_iceberg_plan(const ls_runtime *runtime, const ls_iceberg_table *tab
                           bool only_added, ls_planner **result, ls_error *error) {
     planner *made = malloc(sizeof *made);
     LS_TRY_ALLOCATE(made, error);
-    *made = (planner){{next_split, free_planner},
-                      runtime,
-                      table,
-                      query,
-                      snapshot,
-                      only_added ? snapshot->id : LS_ICEBERG_NONE,
-                      .wave_width = 1};
-    ls_iceberg_index_start(&made->deletes, table);
+    const bool with_statistics = (query->filter.column_count > 0 && !runtime->reference) ||
+                                 ls_query_wants_records(runtime, query);
+    *made =
+        (planner){{next_split, free_planner},
+                  {runtime, table, query, only_added ? snapshot->id : LS_ICEBERG_NONE,
+                   .with_statistics = with_statistics},
+                  snapshot,
+                  .siftings = {runtime, made, add_manifest, sift_manifest, ls_iceberg_sifting_free,
+                               1, .widest = LS_MIN(WIDEST_WAVE, 4 * runtime->threads)}};
+    ls_file_list_open(&made->list, runtime, &table->base, query, !table->has_window);
     *result = &made->base;
     return LAKESCAN_OK;
 }

@@ -164,7 +164,8 @@ static void distrust_signed_order(ls_bounds *bounds) {
     bounds->has_max = bounds->has_max && upper.length == 16 && upper.data[0] & upper.data[8] & 0x80;
 }
 
-static ls_bounds column_bounds(const file_maps *file, const ls_filter_column *column) {
+static ls_bounds column_bounds(const file_maps *file, const ls_filter_column *column,
+                               ls_column_detail *detail) {
     const ls_field *field = column->field;
     ls_bounds bounds = ls_bounds_unknown();
     if (field->hidden || field->unbounded || field->id == LS_NO_FIELD_ID ||
@@ -173,9 +174,11 @@ static ls_bounds column_bounds(const file_maps *file, const ls_filter_column *co
     }
     /* Inside structs, writers do not agree on whether a null parent counts. */
     if (column->depth == 1) {
+        detail->nulls = count_of(file, LS_ICEBERG_NULL_COUNTS, field->id);
         ls_bounds_count_nulls(&bounds, count_of(file, LS_ICEBERG_VALUE_COUNTS, field->id),
-                              count_of(file, LS_ICEBERG_NULL_COUNTS, field->id));
+                              detail->nulls);
     }
+    detail->tight = ls_type_has_tight_bounds(field->type);
     if (ls_type_domain(field->type) == LS_DOMAIN_REAL) {
         bounds.maybe_nan &= count_of(file, LS_ICEBERG_NAN_COUNTS, field->id) != 0;
     }
@@ -198,18 +201,33 @@ static ls_bounds column_bounds(const file_maps *file, const ls_filter_column *co
     return bounds;
 }
 
-void ls_iceberg_file_bounds(const ls_iceberg_entry *entry, const ls_filter *filter,
-                            ls_arena *scratch, ls_bounds *bounds) {
-    file_maps file = {entry, .scratch = scratch};
+void ls_iceberg_statistics_read(const ls_iceberg_entry *entry, ls_file_statistics *statistics) {
+    const ls_filter *filter = statistics->filter;
+    file_maps file = {entry, .scratch = &statistics->scratch};
     const size_t indexed =
         filter->column_count > MOST_COLUMNS_SEARCHED_FOR ? LS_ICEBERG_STATISTICS : 0;
     for (size_t i = 0; i < indexed; i++) {
         index_pairs(pairs_of(entry, (ls_iceberg_statistic)i), &file.tables[i]);
     }
     for (size_t slot = 0; slot < filter->column_count; slot++) {
-        bounds[slot] = column_bounds(&file, &filter->columns[slot]);
+        ls_column_detail unwanted;
+        statistics->bounds[slot] =
+            column_bounds(&file, &filter->columns[slot],
+                          statistics->details ? &statistics->details[slot] : &unwanted);
     }
     for (size_t i = 0; i < indexed; i++) {
         ls_hash_table_free(&file.tables[i]);
     }
+}
+
+ls_status ls_iceberg_record_read(const ls_table *table, const void *record,
+                                 ls_file_statistics *statistics, ls_error *error) {
+    const ls_iceberg_entry entry = ls_iceberg_record_statistics(record);
+    (void)table, (void)error;
+    /* Some writers record 0 for a file whose rows they did not count. */
+    statistics->rows = entry.rows > 0 ? entry.rows : -1;
+    if (entry.statistics) {
+        ls_iceberg_statistics_read(&entry, statistics);
+    }
+    return LAKESCAN_OK;
 }

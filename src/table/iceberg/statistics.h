@@ -13,8 +13,11 @@ void ls_iceberg_decode_bounds(ls_type type, ls_slice lower, ls_slice upper, size
 bool ls_iceberg_statistic_of(const ls_iceberg_entry *entry, ls_iceberg_statistic statistic,
                              int32_t id, ls_value *value);
 
-/* What a data file's statistics say about each column of the filter. */
-void ls_iceberg_file_bounds(const ls_iceberg_entry *entry, const ls_filter *filter,
-                            ls_arena *scratch, ls_bounds *bounds);
+/* Sets what a data file's statistics say, for each of the columns. */
+void ls_iceberg_statistics_read(const ls_iceberg_entry *entry, ls_file_statistics *statistics);
+
+/* An ls_record_reader, of an ls_iceberg_record. */
+ls_status ls_iceberg_record_read(const ls_table *table, const void *record,
+                                 ls_file_statistics *statistics, ls_error *error);
 
 #endif

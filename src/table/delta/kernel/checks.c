@@ -52,6 +52,7 @@ ls_status ls_kernel_check_file_count(const ls_runtime *runtime, const ls_delta_t
     ls_metrics metrics = {0};
     ls_runtime counting = *runtime;
     counting.metrics = &metrics;
+    counting.context_cache = NULL; /* the table is a copy, whose schema may differ */
     ls_planner *planner = NULL;
     LS_TRY(ls_delta_plan_snapshot(&counting, table, query, &planner, error));
     ls_status status = LAKESCAN_OK;

@@ -1,0 +1,133 @@
+#include "table/file_list.h"
+
+#include <stdlib.h>
+
+#include "base/hash_table.h"
+#include "exec/cache.h"
+
+/* Without parts, it says that the list is too large. */
+typedef struct ls_list_value {
+    ls_list_part *parts;
+    size_t count;
+    size_t capacity;
+    size_t bytes;
+} ls_list_value;
+
+static void free_value(void *state) {
+    ls_list_value *value = state;
+    for (size_t i = 0; value && i < value->count; i++) {
+        ls_file_block_release(value->parts[i].block);
+    }
+    free(value ? value->parts : NULL);
+    free(value);
+}
+
+static ls_uint128 key_of(const ls_table *table) {
+    return ls_fingerprint((ls_slice){(const char *)&table->opening, sizeof table->opening},
+                          LS_CACHED_FILE_LIST);
+}
+
+void ls_file_list_open(ls_file_list *list, const ls_runtime *runtime, const ls_table *table,
+                       const ls_query *query, bool wanted) {
+    *list = (ls_file_list){runtime, .table = table};
+    if (!wanted || !ls_table_shares_cache(table, runtime)) {
+        return;
+    }
+    /* A program that opens a table for one scan gives the filter along with the location. */
+    const bool again =
+        atomic_exchange(&((ls_table *)table)->planned, true) ||
+        (query->filter.conjunct_count > 0 && !table->settings->values[LS_SETTING_WHERE]);
+    list->cached = ls_context_cache_find(runtime, key_of(table));
+    const ls_list_value *found = list->cached ? list->cached->value : NULL;
+    list->keeping = found ? found->count > 0 : again;
+    if (found) {
+        list->parts = found->parts;
+        list->part_count = found->count;
+    }
+}
+
+void ls_file_list_discard(ls_file_list *list) {
+    assert(!list->draft);
+    list->part_count = 0;
+}
+
+static ls_status set_part(ls_list_value *value, size_t index, const ls_list_part *part,
+                          ls_error *error) {
+    if (index >= value->capacity) {
+        const size_t capacity = LS_MAX(2 * value->capacity, index + 1);
+        ls_list_part *parts = realloc(value->parts, capacity * sizeof *parts);
+        LS_TRY_ALLOCATE(parts, error);
+        value->bytes += (capacity - value->capacity) * sizeof *parts;
+        value->parts = parts;
+        value->capacity = capacity;
+    }
+    while (value->count <= index) {
+        value->parts[value->count++] = (ls_list_part){0};
+    }
+    ls_file_block *before = value->parts[index].block;
+    value->bytes += (part->block ? part->block->bytes : 0) - (before ? before->bytes : 0);
+    value->parts[index] = *part;
+    ls_file_block_retain(part->block);
+    ls_file_block_release(before);
+    return LAKESCAN_OK;
+}
+
+static void stop_keeping(ls_file_list *list) {
+    free_value(list->draft);
+    if (list->charged) {
+        ls_account_charge(list->runtime->account, -list->charged);
+    }
+    list->draft = NULL;
+    list->charged = 0;
+    list->keeping = false;
+}
+
+ls_status ls_file_list_keep(ls_file_list *list, size_t index, const ls_list_part *part,
+                            ls_error *error) {
+    const ls_list_part *found = ls_file_list_part(list, index);
+    if (!list->keeping || !part->block || (found && found->block == part->block)) {
+        return LAKESCAN_OK;
+    }
+    if (!list->draft) {
+        list->draft = calloc(1, sizeof *list->draft);
+        LS_TRY_ALLOCATE(list->draft, error);
+        for (size_t i = list->part_count; i-- > 0;) {
+            LS_TRY(set_part(list->draft, i, &list->parts[i], error));
+        }
+    }
+    const size_t before = list->draft->bytes;
+    LS_TRY(set_part(list->draft, index, part, error));
+    const int64_t growth = (int64_t)list->draft->bytes - (int64_t)before;
+    ls_account_charge(list->runtime->account, growth);
+    list->charged += growth;
+    if ((int64_t)list->draft->bytes > ls_context_cache_capacity(list->runtime)) {
+        stop_keeping(list);
+        /* One that has fitted so far stays as it is. */
+        list->draft = list->cached ? NULL : calloc(1, sizeof *list->draft);
+        ls_file_list_publish(list);
+    }
+    return LAKESCAN_OK;
+}
+
+void ls_file_list_publish(ls_file_list *list) {
+    ls_list_value *draft = list->draft;
+    list->draft = NULL;
+    stop_keeping(list);
+    if (draft) {
+        const ls_cached made = {draft, free_value, .bytes = draft->bytes};
+        ls_cached_release(ls_context_cache_put(list->runtime, key_of(list->table), made));
+    }
+}
+
+void ls_file_list_close(ls_file_list *list) {
+    stop_keeping(list);
+    ls_cached_release(list->cached);
+}
+
+void ls_file_list_forget(const ls_runtime *runtime, const ls_table *table) {
+    const ls_cached *cached = ls_context_cache_find(runtime, key_of(table));
+    if (cached) {
+        ls_cached_forget(cached);
+        ls_cached_release(cached);
+    }
+}
