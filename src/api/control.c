@@ -79,15 +79,21 @@ lakescan_status lakescan_scan_tighten_by_probe(lakescan_scan *scan, const lakesc
     return ls_leave(status, LAKESCAN_PHASE_BIND, error);
 }
 
+static bool passes(lakescan_scan *scan, const ls_split *split, const ls_filter *filter) {
+    if (!filter || !ls_split_ruled_out(split, filter)) {
+        return true;
+    }
+    ls_metrics_add(&scan->metrics, LS_FILES_KEPT, -1);
+    ls_metrics_add(&scan->metrics, LS_FILES_PRUNED, 1);
+    return false;
+}
+
 bool ls_scan_wants(void *scan, const ls_split *split) {
     lakescan_scan *self = scan;
-    const ls_filter *narrowed = self->narrowed.latest;
-    const ls_filter *tightened = ls_query_filter(&self->query);
-    if ((narrowed && ls_split_ruled_out(split, narrowed)) ||
-        (tightened != &self->query.filter && ls_split_ruled_out(split, tightened))) {
-        ls_metrics_add(&self->metrics, LS_FILES_KEPT, -1);
-        ls_metrics_add(&self->metrics, LS_FILES_PRUNED, 1);
-        return false;
-    }
-    return true;
+    return passes(self, split, self->narrowed.latest);
+}
+
+bool ls_scan_wants_planned(lakescan_scan *scan, const ls_split *split) {
+    return ls_scan_wants(scan, split) &&
+           (!scan->query.tightened || passes(scan, split, *scan->query.tightened));
 }

@@ -111,8 +111,11 @@ void ls_scan_explain_engine(const lakescan_scan *scan, ls_report *report);
 ls_status ls_scan_plan(const lakescan_scan *scan, const ls_runtime *runtime, const ls_query *query,
                        ls_planner **planner, ls_error *error);
 
-/* False for a split that narrowing or tightening rules out, which it then counts as pruned. */
+/* False for a split that narrowing rules out, which it then counts as pruned. */
 bool ls_scan_wants(void *scan, const ls_split *split);
+
+/* The same for tightening too, which the scheduler sees to by itself. */
+bool ls_scan_wants_planned(lakescan_scan *scan, const ls_split *split);
 
 /* Starts a public function: callers need not pass an error, and inside there always is one. */
 #define LS_ENTER(error)                                                                            \

@@ -133,7 +133,7 @@ static ls_status take(lakescan_plan *plan, piece *next, ls_error *error) {
         if (!next->split) {
             plan->planner->free(plan->planner);
             plan->planner = NULL;
-        } else if (!ls_scan_wants(plan->scan, next->split)) {
+        } else if (!ls_scan_wants_planned(plan->scan, next->split)) {
             ls_split_free(next->split);
             next->split = NULL;
         } else if (check_reach(plan, next->split, error) != LAKESCAN_OK) {

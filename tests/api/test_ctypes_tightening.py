@@ -106,7 +106,10 @@ def test_probe_is_released_after_the_scan_and_its_stream(build, path):
     assert released == [True]
 
 
-# ---- Rows ----
+def test_narrowing_removes_no_single_rows(library, table):
+    scan = library.scan(table)
+    library.call("scan_narrow", scan.handle, b"part < 2 AND id > 0")
+    assert ids(scan) == [0, 1, 10, 11]
 
 
 def test_partitions_and_statistics_prune_files(library, builder, table):
