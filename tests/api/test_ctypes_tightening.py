@@ -15,6 +15,7 @@ from support.delta_log import Log, field, legacy_protocol, metadata, statistics
 from support.library import Library, LibraryError
 from support.random_files import write_random_file
 from support.random_queries import random_filter
+from support.spark_answers import FIXTURES, extract
 from support.values import values_of
 
 ROWS, GROUP_ROWS = 400_000, 10_000
@@ -193,3 +194,18 @@ def test_random_tightening_loses_no_needed_row(library, builder, tmp_path, seed)
         allowed_now = {n for n in allowed if term.value(file.rows[n])}
         needed = needed & allowed_now
         assert needed <= set(values_of(scan.read()["_pos"])) <= allowed_now
+
+
+@pytest.mark.parametrize("columns", ["id", "id,name"])
+@pytest.mark.parametrize("name", ["hudi/event_time_v6", "hudi/partial_updates_v9"])
+def test_tightening_revives_no_merged_row(library, builder, tmp_path, name, columns):
+    root = extract(FIXTURES, name, tmp_path)
+    rows = pa.ipc.open_file(root / "answers/latest.arrow").read_all().select(["id", "name"])
+    live = Counter(values_of(rows["id"]))
+    for text in sorted(set(values_of(rows["name"])) - {None})[::3][:8]:
+        scan = library.scan(root / "table", columns=columns)
+        builder.tighten(scan, builder.compare(column("name"), "<=", text))
+        needed = [row["id"] for row in rows.to_pylist() if row["name"] and row["name"] <= text]
+        found = Counter(ids(scan))
+        assert Counter(needed) <= found <= live
+        assert columns == "id" or found == Counter(needed)
