@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "api/formats.h"
 #include "column/value_text.h"
 
 ls_status ls_shared_text_create(const ls_shared *shared, const ls_query *query,
@@ -100,6 +101,11 @@ static ls_status parse(ls_json_parser *parser, ls_slice json, ls_arena *arena,
     LS_TRY_ALLOCATE(parser, error);
     LS_TRY(ls_json_parse(parser, json, &root, error));
     LS_TRY(ls_shared_parse(root, arena, &shared, error));
+    /* A format that this build lacks is an error only for one who reads the split. */
+    if (shared.table_format &&
+        ls_format_find(shared.table_format, &shared.shape.format, error) != LAKESCAN_OK) {
+        shared.shape.format = NULL;
+    }
     LS_TRY(ls_shared_text_create(&shared, NULL, &text, error));
     ls_status status = ls_split_parse(root, &shared, &split, error);
     if (status == LAKESCAN_OK) {

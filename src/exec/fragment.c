@@ -28,7 +28,7 @@ ls_status ls_fragment_create(const ls_execution *execution, ls_split *split, ls_
         return LS_OUT_OF_MEMORY(error);
     }
     made->split = split;
-    made->held_bytes = SPLIT_BYTES + (split->payload ? strlen(split->payload) : 0);
+    made->held_bytes = SPLIT_BYTES + ls_split_payload_bytes(split);
     made->bytes = LS_MAX(ls_split_bytes(split), 0);
     if (is_counted(execution, split)) {
         made->cost = GROUP_COST;

@@ -56,7 +56,9 @@ typedef struct ls_table_format {
     /* Beside that, if they have payloads: the most rows that such a split can give, or -1. */
     ls_status (*most_rows)(const ls_runtime *runtime, const ls_query *query, const ls_split *split,
                            int64_t *rows, ls_error *error);
-    /* Loads what a split's payload describes. NULL if its splits have none. */
+    /* Takes a payload from its JSON. NULL if its splits have none. */
+    ls_status (*parse_payload)(const ls_json *json, const ls_payload **payload, ls_error *error);
+    /* Loads what a split's payload describes. */
     ls_status (*open_payload)(const ls_runtime *runtime, const ls_split *split, ls_row_mask *mask,
                               ls_error *error);
     /* Optional: asks a remote store for the files that a split's payload names. */

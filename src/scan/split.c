@@ -23,6 +23,7 @@ void ls_split_free(ls_split *split) {
     if (split) {
         ls_arena arena = split->arena;
         ls_opener_release(split->opener);
+        ls_payload_release(split->payload);
         ls_file_block_release(split->block);
         ls_arena_free(&arena);
     }
@@ -75,13 +76,10 @@ static ls_status fill_copy(const ls_split *split, ls_split *copy, ls_error *erro
     copy->partition =
         split->partition ? ls_arena_copy(&copy->arena, ls_slice_of(split->partition)) : NULL;
     copy->opener = ls_opener_retain(split->opener);
+    copy->payload = ls_payload_retain(split->payload);
     copy->block = ls_file_block_retain(split->block);
     copy->file_format = ls_arena_copy(&copy->arena, ls_slice_of(split->file_format));
-    copy->payload =
-        split->payload ? ls_arena_copy(&copy->arena, ls_slice_of(split->payload)) : NULL;
-    LS_TRY_ALLOCATE(copy->file_format && (copy->partition || !split->partition) &&
-                        (copy->payload || !split->payload),
-                    error);
+    LS_TRY_ALLOCATE(copy->file_format && (copy->partition || !split->partition), error);
     for (size_t i = 0; i < split->constant_count; i++) {
         LS_TRY(ls_split_add_constant(copy, split->constants[i], error));
     }
@@ -183,7 +181,7 @@ bool ls_split_ruled_out(const ls_split *split, const ls_filter *filter) {
 }
 
 size_t ls_split_payload_bytes(const ls_split *split) {
-    return split->payload ? strlen(split->payload) : 0;
+    return split->payload ? split->payload->bytes : 0;
 }
 
 int64_t ls_split_bytes(const ls_split *split) {

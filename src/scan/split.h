@@ -3,7 +3,7 @@
 #ifndef LS_SCAN_SPLIT_H
 #define LS_SCAN_SPLIT_H
 
-#include "scan/file_block.h"
+#include "scan/payload.h"
 
 /* A value that the split gives a top-level column. */
 typedef struct ls_constant {
@@ -36,9 +36,9 @@ typedef struct ls_split {
     size_t constant_count;
     ls_field_value *field_values;
     size_t field_value_count;
-    const char *partition;    /* for listings, where the constants do not tell it */
-    const char *payload;      /* a JSON object that only the table's format reads; may be NULL */
-    struct ls_opener *opener; /* of a part of another split, which is not plain data; retained */
+    const char *partition;     /* for listings, where the constants do not tell it */
+    const ls_payload *payload; /* only the table's format reads it; retained, may be NULL */
+    struct ls_opener *opener;  /* of a part of another split, which is not plain data; retained */
     /* The file's statistics as the table stores them, in a retained block; NULL if it has none. */
     const void *record;
     ls_file_block *block;

@@ -181,7 +181,9 @@ void ls_split_write(const ls_split *split, const char *shared_members, ls_text *
     }
     write_field_values(split, out);
     if (split->payload) {
-        ls_text_format(out, "\"payload\":%s,", split->payload);
+        ls_text_add(out, "\"payload\":");
+        split->payload->write(split->payload, out);
+        ls_text_add(out, ",");
     }
     ls_text_format(out, "%s\"version\":%d}", shared_members, LS_SPLIT_VERSION);
 }
@@ -271,12 +273,12 @@ static ls_status parse_members(const ls_json *root, const ls_shared *shared, ls_
     ls_text text = {0};
     const ls_status status = parse_constants(root, &shared->shape.schema, &text, split, error);
     ls_text_free(&text);
-    if (status == LAKESCAN_OK && payload) {
-        ls_json_write(payload, &text);
-        split->payload = ls_arena_adopt(&split->arena, &text);
-        LS_TRY_ALLOCATE(split->payload, error);
+    if (status != LAKESCAN_OK || !payload) {
+        return status;
     }
-    return status;
+    const ls_table_format *format = shared->shape.format;
+    return (format && format->parse_payload ? format->parse_payload : ls_payload_parse_foreign)(
+        payload, &split->payload, error);
 }
 
 ls_status ls_split_parse(const ls_json *root, const ls_shared *shared, ls_split **split,

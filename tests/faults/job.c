@@ -75,9 +75,28 @@ static lakescan_status read_splits(handles *self) {
     }
 }
 
+static lakescan_status read_statistics(handles *self) {
+    lakescan_statistics *statistics = NULL;
+    struct ArrowSchema schema;
+    struct ArrowArray values;
+    int64_t rows = 0;
+    LS_TRY(lakescan_scan_statistics(self->scan, &statistics, self->error));
+    lakescan_statistics_rows(statistics, &rows);
+    self->result->hash += (uint64_t)rows;
+    const lakescan_status status =
+        lakescan_statistics_values(statistics, &schema, &values, self->error);
+    lakescan_statistics_release(statistics);
+    if (status == LAKESCAN_OK) {
+        schema.release(&schema);
+        values.release(&values);
+    }
+    return status;
+}
+
 static lakescan_status read_listings(handles *self) {
     struct ArrowArrayStream stream;
     int64_t rows = 0;
+    LS_TRY(read_statistics(self));
     LS_TRY(lakescan_table_columns(self->table, &stream, self->error));
     LS_TRY(digest_stream(&stream, self->result, self->error));
     LS_TRY(lakescan_table_info(self->table, &stream, self->error));

@@ -15,19 +15,55 @@ typedef struct mask_state {
     bool has_only;
 } mask_state;
 
-void ls_delta_write_payload(const char *table, const ls_delta_vector *deleted,
-                            const ls_delta_vector *only, ls_text *out) {
+enum { DELETED, ONLY, VECTORS };
+
+static const char *const VECTOR_KEYS[VECTORS] = {"deletionVector", "only"};
+
+typedef struct delta_payload {
+    ls_payload base;
+    const char *table;
+    ls_delta_vector vectors[VECTORS];
+} delta_payload;
+
+static void write_payload(const ls_payload *base, ls_text *out) {
+    const delta_payload *payload = (const delta_payload *)base;
     ls_text_add(out, "{\"table\":");
-    ls_json_write_string(ls_slice_of(table), out);
-    if (deleted->storage_type.data) {
-        ls_text_add(out, ",\"deletionVector\":");
-        ls_delta_vector_write_json(deleted, out);
-    }
-    if (only) {
-        ls_text_add(out, ",\"only\":");
-        ls_delta_vector_write_json(only, out);
+    ls_json_write_string(ls_slice_of(payload->table), out);
+    for (size_t i = 0; i < VECTORS; i++) {
+        if (payload->vectors[i].storage_type.data) {
+            ls_text_format(out, ",\"%s\":", VECTOR_KEYS[i]);
+            ls_delta_vector_write_json(&payload->vectors[i], out);
+        }
     }
     ls_text_add(out, "}");
+}
+
+ls_status ls_delta_payload_create(ls_slice table, const ls_delta_vector *deleted,
+                                  const ls_delta_vector *only, const ls_payload **out,
+                                  ls_error *error) {
+    delta_payload *made = ls_payload_create(sizeof *made, write_payload);
+    LS_TRY_ALLOCATE(made, error);
+    made->table = ls_payload_copy(&made->base, table).data;
+    made->vectors[DELETED] = *deleted;
+    made->vectors[ONLY] = only ? *only : made->vectors[ONLY];
+    for (ls_delta_vector *vector = made->vectors; vector < made->vectors + VECTORS; vector++) {
+        vector->storage_type = ls_payload_copy(&made->base, vector->storage_type);
+        vector->path_or_inline = ls_payload_copy(&made->base, vector->path_or_inline);
+    }
+    return ls_payload_deliver(LAKESCAN_OK, &made->base, out, error);
+}
+
+ls_status ls_delta_parse_payload(const ls_json *json, const ls_payload **out, ls_error *error) {
+    static const char *const KEYS[] = {"s table", "o deletionVector", "o only", NULL};
+    const ls_slice table = ls_json_get_string(json, "table");
+    const ls_delta_vector deleted =
+        ls_delta_vector_from_json(ls_json_get(json, VECTOR_KEYS[DELETED]));
+    const ls_delta_vector only = ls_delta_vector_from_json(ls_json_get(json, VECTOR_KEYS[ONLY]));
+    LS_TRY(ls_json_check_members(json, KEYS, error));
+    if (!table.data || memchr(table.data, 0, table.length)) {
+        return LS_INVALID(error, "the split's payload has no 'table'");
+    }
+    return ls_delta_payload_create(table, &deleted, &only, out, error);
 }
 
 /* Five characters give four bytes. Rust's z85 crate starts a short last group with a # for each
@@ -129,12 +165,11 @@ static ls_status fetch(const ls_runtime *runtime, const char *table, const ls_de
     return load_from_file(runtime, ls_text_string(location), vector, positions, error);
 }
 
-static ls_status load(const ls_runtime *runtime, const char *table, const ls_json *descriptor,
+static ls_status load(const ls_runtime *runtime, const char *table, ls_delta_vector vector,
                       ls_positions *positions, ls_error *error) {
-    if (!descriptor) {
+    if (!vector.storage_type.data) {
         return LAKESCAN_OK;
     }
-    const ls_delta_vector vector = ls_delta_vector_from_json(descriptor);
     ls_text bytes = {0};
     ls_text location = {0};
     ls_status status = fetch(runtime, table, &vector, &bytes, &location, positions, error);
@@ -166,35 +201,20 @@ static void free_mask(void *state) {
     free(mask);
 }
 
-static ls_status load_payload(const ls_runtime *runtime, const char *payload,
-                              ls_json_parser *parser, ls_arena *arena, mask_state *mask,
-                              ls_error *error) {
-    static const char *const KEYS[] = {"s table", "o deletionVector", "o only", NULL};
-    const ls_json *root = NULL;
-    const char *table = NULL;
-    LS_TRY_ALLOCATE(parser && mask, error);
-    LS_TRY(ls_json_parse(parser, ls_slice_of(payload), &root, error));
-    LS_TRY(ls_json_check_members(root, KEYS, error));
-    LS_TRY(ls_json_copy_member(root, "table", arena, &table, error));
-    if (!table) {
-        return LS_INVALID(error, "the split's payload has no 'table'");
-    }
-    mask->has_only = ls_json_get(root, "only") != NULL;
-    LS_TRY(load(runtime, table, ls_json_get(root, "deletionVector"), &mask->deleted, error));
-    return load(runtime, table, ls_json_get(root, "only"), &mask->only, error);
-}
-
 ls_status ls_delta_open_payload(const ls_runtime *runtime, const ls_split *split, ls_row_mask *mask,
                                 ls_error *error) {
-    ls_json_parser *parser = ls_json_parser_create();
-    ls_arena arena = {0};
+    const delta_payload *payload = (const delta_payload *)split->payload;
     mask_state *state = calloc(1, sizeof *state);
-    const ls_status status = load_payload(runtime, split->payload, parser, &arena, state, error);
-    ls_json_parser_free(parser);
-    ls_arena_free(&arena);
+    LS_TRY_ALLOCATE(state, error);
+    state->has_only = payload->vectors[ONLY].storage_type.data != NULL;
+    ls_status status =
+        load(runtime, payload->table, payload->vectors[DELETED], &state->deleted, error);
+    if (status == LAKESCAN_OK) {
+        status = load(runtime, payload->table, payload->vectors[ONLY], &state->only, error);
+    }
     if (status == LAKESCAN_OK) {
         *mask = (ls_row_mask){apply_mask, .free = free_mask, .state = state};
-    } else if (state) {
+    } else {
         free_mask(state);
     }
     return status;
@@ -202,27 +222,17 @@ ls_status ls_delta_open_payload(const ls_runtime *runtime, const ls_split *split
 
 void ls_delta_prefetch_payload(const ls_runtime *runtime, const ls_split *split,
                                ls_prefetch *prefetch) {
-    static const char *const KEYS[] = {"deletionVector", "only"};
-    ls_json_parser *parser = ls_json_parser_create();
-    ls_arena arena = {0};
-    const ls_json *root = NULL;
-    const char *table = NULL;
+    const delta_payload *payload = (const delta_payload *)split->payload;
     ls_error ignored;
-    if (parser &&
-        ls_json_parse(parser, ls_slice_of(split->payload), &root, &ignored) == LAKESCAN_OK) {
-        ls_json_copy_member(root, "table", &arena, &table, &ignored);
-    }
-    for (size_t i = 0; table && i < LS_COUNT(KEYS); i++) {
-        const ls_delta_vector vector = ls_delta_vector_from_json(ls_json_get(root, KEYS[i]));
+    for (size_t i = 0; i < VECTORS; i++) {
+        const ls_delta_vector vector = payload->vectors[i];
         ls_text bytes = {0};
         ls_text location = {0};
         if (vector.path_or_inline.data &&
-            locate(table, &vector, &bytes, &location, &ignored) == LAKESCAN_OK) {
+            locate(payload->table, &vector, &bytes, &location, &ignored) == LAKESCAN_OK) {
             ls_prefetch_add(prefetch, runtime, location.data, -1, LS_NEED_ALL);
         }
         ls_text_free(&bytes);
         ls_text_free(&location);
     }
-    ls_arena_free(&arena);
-    ls_json_parser_free(parser);
 }

@@ -88,6 +88,7 @@ const ls_table_format ls_delta_format = {
     .pin = pin,
     .leads = leads,
     .plan = plan,
+    .parse_payload = ls_delta_parse_payload,
     .open_payload = ls_delta_open_payload,
     .prefetch_payload = ls_delta_prefetch_payload,
     .describe = describe,

@@ -109,7 +109,7 @@ static ls_status add_checkpoint_blocks(replay *self, ls_error *error) {
         status = add_block(self, block, error);
     }
     ls_array_release(batch);
-    self->blocks.width = WIDEST_WAVE;
+    self->blocks.width = self->blocks.widest;
     return status;
 }
 
@@ -186,6 +186,10 @@ static ls_status next_block(replay *self, ls_error *error) {
         LS_TRY(ls_list_pass_finish(&block->pass, error));
         LS_TRY(ls_file_list_keep(&self->list, self->parts_done++, &block->pass.part, error));
     }
+    /* Large blocks pay for a narrower wave, which holds fewer splits. */
+    self->blocks.widest = block->entry_count < BLOCK_ROWS / 4
+                              ? WIDEST_WAVE
+                              : LS_MIN(4 * self->runtime->threads, WIDEST_WAVE);
     self->block = block;
     return LAKESCAN_OK;
 }

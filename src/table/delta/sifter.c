@@ -24,7 +24,7 @@ struct ls_delta_sifter {
     ls_delta_generation *generations; /* likewise */
     size_t *slots;                    /* likewise: the column's in the filter, or SIZE_MAX */
     bool has_generations;             /* one of them is of use */
-    ls_text text;                     /* a path or a payload on its way */
+    ls_text text;                     /* a path on its way */
 };
 
 bool ls_delta_wants_statistics(const ls_runtime *runtime, const ls_query *query) {
@@ -145,11 +145,8 @@ static ls_status fill_split(ls_delta_sifter *sifter, const ls_delta_action *acti
     } else {
         split->rows = -1;
     }
-    ls_text_clear(&sifter->text);
-    ls_delta_write_payload(table->base.location, &action->vector, only, &sifter->text);
-    split->payload = ls_arena_copy(&split->arena, ls_text_slice(&sifter->text));
-    LS_TRY_ALLOCATE(split->payload && !sifter->text.failed, error);
-    return LAKESCAN_OK;
+    return ls_delta_payload_create(ls_slice_of(table->base.location), &action->vector, only,
+                                   &split->payload, error);
 }
 
 static ls_status resolve(ls_delta_sifter *sifter, const ls_delta_action *action, ls_error *error) {

@@ -3,7 +3,6 @@
  * out of the merge. */
 #include "table/hudi/changes.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "table/added_columns.h"
@@ -63,15 +62,14 @@ static ls_status find_group(change_planner *self, ls_slice id, ls_hudi_group *gr
 
 /* `change` is NULL where the reader works it out. */
 static ls_status add(change_planner *self, const ls_hudi_view *view, const ls_hudi_choice *choice,
-                     const char *members, const char *change) {
+                     const ls_hudi_payload *wanted, const char *change) {
     const ls_hudi_table *table = self->queue.table;
     const char *time = self->instant->time;
     ls_split *split = NULL;
     if (!choice->base && choice->log_count == 0) {
         return LAKESCAN_OK;
     }
-    LS_TRY_ALLOCATE(members, self->error);
-    LS_TRY(ls_hudi_split_create(table, view, self->path, choice, members, &split, self->error));
+    LS_TRY(ls_hudi_split_create(table, view, self->path, choice, wanted, &split, self->error));
     const ls_status status =
         ls_label_change(split, change, ls_hudi_instant_number(time),
                         ls_hudi_instant_milliseconds(time, table->clock.zone), self->error);
@@ -97,40 +95,32 @@ static ls_status find_previous(change_planner *self, const ls_json *stat, const 
                          self->instant->time, LS_SLICE_SHOWN(instant), LS_SLICE_SHOWN(file->id));
 }
 
-static void write_path(change_planner *self, const char *partition, ls_slice name, ls_text *out) {
-    const char *copy = ls_arena_copy(&self->queue.arena, name);
-    const char *path =
-        copy ? ls_hudi_locate(self->queue.table, partition, copy, &self->queue.arena) : NULL;
-    out->failed |= !path;
-    ls_json_write_string(ls_slice_of(path ? path : ""), out);
-}
-
 static ls_status add_logged(change_planner *self, const ls_json *stat, const ls_hudi_file *file,
                             const ls_json *cdc) {
     const ls_slice mode = ls_json_get_string(self->queue.table->properties,
                                              "hoodie.table.cdc.supplemental.logging.mode");
     const ls_hudi_file *previous = NULL;
-    ls_text members = {0};
     if (ls_slice_equal_ignoring_case(mode, ls_slice_of("OP_KEY_ONLY"))) {
         LS_TRY(find_previous(self, stat, file, &previous));
     }
-    ls_text_add(&members, "\"log_writes\":[");
-    for (const ls_json *log = cdc; log; log = log->next) {
-        ls_text_format(&members, "{\"%s\":%" PRId64 "}%s", self->instant->time,
-                       ls_json_integer(log, 1), log->next ? "," : "],");
-    }
-    ls_text_format(&members, "\"change\":{\"instant\":\"%s\",\"cdc\":[", self->instant->time);
+    const ls_hudi_table *table = self->queue.table;
+    ls_arena *arena = &self->queue.arena;
+    ls_hudi_payload wanted = {.cdc = true, .change = ls_slice_of(self->instant->time)};
     for (; cdc; cdc = cdc->next) {
-        write_path(self, "", cdc->key, &members);
-        ls_text_add(&members, cdc->next ? "," : "]");
+        const char *name = ls_arena_copy(arena, cdc->key);
+        const char *path = name ? ls_hudi_locate(table, "", name, arena) : NULL;
+        ls_hudi_append *append = LS_ARENA_NEW(arena, ls_hudi_append, 1);
+        wanted.logs = ls_arena_grow(arena, wanted.logs, wanted.log_count, sizeof *wanted.logs);
+        LS_TRY_ALLOCATE(path && append && wanted.logs, self->error);
+        *append = (ls_hudi_append){wanted.change, ls_json_integer(cdc, 1)};
+        wanted.logs[wanted.log_count++] = (ls_hudi_log_file){path, 0, append, 1};
     }
     if (previous) {
-        ls_text_add(&members, ",\"before\":");
-        write_path(self, self->path, ls_slice_of(previous->name), &members);
+        const char *path = ls_hudi_locate(table, self->path, previous->name, arena);
+        LS_TRY_ALLOCATE(path, self->error);
+        wanted.before = ls_slice_of(path);
     }
-    ls_text_add(&members, "},");
-    return add(self, &self->after, &(ls_hudi_choice){.base = file},
-               ls_arena_adopt(&self->queue.arena, &members), NULL);
+    return add(self, &self->after, &(ls_hudi_choice){.base = file}, &wanted, NULL);
 }
 
 static ls_status add_merged(change_planner *self, const ls_hudi_file *log) {
@@ -145,10 +135,8 @@ static ls_status add_merged(change_planner *self, const ls_hudi_file *log) {
     *merged = true;
     LS_TRY(
         ls_hudi_choose(queue->runtime, &self->after, group, &queue->arena, &choice, self->error));
-    return add(
-        self, &self->after, &choice,
-        ls_arena_format(&queue->arena, "\"change\":{\"instant\":\"%s\"},", self->instant->time),
-        NULL);
+    const ls_hudi_payload wanted = {.change = ls_slice_of(self->instant->time)};
+    return add(self, &self->after, &choice, &wanted, NULL);
 }
 
 static int64_t rows_in(const ls_json *stat, const char *key) {
@@ -170,13 +158,12 @@ static ls_status add_unlogged(change_planner *self, const ls_json *stat, const l
     if (deletes) {
         ls_hudi_choice previous = {0};
         LS_TRY(find_previous(self, stat, file, &previous.base));
-        LS_TRY(add(self, &self->before, &previous, "", "delete"));
+        LS_TRY(add(self, &self->before, &previous, NULL, "delete"));
     }
-    const char *members = all_new
-                              ? ""
-                              : ls_arena_format(&self->queue.arena, "\"window\":{\"from\":\"%s\"},",
-                                                self->instant->time);
-    return add(self, &self->after, &(ls_hudi_choice){.base = file}, members, "insert");
+    const ls_hudi_payload window = {.has_window = true,
+                                    .window_start = ls_slice_of(self->instant->time)};
+    return add(self, &self->after, &(ls_hudi_choice){.base = file}, all_new ? NULL : &window,
+               "insert");
 }
 
 static ls_status plan_stat(change_planner *self, const ls_json *stat) {
@@ -201,7 +188,7 @@ static ls_status plan_commit(change_planner *self, const ls_json *commit) {
             LS_TRY(find_group(self, id->text, &group));
             LS_TRY(ls_hudi_choose(queue->runtime, &self->before, group, &queue->arena, &choice,
                                   self->error));
-            LS_TRY(add(self, &self->before, &choice, "", "delete"));
+            LS_TRY(add(self, &self->before, &choice, NULL, "delete"));
         }
     }
     for (ls_hudi_stats stats = ls_hudi_stats_of(commit); ls_hudi_stats_next(&stats);) {
@@ -232,8 +219,8 @@ static ls_status plan_next(ls_hudi_queue *queue, ls_error *error) {
     LS_TRY_ALLOCATE(moment, error);
     moment[strlen(moment) - 2]--;
     self->before = (ls_hudi_view){timeline, moment, .by_end = true};
-    LS_TRY(ls_hudi_view_spell(&self->before, &queue->arena, error));
-    LS_TRY(ls_hudi_view_spell(&self->after, &queue->arena, error));
+    LS_TRY(ls_hudi_view_list(&self->before, &queue->arena, error));
+    LS_TRY(ls_hudi_view_list(&self->after, &queue->arena, error));
     LS_TRY(self->notes.used ? LAKESCAN_OK
                             : ls_hudi_notes_load(queue->runtime, table, &self->notes, error));
     ls_hudi_document commit = {0};

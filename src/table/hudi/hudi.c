@@ -141,6 +141,7 @@ const ls_table_format ls_hudi_format = {
     .plan = plan,
     .statistics_in_footers = true,
     .most_rows = ls_hudi_most_rows,
+    .parse_payload = ls_hudi_parse_payload,
     .prefetch_payload = ls_hudi_prefetch_logs,
     .expand = ls_hudi_expand,
     .converts = ls_hudi_promotes,

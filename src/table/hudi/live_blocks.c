@@ -10,25 +10,6 @@ static int compare_times(const void *a, const void *b) {
     return ls_slice_compare(*(const ls_slice *)a, *(const ls_slice *)b);
 }
 
-ls_status ls_hudi_times_parse(const ls_json *array, ls_arena *arena, ls_hudi_times *times,
-                              ls_error *error) {
-    *times = (ls_hudi_times){LS_ARENA_NEW(arena, ls_slice, array ? array->count : 0), 0};
-    LS_TRY_ALLOCATE(times->times, error);
-    for (const ls_json *time = ls_json_members(array, LS_JSON_ARRAY); time; time = time->next) {
-        if (time->kind != LS_JSON_STRING) {
-            return LS_INVALID(error, "an instant in the split's payload is not a string");
-        }
-        times->times[times->count++] = time->text;
-    }
-    qsort(times->times, times->count, sizeof(ls_slice), compare_times);
-    return LAKESCAN_OK;
-}
-
-bool ls_hudi_times_have(const ls_hudi_times *times, ls_slice time) {
-    return times->count > 0 &&
-           bsearch(&time, times->times, times->count, sizeof time, compare_times) != NULL;
-}
-
 /* The blocks of one instant. */
 typedef struct writing {
     ls_slice instant;
@@ -49,15 +30,6 @@ typedef struct sorting {
     size_t count;
     size_t last_command; /* the index of that block; 0 if there is none */
 } sorting;
-
-/* The instants that a split's payload gives as complete. */
-typedef struct commits {
-    bool listed; /* else all are */
-    ls_hudi_times active;
-    ls_hudi_times excluded;
-    ls_slice latest;
-    ls_slice archived_before;
-} commits;
 
 typedef struct placed_block {
     size_t place;
@@ -119,11 +91,11 @@ static void note_rollbacks_and_retries(sorting *sort) {
     }
 }
 
-static bool is_archived(const commits *complete, ls_slice time) {
+static bool is_archived(const ls_hudi_commits *complete, ls_slice time) {
     return ls_slice_compare(time, complete->archived_before) < 0;
 }
 
-static bool is_complete(const commits *complete, ls_slice time) {
+static bool is_complete(const ls_hudi_commits *complete, ls_slice time) {
     return (!complete->latest.data || ls_slice_compare(time, complete->latest) <= 0) &&
            !ls_hudi_times_have(&complete->excluded, time) &&
            (!complete->listed || ls_hudi_times_have(&complete->active, time) ||
@@ -132,7 +104,7 @@ static bool is_complete(const commits *complete, ls_slice time) {
 
 /* What an active commit wrote has been checked against its metadata. A corrupt block that may be an
  * archived commit's passes for a failed write only if a rollback or a retry follows it. */
-static ls_status check_corrupt(const sorting *sort, const commits *complete, size_t index,
+static ls_status check_corrupt(const sorting *sort, const ls_hudi_commits *complete, size_t index,
                                ls_error *error) {
     const ls_hudi_block *block = &sort->log->blocks[index];
     ls_slice time = block->header[LS_HUDI_INSTANT];
@@ -154,25 +126,19 @@ static ls_status check_corrupt(const sorting *sort, const commits *complete, siz
     return LAKESCAN_OK;
 }
 
-static ls_status mark_live(const sorting *sort, const ls_json *payload, bool *live,
+static ls_status mark_live(const sorting *sort, const ls_hudi_commits *complete, bool *live,
                            ls_error *error) {
-    const ls_json *instants = ls_json_get(payload, "instants");
-    commits complete = {instants != NULL, .latest = ls_json_get_string(payload, "latest"),
-                        .archived_before = ls_json_get_string(payload, "archived_before")};
-    LS_TRY(ls_hudi_times_parse(instants, sort->log->arena, &complete.active, error));
-    LS_TRY(ls_hudi_times_parse(ls_json_get(payload, "excluded"), sort->log->arena,
-                               &complete.excluded, error));
     for (size_t i = 0; i < sort->log->count; i++) {
         const ls_hudi_block *block = &sort->log->blocks[i];
         const writing *own = writer_of(sort, i);
         const ls_slice time = block->header[LS_HUDI_INSTANT];
         if (block->type == LS_HUDI_CORRUPT_BLOCK) {
-            LS_TRY(check_corrupt(sort, &complete, i, error));
+            LS_TRY(check_corrupt(sort, complete, i, error));
             continue;
         }
         if (block->type == LS_HUDI_COMMAND_BLOCK) {
             /* Any block whose type was zeroed looks like one. */
-            if (!block->header[LS_HUDI_COMMAND].data && is_complete(&complete, time)) {
+            if (!block->header[LS_HUDI_COMMAND].data && is_complete(complete, time)) {
                 return LS_CORRUPT(error, "%s: the log is damaged: a command block has no command",
                                   block->path);
             }
@@ -184,7 +150,7 @@ static ls_status mark_live(const sorting *sort, const ls_json *payload, bool *li
         live[i] =
             own && i >= own->rolled_back_before &&
             (attempt_of(block).length == 0 || ls_slice_equal(attempt_of(block), own->attempt)) &&
-            is_complete(&complete, time);
+            is_complete(complete, time);
     }
     return LAKESCAN_OK;
 }
@@ -236,7 +202,8 @@ static int by_place(const void *a, const void *b) {
                : (left->index > right->index) - (left->index < right->index);
 }
 
-ls_status ls_hudi_keep_live_blocks(ls_hudi_log *log, const ls_json *payload, ls_error *error) {
+ls_status ls_hudi_keep_live_blocks(ls_hudi_log *log, const ls_hudi_payload *payload,
+                                   ls_error *error) {
     sorting sort = {log, LS_ARENA_NEW(log->arena, writing, log->count), .count = 0};
     bool *live = LS_ARENA_NEW(log->arena, bool, log->count);
     placed_block *order = LS_ARENA_NEW(log->arena, placed_block, log->count);
@@ -245,8 +212,8 @@ ls_status ls_hudi_keep_live_blocks(ls_hudi_log *log, const ls_json *payload, ls_
     LS_TRY_ALLOCATE(sort.writings && live && order && kept, error);
     list_writings(&sort);
     note_rollbacks_and_retries(&sort);
-    LS_TRY(mark_live(&sort, payload, live, error));
-    if (ls_json_get(payload, "window")) {
+    LS_TRY(mark_live(&sort, &payload->commits, live, error));
+    if (payload->has_window) {
         undo_compactions(&sort, live);
     }
     note_compactions(&sort, live);

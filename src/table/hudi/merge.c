@@ -104,9 +104,9 @@ static ls_status fold_record(merger *self, const ls_hudi_record *record, ls_erro
     if (version.domain == LS_DOMAIN_BYTES) {
         LS_TRY(ls_hudi_entries_keep(&self->entries, &version.ordering.bytes, error));
     }
-    if (!slice->change.data ||
+    if (!slice->payload->change.data ||
         ls_slice_equal(slice->sources.blocks[self->source].header[LS_HUDI_INSTANT],
-                       slice->change)) {
+                       slice->payload->change)) {
         return combine(slice, &entry->versions[AFTER], &version, error);
     }
     /* Until the commit touches the key, its two versions are one and the same. */
@@ -159,7 +159,7 @@ static ls_status settle(ls_hudi_slice *slice, const ls_hudi_entry *entry,
                         const ls_hudi_version *base, ls_error *error) {
     ls_hudi_version after = *base;
     ls_hudi_version before = *base;
-    if (slice->change.data) {
+    if (slice->payload->change.data) {
         if (entry->versions[BEFORE].present &&
             entry->versions[BEFORE].origin == entry->versions[AFTER].origin) {
             return LAKESCAN_OK;
@@ -171,8 +171,8 @@ static ls_status settle(ls_hudi_slice *slice, const ls_hudi_entry *entry,
         return LAKESCAN_OK;
     }
     /* A snapshot notes the base file's rows that go beside the others that stay. */
-    const bool update = slice->change.data && is_live(&before) && is_live(&after);
-    const ls_hudi_change removal = slice->change.data ? LS_HUDI_DELETE : LS_HUDI_INSERT;
+    const bool update = slice->payload->change.data && is_live(&before) && is_live(&after);
+    const ls_hudi_change removal = slice->payload->change.data ? LS_HUDI_DELETE : LS_HUDI_INSERT;
     LS_TRY(is_live(&before) ? give(slice, update ? LS_HUDI_PREIMAGE : removal, before.origin, error)
                             : LAKESCAN_OK);
     return is_live(&after)
@@ -269,7 +269,8 @@ static ls_status choose_key_filter(merger *self, ls_error *error) {
 }
 
 ls_status ls_hudi_merge(ls_hudi_slice *slice, ls_error *error) {
-    merger self = {slice, {slice->runtime, .version_count = slice->change.data ? 2 : 1}, .rows = 1};
+    merger self = {
+        slice, {slice->runtime, .version_count = slice->payload->change.data ? 2 : 1}, .rows = 1};
     if (slice->block_count == 0) {
         return LAKESCAN_OK;
     }

@@ -87,7 +87,7 @@ static ls_status read_group(lister *self, const ls_hudi_partition *partition, ls
     if (!choice.base && choice.log_count == 0) {
         return LAKESCAN_OK;
     }
-    LS_TRY(ls_hudi_split_create(metadata, &metadata->view, partition->path, &choice, "", &split,
+    LS_TRY(ls_hudi_split_create(metadata, &metadata->view, partition->path, &choice, NULL, &split,
                                 self->error));
     ls_status status = ls_hudi_slice_open(self->runtime, NULL, split, &slice, self->error);
     if (status == LAKESCAN_OK) {

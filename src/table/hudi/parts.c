@@ -70,8 +70,8 @@ static ls_status keep_window(const void *state, ls_array *const *inputs, size_t 
     for (size_t row = 0; row < rows; row++) {
         const ls_slice time = ls_array_value(inputs[0], row).bytes;
         if (time.data != last.data || time.length != last.length) {
-            inside = ls_slice_compare(time, slice->window_start) >= 0 &&
-                     !ls_hudi_times_have(&slice->outside, time);
+            inside = ls_slice_compare(time, slice->payload->window_start) >= 0 &&
+                     !ls_hudi_times_have(&slice->payload->outside, time);
             last = time;
         }
         if (!inside) {
@@ -105,7 +105,8 @@ static ls_status open_part(ls_opener *opener, const ls_runtime *runtime,
     const ls_hudi_slice *slice = self->slice;
     const bool stored = self->recipe.kind <= ALL_BUT;
     *mask = (ls_row_mask){stored ? select_rows : NULL,
-                          slice->window_start.data ? &WINDOW_KEYS : NULL, keep_window, NULL, self};
+                          slice->payload->window_start.data ? &WINDOW_KEYS : NULL, keep_window,
+                          NULL, self};
     if (stored) {
         return ls_hudi_slice_open_source(
             slice, runtime, &slice->sources.blocks[self->recipe.source], options, file, error);
@@ -143,7 +144,7 @@ static ls_status fill_split(const part_planner *self, recipe how, ls_split *spli
         const ls_constant none = {position->name, position->type, .is_null = true};
         LS_TRY(ls_split_add_constant(split, none, error));
     }
-    if (self->slice->change.data) {
+    if (self->slice->payload->change.data) {
         const ls_constant type = {"_change_type",
                                   {.kind = LS_STRING},
                                   .value.bytes = ls_slice_of(CHANGE_TYPES[how.change])};
@@ -218,7 +219,7 @@ static ls_status add_selection(part_planner *self, ls_hudi_change change, bool u
         const size_t source = (i + slice->block_count) % slice->sources.count;
         const ls_hudi_block_type type = slice->sources.blocks[source].type;
         const bool all_but = unmerged ? type != LS_HUDI_DELETE_BLOCK
-                                      : type == LS_HUDI_BASE_FILE && !slice->change.data;
+                                      : type == LS_HUDI_BASE_FILE && !slice->payload->change.data;
         if (all_but || selection->rows[source].bits) {
             LS_TRY(
                 add(self, (recipe){all_but ? ALL_BUT : SELECTED, change, .source = source}, error));
@@ -257,9 +258,8 @@ static ls_status count_rows(ls_hudi_slice *slice, ls_hudi_block *block, ls_error
 static ls_status plan_parts(part_planner *self, ls_error *error) {
     enum { MOST_INDEXED_ROWS = 4096 };
     ls_hudi_slice *slice = self->slice;
-    const ls_json *payload = slice->payload.root;
-    const bool cdc = ls_json_get(ls_json_get(payload, "change"), "cdc") != NULL;
-    const bool unmerged = ls_json_boolean(ls_json_get(payload, "skip_merge"), false);
+    const bool cdc = slice->payload->cdc;
+    const bool unmerged = slice->payload->skip_merge;
     if (slice->rules.mode == LS_HUDI_BY_METADATA_PAYLOAD) {
         LS_TRY(ls_hudi_index_load(slice, !unmerged, &slice->index, error));
         return add_chunks(self, (recipe){.kind = INDEXED}, ls_hudi_index_count(slice->index),
@@ -274,8 +274,8 @@ static ls_status plan_parts(part_planner *self, ls_error *error) {
         return add_selection(self, LS_HUDI_INSERT, true, error);
     }
     LS_TRY(cdc ? ls_hudi_cdc_select(slice, error) : ls_hudi_merge(slice, error));
-    for (ls_hudi_change change = 0; change < (slice->change.data ? LS_HUDI_CHANGE_COUNT : 1);
-         change++) {
+    for (ls_hudi_change change = 0;
+         change < (slice->payload->change.data ? LS_HUDI_CHANGE_COUNT : 1); change++) {
         LS_TRY(cdc ? add_images(self, change, error) : LAKESCAN_OK);
         LS_TRY(add_selection(self, change, false, error));
     }
@@ -303,7 +303,7 @@ ls_status ls_hudi_most_rows(const ls_runtime *runtime, const ls_query *query, co
                             int64_t *rows, ls_error *error) {
     ls_hudi_slice *slice = NULL;
     ls_status status = ls_hudi_slice_open(runtime, query, split, &slice, error);
-    const bool plain = status == LAKESCAN_OK && !slice->change.data &&
+    const bool plain = status == LAKESCAN_OK && !slice->payload->change.data &&
                        slice->rules.mode != LS_HUDI_BY_METADATA_PAYLOAD;
     *rows = plain ? 0 : -1;
     for (size_t i = 0; status == LAKESCAN_OK && *rows >= 0 && i < slice->sources.count; i++) {

@@ -10,7 +10,7 @@ typedef struct slice_planner {
     ls_hudi_queue queue;
     ls_hudi_notes notes;
     ls_hudi_folders folders;
-    ls_text window; /* the payload's member, in an incremental read */
+    ls_hudi_payload window; /* for the payloads of an incremental read; lies with the notes */
     const ls_runtime *given_runtime;
     ls_runtime runtime; /* the same, but for noting warnings */
     atomic_bool warned;
@@ -45,7 +45,7 @@ static ls_status start_part(slice_planner *self, size_t most_splits, ls_error *e
 static ls_status keep_split(ls_list_part *part, const ls_split *split, ls_error *error) {
     enum { SPLIT_BYTES = 1024 };
     LS_TRY(ls_split_copy(split, (ls_split **)part->block->extra + part->count++, error));
-    part->block->bytes += SPLIT_BYTES + 2 * ls_split_payload_bytes(split);
+    part->block->bytes += SPLIT_BYTES + ls_split_payload_bytes(split);
     return LAKESCAN_OK;
 }
 
@@ -66,29 +66,25 @@ static ls_status plan_listed(ls_hudi_queue *queue, ls_error *error) {
 }
 
 /* Rows carry the time that their commit was requested, and the window goes by when it completed. */
-static void write_window(const ls_hudi_table *table, ls_text *out) {
+static bool make_window(const ls_hudi_table *table, ls_arena *arena, ls_hudi_payload *window) {
     const ls_hudi_timeline *timeline = &table->timeline;
     const char *from = table->start;
-    const char *separator = "";
     for (size_t i = 0; i < timeline->write_count; i++) {
         const ls_hudi_instant *write = timeline->writes[i];
         from = !ls_hudi_is_before_window(table, write->end) && strcmp(write->time, from) < 0
                    ? write->time
                    : from;
     }
-    ls_text_format(out, "\"window\":{\"from\":\"%s\",\"without\":[", from);
-    if (ls_hudi_is_before_window(table, ls_hudi_timeline_end(timeline, table->start))) {
-        ls_text_format(out, "\"%s\"", table->start);
-        separator = ",";
-    }
-    for (size_t i = 0; i < timeline->write_count; i++) {
+    *window = (ls_hudi_payload){.has_window = true, .window_start = ls_slice_of(from)};
+    bool made = !ls_hudi_is_before_window(table, ls_hudi_timeline_end(timeline, table->start)) ||
+                ls_hudi_times_add(&window->outside, table->start, arena);
+    for (size_t i = 0; made && i < timeline->write_count; i++) {
         const ls_hudi_instant *write = timeline->writes[i];
         if (ls_hudi_is_before_window(table, write->end) && strcmp(write->time, from) >= 0) {
-            ls_text_format(out, "%s\"%s\"", separator, write->time);
-            separator = ",";
+            made = ls_hudi_times_add(&window->outside, write->time, arena);
         }
     }
-    ls_text_add(out, "]},");
+    return made;
 }
 
 /* A file holds nothing that completed after its own commit. In layout 1 a log's name does not tell
@@ -122,7 +118,7 @@ static ls_status plan_group(slice_planner *self, const char *partition, ls_hudi_
         return LAKESCAN_OK;
     }
     LS_TRY(ls_hudi_split_create(table, &table->view, partition, &choice,
-                                ls_text_string(&self->window), &split, error));
+                                table->has_window ? &self->window : NULL, &split, error));
     if (self->part.block && keep_split(&self->part, split, error) != LAKESCAN_OK) {
         ls_split_free(split);
         return error->code;
@@ -134,7 +130,9 @@ static ls_status plan_partition(ls_hudi_queue *queue, ls_error *error) {
     slice_planner *self = (slice_planner *)queue;
     ls_hudi_partition partition;
     if (!self->notes.used) {
-        LS_TRY(ls_text_check(&self->window, error));
+        LS_TRY_ALLOCATE(!queue->table->has_window ||
+                            make_window(queue->table, &self->notes.arena, &self->window),
+                        error);
         LS_TRY(ls_hudi_notes_load(queue->runtime, queue->table, &self->notes, error));
     }
     LS_TRY(ls_hudi_folders_next(&self->folders, &queue->arena, &partition, error));
@@ -167,7 +165,6 @@ static void free_planner(ls_planner *planner) {
     ls_arena_free(&self->notes.arena);
     ls_file_block_release(self->part.block);
     ls_file_list_close(&self->list);
-    ls_text_free(&self->window);
     free(self);
 }
 
@@ -189,9 +186,6 @@ ls_status ls_hudi_plan(const ls_runtime *runtime, const ls_hudi_table *table, co
     ls_file_list_open(&made->list, runtime, &table->base, query, !table->has_window);
     if (made->list.part_count > 0) {
         made->queue.refill = plan_listed;
-    }
-    if (table->has_window) {
-        write_window(table, &made->window);
     }
     *planner = &made->queue.base;
     return LAKESCAN_OK;

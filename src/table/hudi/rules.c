@@ -168,16 +168,6 @@ ls_status ls_hudi_rules_check(const ls_hudi_rules *rules, ls_error *error) {
     return LAKESCAN_OK;
 }
 
-void ls_hudi_rules_write(const ls_json *properties, ls_text *out) {
-    const char *separator = "";
-    ls_text_add(out, "{");
-    for (size_t i = 0; i < PROPERTY_COUNT; i++) {
-        const ls_slice value = ls_json_get_string(properties, NAMES[i]);
-        if (value.length > 0) {
-            ls_text_format(out, "%s\"%s\":", separator, NAMES[i]);
-            ls_json_write_string(value, out);
-            separator = ",";
-        }
-    }
-    ls_text_add(out, "}");
+const char *ls_hudi_rules_property(size_t index) {
+    return index < PROPERTY_COUNT ? NAMES[index] : NULL;
 }

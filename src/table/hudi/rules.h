@@ -39,7 +39,7 @@ ls_status ls_hudi_rules_check(const ls_hudi_rules *rules, ls_error *error);
 /* As hoodie.record.merge.mode spells it. */
 const char *ls_hudi_mode_name(ls_hudi_mode mode);
 
-/* Appends an object of just the properties that the rules come from. */
-void ls_hudi_rules_write(const ls_json *properties, ls_text *out);
+/* The names of the properties that the rules come from; NULL past the last. */
+const char *ls_hudi_rules_property(size_t index);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "base/json.h"
 #include "exec/file_scan.h"
 #include "table/hudi/metadata_index.h"
 #include "table/hudi/refusals.h"
@@ -16,54 +15,24 @@ int64_t ls_hudi_budget(const ls_runtime *runtime) {
 }
 
 static ls_status take_payload(ls_hudi_slice *slice, const ls_split *split, ls_error *error) {
-    static const char *const KEYS[] = {
-        "a logs",       "o properties", "s latest", "a instants", "a excluded", "s archived_before",
-        "o window",     "b skip_merge", "b strict", "o change",   "b sorted",   "a log_sizes",
-        "a log_writes", "s schema",     "b hudi_0", NULL};
-    static const char *const WINDOW_KEYS[] = {"s from", "a without", NULL};
-    static const char *const CHANGE_KEYS[] = {"s instant", "a cdc", "s before", NULL};
-    LS_TRY(ls_hudi_document_parse(slice->runtime, split->path, ls_slice_of(split->payload),
-                                  &slice->payload, error));
-    const ls_json *root = slice->payload.root;
-    const ls_json *window = ls_json_get(root, "window");
-    const ls_json *change = ls_json_get(root, "change");
-    LS_TRY(ls_json_check_members(root, KEYS, error));
-    LS_TRY(window ? ls_json_check_members(window, WINDOW_KEYS, error) : LAKESCAN_OK);
-    LS_TRY(change ? ls_json_check_members(change, CHANGE_KEYS, error) : LAKESCAN_OK);
-    if (ls_json_boolean(ls_json_get(root, "sorted"), false)) {
+    const ls_hudi_payload *payload = slice->payload;
+    if (payload->sorted) {
         return LS_HUDI_REFUSE(error, LS_HUDI_SORTED_OUTPUT, "the split of %s is to be sorted",
                               split->path);
     }
-    const ls_slice declared = ls_json_get_string(root, "schema");
-    if (declared.data) {
-        LS_TRY(ls_avro_schema_parse(declared, &slice->arena, &slice->declared, error));
+    if (payload->declared.data) {
+        LS_TRY(ls_avro_schema_parse(payload->declared, &slice->arena, &slice->declared, error));
     }
-    slice->change = ls_json_get_string(change, "instant");
-    slice->window_start = ls_json_get_string(window, "from");
-    LS_TRY(
-        ls_hudi_times_parse(ls_json_get(window, "without"), &slice->arena, &slice->outside, error));
-    return ls_hudi_rules_infer(ls_json_get(root, "properties"),
-                               ls_json_boolean(ls_json_get(root, "hudi_0"), false), &slice->arena,
-                               &slice->rules, error);
+    return ls_hudi_rules_infer(payload->properties, payload->hudi_0, &slice->arena, &slice->rules,
+                               error);
 }
 
-static ls_status sweep(ls_hudi_slice *slice, const ls_json *paths, ls_error *error) {
-    const ls_json *root = slice->payload.root;
-    const ls_json *size = ls_json_members(ls_json_get(root, "log_sizes"), LS_JSON_ARRAY);
-    const ls_json *writes = ls_json_members(ls_json_get(root, "log_writes"), LS_JSON_ARRAY);
-    for (const ls_json *log = ls_json_members(paths, LS_JSON_ARRAY); log; log = log->next) {
-        const char *path = ls_arena_copy(&slice->arena, ls_json_string(log));
-        const size_t first = slice->sources.count;
-        LS_TRY_ALLOCATE(path, error);
-        LS_TRY(*path ? ls_hudi_log_sweep(&slice->sources, path, ls_json_integer(size, 0), error)
-                     : LS_INVALID(error, "a log in the split's payload is not a path"));
-        for (const ls_json *write = ls_json_members(writes, LS_JSON_OBJECT); write;
-             write = write->next) {
-            LS_TRY(ls_hudi_log_check_write(&slice->sources, first, path, write->key,
-                                           ls_json_integer(write, 1), error));
-        }
-        size = size ? size->next : NULL;
-        writes = writes ? writes->next : NULL;
+static ls_status sweep(ls_hudi_slice *slice, const ls_hudi_log_file *log, ls_error *error) {
+    const size_t first = slice->sources.count;
+    LS_TRY(ls_hudi_log_sweep(&slice->sources, log->path, log->size, error));
+    for (size_t i = 0; i < log->append_count; i++) {
+        LS_TRY(ls_hudi_log_check_write(&slice->sources, first, log->path, log->appends[i].instant,
+                                       log->appends[i].bytes, error));
     }
     return LAKESCAN_OK;
 }
@@ -95,22 +64,21 @@ static ls_status check_blocks(const ls_hudi_slice *slice, bool cdc, ls_error *er
 
 static ls_status load(ls_hudi_slice *slice, const ls_split *split, ls_error *error) {
     LS_TRY(take_payload(slice, split, error));
-    const ls_json *root = slice->payload.root;
-    const ls_json *logs = ls_json_get(root, "logs");
-    const ls_json *cdc = ls_json_get(ls_json_get(root, "change"), "cdc");
-    const ls_slice before = ls_json_get_string(ls_json_get(root, "change"), "before");
-    const ls_slice path = ls_slice_of(split->path);
-    slice->sources = (ls_hudi_log){slice->runtime, &slice->arena,
-                                   ls_json_boolean(ls_json_get(root, "strict"), false),
+    const ls_hudi_payload *payload = slice->payload;
+    slice->sources = (ls_hudi_log){slice->runtime, &slice->arena, payload->strict,
                                    .room = ls_hudi_budget(slice->runtime) / 2};
-    LS_TRY(sweep(slice, cdc ? cdc : logs, error));
-    LS_TRY(ls_hudi_keep_live_blocks(&slice->sources, root, error));
-    slice->block_count = slice->sources.count;
-    LS_TRY(check_blocks(slice, cdc != NULL, error));
-    if (!ls_slice_equal(path, ls_json_string(ls_json_members(logs, LS_JSON_ARRAY)))) {
-        LS_TRY(add_base(slice, path, split->file_format, error));
+    for (size_t i = 0; i < payload->log_count; i++) {
+        LS_TRY(sweep(slice, &payload->logs[i], error));
     }
-    LS_TRY(before.data ? add_base(slice, before, split->file_format, error) : LAKESCAN_OK);
+    LS_TRY(ls_hudi_keep_live_blocks(&slice->sources, payload, error));
+    slice->block_count = slice->sources.count;
+    LS_TRY(check_blocks(slice, payload->cdc, error));
+    if (payload->cdc || payload->log_count == 0 || strcmp(split->path, payload->logs->path) != 0) {
+        LS_TRY(add_base(slice, ls_slice_of(split->path), split->file_format, error));
+    }
+    if (payload->before.data) {
+        LS_TRY(add_base(slice, payload->before, split->file_format, error));
+    }
     for (size_t i = 0; i < LS_HUDI_CHANGE_COUNT; i++) {
         slice->selections[i].rows = LS_ARENA_NEW(&slice->arena, ls_hudi_rows, slice->sources.count);
         LS_TRY_ALLOCATE(slice->selections[i].rows, error);
@@ -122,7 +90,11 @@ ls_status ls_hudi_slice_open(const ls_runtime *runtime, const ls_query *query,
                              const ls_split *split, ls_hudi_slice **slice, ls_error *error) {
     *slice = malloc(sizeof **slice);
     LS_TRY_ALLOCATE(*slice, error);
-    **slice = (ls_hudi_slice){.references = 1, .runtime = runtime, .query = query};
+    **slice =
+        (ls_hudi_slice){.references = 1,
+                        .runtime = runtime,
+                        .query = query,
+                        .payload = (const ls_hudi_payload *)ls_payload_retain(split->payload)};
     return load(*slice, split, error);
 }
 
@@ -140,7 +112,7 @@ void ls_hudi_slice_release(ls_hudi_slice *slice) {
     ls_buffer_release(slice->pairs);
     ls_hudi_index_free(slice->index);
     ls_hudi_log_free(&slice->sources);
-    ls_hudi_document_free(&slice->payload);
+    ls_payload_release(&slice->payload->base);
     ls_arena_free(&slice->arena);
     free(slice);
 }
@@ -204,5 +176,8 @@ ls_status ls_hudi_slice_scan(const ls_hudi_slice *slice, const ls_hudi_scan *sca
 
 void ls_hudi_prefetch_logs(const ls_runtime *runtime, const ls_split *split,
                            ls_prefetch *prefetch) {
-    ls_prefetch_members(prefetch, runtime, split->payload, "logs", NULL, LS_NEED_ALL);
+    const ls_hudi_payload *payload = (const ls_hudi_payload *)split->payload;
+    for (size_t i = 0; i < LS_MIN(payload->log_count, LS_MOST_PAYLOAD_PREFETCHES); i++) {
+        ls_prefetch_add(prefetch, runtime, payload->logs[i].path, -1, LS_NEED_ALL);
+    }
 }

@@ -42,14 +42,11 @@ typedef struct ls_hudi_slice {
     const ls_runtime *runtime;
     const ls_query *query;
     ls_arena arena;
-    ls_hudi_document payload;
+    const ls_hudi_payload *payload; /* retained */
     ls_hudi_rules rules;
     ls_avro_schema declared; /* the table's, where its timestamps may need repair; else zeroed */
     ls_hudi_log sources;     /* the live blocks in the order of the merge, then any base files */
     size_t block_count;      /* of the sources */
-    ls_slice change;         /* the instant whose changes are wanted; without data for a snapshot */
-    ls_slice window_start;   /* without data, unless this is an incremental read */
-    ls_hudi_times outside;   /* later instants that are not in the window */
     ls_hudi_selection selections[LS_HUDI_CHANGE_COUNT];
     ls_buffer *pairs; /* that origins refer to */
     size_t pair_count;

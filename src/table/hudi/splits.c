@@ -1,72 +1,55 @@
 #include "table/hudi/splits.h"
 
-#include <inttypes.h>
-
 #include "table/added_columns.h"
 #include "table/hudi/partition_values.h"
 #include "table/hudi/refusals.h"
 
 /* In layout 2, a log's name tells of its commit where that is archived and has not been read. */
-static void write_appends(const ls_hudi_view *view, const ls_hudi_file *log, ls_text *out) {
-    const char *separator = "";
-    for (const ls_hudi_file *append = log + 1; append <= log + log->append_count; append++) {
+static void list_appends(const ls_hudi_view *view, const ls_hudi_file *file,
+                         ls_hudi_log_file *log) {
+    for (const ls_hudi_file *append = file + 1; append <= file + file->append_count; append++) {
         if (ls_hudi_view_has(view, append->writer->time)) {
-            ls_text_format(out, "%s\"%s\":%" PRId64, separator, append->writer->time, append->size);
-            separator = ",";
+            log->appends[log->append_count++] =
+                (ls_hudi_append){ls_slice_of(append->writer->time), append->size};
         }
     }
-    const ls_hudi_instant *named = ls_hudi_timeline_find(view->timeline, log->instant);
-    if (log->append_count == 0 && view->timeline->by_completion && named && named->archived &&
+    const ls_hudi_instant *named = ls_hudi_timeline_find(view->timeline, file->instant);
+    if (file->append_count == 0 && view->timeline->by_completion && named && named->archived &&
         strcmp(named->action, "deltacommit") == 0) {
-        ls_text_format(out, "\"%s\":1", log->instant);
+        log->appends[log->append_count++] = (ls_hudi_append){ls_slice_of(file->instant), 1};
     }
-}
-
-static void write_logs(const ls_hudi_table *table, const ls_hudi_view *view, const char *partition,
-                       const ls_hudi_choice *choice, ls_arena *scratch, ls_text *out) {
-    ls_text_add(out, "\"logs\":[");
-    for (size_t i = 0; i < choice->log_count; i++) {
-        const char *path = ls_hudi_locate(table, partition, choice->logs[i]->name, scratch);
-        out->failed |= !path;
-        ls_text_add(out, i ? "," : "");
-        ls_json_write_string(ls_slice_of(path ? path : ""), out);
-    }
-    ls_text_add(out, "],\"log_sizes\":[");
-    for (size_t i = 0; i < choice->log_count; i++) {
-        ls_text_format(out, "%s%" PRId64, i ? "," : "", LS_MAX(choice->logs[i]->size, 0));
-    }
-    ls_text_add(out, "],\"log_writes\":[");
-    for (size_t i = 0; i < choice->log_count; i++) {
-        ls_text_add(out, i ? ",{" : "{");
-        write_appends(view, choice->logs[i], out);
-        ls_text_add(out, "}");
-    }
-    ls_text_format(out, "],%s", view->members);
 }
 
 static ls_status add_payload(const ls_hudi_table *table, const ls_hudi_view *view,
                              const char *partition, const ls_hudi_choice *choice,
-                             const char *members, ls_arena *scratch, ls_split *split,
+                             const ls_hudi_payload *wanted, ls_arena *scratch, ls_split *split,
                              ls_error *error) {
-    ls_text payload = {0};
-    ls_text_format(&payload, "{%s%s%s", members, table->skip_merge ? "\"skip_merge\":true," : "",
-                   table->strict ? "\"strict\":true," : "");
+    ls_hudi_payload draft = wanted ? *wanted : (ls_hudi_payload){.logs = NULL};
+    draft.declared = table->declared ? ls_slice_of(table->declared) : (ls_slice){0};
+    draft.properties = table->properties;
+    draft.hudi_0 = table->rules.hudi_0;
+    draft.skip_merge = table->skip_merge;
+    draft.strict = table->strict;
     if (choice->log_count > 0) {
-        write_logs(table, view, partition, choice, scratch, &payload);
+        draft.commits = view->commits;
+        draft.logs = LS_ARENA_NEW(scratch, ls_hudi_log_file, choice->log_count);
+        LS_TRY_ALLOCATE(draft.logs, error);
     }
-    ls_text_add(&payload, table->rules.hudi_0 ? "\"hudi_0\":true," : "");
-    ls_json_write_member("schema", table->declared, &payload);
-    ls_text_add(&payload, "\"properties\":");
-    ls_hudi_rules_write(table->properties, &payload);
-    ls_text_add(&payload, "}");
-    split->payload = ls_arena_adopt(&split->arena, &payload);
-    LS_TRY_ALLOCATE(split->payload, error);
-    return LAKESCAN_OK;
+    for (size_t i = 0; i < choice->log_count; i++) {
+        const ls_hudi_file *file = choice->logs[i];
+        ls_hudi_log_file *log = &draft.logs[draft.log_count++];
+        *log = (ls_hudi_log_file){
+            ls_hudi_locate(table, partition, file->name, scratch), LS_MAX(file->size, 0),
+            .appends = LS_ARENA_NEW(scratch, ls_hudi_append, file->append_count + 1)};
+        LS_TRY_ALLOCATE(log->path && log->appends, error);
+        list_appends(view, file, log);
+    }
+    return ls_hudi_payload_create(&draft, &split->payload, error);
 }
 
 static ls_status fill(const ls_hudi_table *table, const ls_hudi_view *view, const char *partition,
-                      const ls_hudi_choice *choice, const char *members, ls_arena *scratch,
-                      ls_split *split, ls_error *error) {
+                      const ls_hudi_choice *choice, const ls_hudi_payload *wanted,
+                      ls_arena *scratch, ls_split *split, ls_error *error) {
     const ls_hudi_file *base = choice->base;
     const bool metadata = table->rules.mode == LS_HUDI_BY_METADATA_PAYLOAD;
     if (base && !metadata && strcmp(base->extension, "parquet") != 0 &&
@@ -78,14 +61,14 @@ static ls_status fill(const ls_hudi_table *table, const ls_hudi_view *view, cons
     split->size = base ? base->size : choice->logs[0]->size;
     LS_TRY_ALLOCATE(split->partition && split->file_format, error);
     LS_TRY(ls_hudi_add_partition_values(table, partition, split, error));
-    return choice->log_count > 0 || *members || metadata || table->declared
-               ? add_payload(table, view, partition, choice, members, scratch, split, error)
+    return choice->log_count > 0 || wanted || metadata || table->declared
+               ? add_payload(table, view, partition, choice, wanted, scratch, split, error)
                : LAKESCAN_OK;
 }
 
 ls_status ls_hudi_split_create(const ls_hudi_table *table, const ls_hudi_view *view,
                                const char *partition, const ls_hudi_choice *choice,
-                               const char *members, ls_split **split, ls_error *error) {
+                               const ls_hudi_payload *wanted, ls_split **split, ls_error *error) {
     ls_arena scratch = {0};
     ls_split *made = NULL;
     const char *path = ls_hudi_locate(
@@ -95,7 +78,7 @@ ls_status ls_hudi_split_create(const ls_hudi_table *table, const ls_hudi_view *v
                                table->partition_columns.count + 1 + LS_ADDED_COLUMNS, &made, error)
              : LS_OUT_OF_MEMORY(error);
     if (status == LAKESCAN_OK) {
-        status = fill(table, view, partition, choice, members, &scratch, made, error);
+        status = fill(table, view, partition, choice, wanted, &scratch, made, error);
     }
     if (status == LAKESCAN_OK) {
         *split = made;

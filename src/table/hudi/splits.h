@@ -3,13 +3,14 @@
 #define LS_TABLE_HUDI_SPLITS_H
 
 #include "table/hudi/files.h"
+#include "table/hudi/payload.h"
 #include "table/hudi/table.h"
 
-/* Makes the split of a slice that has some file. `members` are more for its payload, each followed
- * by a comma. It has room for a change's labels. */
+/* Makes the split of a slice that has some file. `wanted` has the window or the change for its
+ * payload, and is NULL for a snapshot. It has room for a change's labels. */
 ls_status ls_hudi_split_create(const ls_hudi_table *table, const ls_hudi_view *view,
                                const char *partition, const ls_hudi_choice *choice,
-                               const char *members, ls_split **split, ls_error *error);
+                               const ls_hudi_payload *wanted, ls_split **split, ls_error *error);
 
 /* The first member of both planners. */
 typedef struct ls_hudi_queue {

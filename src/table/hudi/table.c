@@ -163,7 +163,7 @@ static ls_status load(const ls_runtime *runtime, ls_hudi_table *table, const ls_
     LS_TRY(load_timeline(runtime, table, error));
     LS_TRY(ls_hudi_bounds_resolve(table, settings, error));
     LS_TRY(ls_hudi_check_overlap(runtime, table, error));
-    LS_TRY(ls_hudi_view_spell(&table->view, &table->base.arena, error));
+    LS_TRY(ls_hudi_view_list(&table->view, &table->base.arena, error));
     check_features(table, refusal);
     const ls_status status = ls_hudi_schema_load(runtime, table, error);
     table->base.has_schema = status == LAKESCAN_OK;

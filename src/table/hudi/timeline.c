@@ -151,33 +151,47 @@ bool ls_hudi_view_has(const ls_hudi_view *view, const char *time) {
                    : strcmp(time, view->timeline->first_active) < 0 && is_within(view, time);
 }
 
+static int compare_slices(const void *a, const void *b) {
+    return ls_slice_compare(*(const ls_slice *)a, *(const ls_slice *)b);
+}
+
+void ls_hudi_times_sort(ls_hudi_times *times) {
+    if (times->count > 1) {
+        qsort(times->times, times->count, sizeof(ls_slice), compare_slices);
+    }
+}
+
+bool ls_hudi_times_have(const ls_hudi_times *times, ls_slice time) {
+    return times->count > 0 &&
+           bsearch(&time, times->times, times->count, sizeof time, compare_slices) != NULL;
+}
+
+bool ls_hudi_times_add(ls_hudi_times *times, const char *time, ls_arena *arena) {
+    ls_slice *grown = ls_arena_grow(arena, times->times, times->count, sizeof *grown);
+    if (grown) {
+        times->times = grown;
+        grown[times->count++] = ls_slice_of(time);
+    }
+    return grown != NULL;
+}
+
 /* Active instants are listed if they count, and archived ones if they do not. */
-static void write_instants(const ls_hudi_view *view, bool counting, ls_text *out) {
+ls_status ls_hudi_view_list(ls_hudi_view *view, ls_arena *arena, ls_error *error) {
     const ls_hudi_timeline *timeline = view->timeline;
-    const char *separator = "";
-    ls_text_add(out, counting ? "\"instants\":[" : "\"excluded\":[");
+    ls_hudi_commits *commits = &view->commits;
+    *commits =
+        (ls_hudi_commits){true, .latest = view->latest ? ls_slice_of(view->latest) : (ls_slice){0},
+                          .archived_before = ls_slice_of(timeline->first_active)};
     for (size_t i = 0; i < timeline->count && is_within(view, timeline->instants[i].time); i++) {
         const ls_hudi_instant *instant = &timeline->instants[i];
         const bool old = strcmp(instant->time, timeline->first_active) < 0;
-        if (old != counting && has_instant(view, instant) == counting &&
+        if (old != has_instant(view, instant) &&
             (!instant->complete || ls_hudi_is_write(instant->action))) {
-            ls_text_format(out, "%s\"%s\"", separator, instant->time);
-            separator = ",";
+            LS_TRY_ALLOCATE(ls_hudi_times_add(old ? &commits->excluded : &commits->active,
+                                              instant->time, arena),
+                            error);
         }
     }
-    ls_text_add(out, "],");
-}
-
-ls_status ls_hudi_view_spell(ls_hudi_view *view, ls_arena *arena, ls_error *error) {
-    ls_text text = {0};
-    ls_text_format(&text, "\"archived_before\":\"%s\",", view->timeline->first_active);
-    if (view->latest) {
-        ls_text_format(&text, "\"latest\":\"%s\",", view->latest);
-    }
-    write_instants(view, true, &text);
-    write_instants(view, false, &text);
-    view->members = ls_arena_adopt(arena, &text);
-    LS_TRY_ALLOCATE(view->members, error);
     return LAKESCAN_OK;
 }
 

@@ -29,12 +29,33 @@ typedef struct ls_hudi_timeline {
     const char *left_behind;  /* the first savepointed commit before that; NULL if there is none */
 } ls_hudi_timeline;
 
+/* Instants, in order. */
+typedef struct ls_hudi_times {
+    ls_slice *times;
+    size_t count;
+} ls_hudi_times;
+
+void ls_hudi_times_sort(ls_hudi_times *times);
+bool ls_hudi_times_have(const ls_hudi_times *times, ls_slice time);
+
+/* False when memory is out. */
+bool ls_hudi_times_add(ls_hudi_times *times, const char *time, ls_arena *arena);
+
+/* The instants that are complete, for one who has no timeline. */
+typedef struct ls_hudi_commits {
+    bool listed; /* else all are */
+    ls_hudi_times active;
+    ls_hudi_times excluded;
+    ls_slice latest;          /* without data for no bound */
+    ls_slice archived_before; /* earlier ones are complete too, unless they are excluded */
+} ls_hudi_commits;
+
 /* The commits that a read sees. */
 typedef struct ls_hudi_view {
     const ls_hudi_timeline *timeline;
-    const char *latest;  /* NULL for all */
-    bool by_end;         /* `latest` bounds completion times, not requested ones */
-    const char *members; /* that say the same in a split's payload, each followed by a comma */
+    const char *latest;      /* NULL for all */
+    bool by_end;             /* `latest` bounds completion times, not requested ones */
+    ls_hudi_commits commits; /* say the same for a split's payload */
 } ls_hudi_view;
 
 /* Lists the active timeline in `timeline->folder`. */
@@ -56,8 +77,8 @@ bool ls_hudi_is_write(const char *action);
 /* Whether what was written at this instant is committed, and no later than the view. */
 bool ls_hudi_view_has(const ls_hudi_view *view, const char *time);
 
-/* Sets `members`. That takes a pass over the whole archive, so it is done once for all splits. */
-ls_status ls_hudi_view_spell(ls_hudi_view *view, ls_arena *arena, ls_error *error);
+/* Sets `commits`. That takes a pass over the whole archive, so it is done once for all splits. */
+ls_status ls_hudi_view_list(ls_hudi_view *view, ls_arena *arena, ls_error *error);
 
 static inline size_t ls_hudi_digits(const char *text) {
     return strspn(text, "0123456789");

@@ -3,35 +3,23 @@
 #include <inttypes.h>
 
 #include "column/row_key.h"
-#include "scan/schema_json.h"
-#include "table/iceberg/payload.h"
 #include "table/iceberg/relocation.h"
 #include "table/iceberg/schema.h"
 #include "table/iceberg/statistics.h"
 
 enum { FILE_SCOPE, PARTITION_SCOPE };
 
-typedef struct delete_file {
-    const char *json; /* its object in a payload */
-    int64_t sequence;
-    int64_t rows;
-    struct delete_file *next;
-} delete_file;
-
-/* The equality deletes of one scope that have the same key. They are loaded into one table, so
- * that a row is looked up once however many commits there were. */
 typedef struct equality_group {
-    ls_uint128 ids;   /* stands for the key's field ids */
-    const char *keys; /* their fields, as a JSON array */
-    int64_t newest;   /* the highest sequence number among `files` */
-    delete_file *files;
+    ls_iceberg_delete_group base;
+    ls_uint128 ids; /* stands for the key's field ids */
+    int64_t newest; /* the highest sequence number among its files */
     struct equality_group *next;
 } equality_group;
 
 struct ls_iceberg_scope {
     ls_uint128 key;
-    delete_file *vectors;
-    delete_file *positions;
+    const ls_iceberg_delete_file *vectors;
+    const ls_iceberg_delete_file *positions;
     equality_group *groups;
 };
 
@@ -72,9 +60,27 @@ static ls_status need_scope(ls_iceberg_delete_index *index, ls_uint128 key,
     return LAKESCAN_OK;
 }
 
+/* Copies what a field of the table points to, but for its children. False when memory is out. */
+static bool detach(ls_field *field, ls_arena *arena) {
+    field->name = ls_arena_copy(arena, ls_slice_of(field->name));
+    field->aliases.data = ls_arena_copy(arena, field->aliases);
+    if (!field->initial_default) {
+        return field->name && field->aliases.data;
+    }
+    ls_value *value = LS_ARENA_NEW(arena, ls_value, 1);
+    if (!value) {
+        return false;
+    }
+    *value = *field->initial_default;
+    field->initial_default = value;
+    return field->name && field->aliases.data &&
+           (ls_type_domain(field->type) != LS_DOMAIN_BYTES ||
+            (value->bytes.data = ls_arena_copy(arena, value->bytes)) != NULL);
+}
+
 /* The key's field, inside just the structs that lead to it. */
-static ls_status write_key(ls_iceberg_delete_index *index, int64_t id, ls_text *out,
-                           ls_error *error) {
+static ls_status make_key(ls_iceberg_delete_index *index, int64_t id, ls_field *key,
+                          ls_error *error) {
     ls_filter_column found;
     LS_TRY(ls_iceberg_find_field(&index->finder, (int32_t)id, &found, error));
     if (found.depth == 0 || ls_type_is_nested(found.field->type) || found.field->refusal) {
@@ -90,13 +96,17 @@ static ls_status write_key(ls_iceberg_delete_index *index, int64_t id, ls_text *
         chain[i].nullable = true;
         chain[i].child_count = i + 1 < found.depth;
         chain[i].children = chain + i + 1;
+        assert(!chain[i].physical_name && !chain[i].default_sql && !chain[i].collation);
+        chain[i].refusal = NULL;
+        LS_TRY_ALLOCATE(detach(&chain[i], &index->arena), error);
     }
     /* A column that was dropped must not pass for one that took its name. */
     if (ls_field_child(&index->table->base.shape.schema, chain->name) != found.path[0]) {
         chain->name = ls_arena_format(&index->arena, "%s (field %d)", chain->name, chain->id);
         LS_TRY_ALLOCATE(chain->name, error);
     }
-    ls_field_write_json(chain, out);
+    *key = *chain;
+    index->bytes += found.depth * 2 * sizeof *chain;
     return LAKESCAN_OK;
 }
 
@@ -114,42 +124,35 @@ static ls_status need_group(ls_iceberg_delete_index *index, struct ls_iceberg_sc
         return LS_CORRUPT(error, "the equality delete file %.*s has no equality_ids",
                           LS_SLICE_SHOWN(entry->path));
     }
-    ls_text *text = &index->text;
-    ls_text_clear(text);
+    equality_group *made = LS_ARENA_NEW(&index->arena, equality_group, 1);
+    LS_TRY_ALLOCATE(made, error);
+    *made = (equality_group){
+        {.keys = ls_field_of("", (ls_type){.kind = LS_STRUCT})}, ids, INT64_MIN, scope->groups};
+    ls_field *keys = &made->base.keys;
+    LS_TRY_ALLOCATE(ls_field_allocate_children(keys, entry->equality_count, &index->arena), error);
     for (size_t i = 0; i < entry->equality_count; i++) {
-        ls_text_add(text, i ? "," : "[");
-        LS_TRY(write_key(index, entry->equality_ids[i], text, error));
+        LS_TRY(make_key(index, entry->equality_ids[i], &keys->children[i], error));
     }
-    ls_text_add(text, "]");
-    *group = LS_ARENA_NEW(&index->arena, equality_group, 1);
-    const char *keys = ls_arena_copy(&index->arena, ls_text_slice(text));
-    LS_TRY_ALLOCATE(*group && keys && !text->failed, error);
-    **group = (equality_group){ids, keys, INT64_MIN, .next = scope->groups};
-    scope->groups = *group;
+    ls_schema_number(keys);
+    scope->groups = *group = made;
     return LAKESCAN_OK;
 }
 
 static ls_status describe_file(ls_iceberg_delete_index *index, const ls_iceberg_entry *entry,
-                               bool shared, delete_file *file, ls_error *error) {
+                               bool shared, ls_iceberg_delete_file *file, ls_error *error) {
     ls_text *text = &index->text;
     ls_text_clear(text);
     LS_TRY(ls_iceberg_locate(index->table, entry->path, text, error));
     const char *location = ls_arena_copy(&index->arena, ls_text_slice(text));
     LS_TRY_ALLOCATE(location, error);
-    ls_text_clear(text);
-    ls_text_add(text, "{");
-    ls_json_write_member("path", location, text);
-    if (strcmp(entry->format, "puffin") == 0) {
-        ls_text_format(text,
-                       "\"offset\":%" PRId64 ",\"size\":%" PRId64 ",\"cardinality\":%" PRId64 "}",
-                       entry->content_offset, entry->content_size, entry->rows);
-    } else {
-        ls_text_format(text, "%s\"format\":\"%s\",\"sequence\":%" PRId64 "}",
-                       shared ? "\"shared\":true," : "", entry->format, entry->sequence);
-    }
-    *file = (delete_file){ls_arena_copy(&index->arena, ls_text_slice(text)), entry->sequence,
-                          .rows = entry->rows};
-    LS_TRY_ALLOCATE(file->json && !text->failed, error);
+    const bool vector = strcmp(entry->format, "puffin") == 0;
+    *file = (ls_iceberg_delete_file){location,
+                                     vector ? NULL : entry->format,
+                                     entry->sequence,
+                                     shared,
+                                     entry->content_offset,
+                                     entry->content_size,
+                                     .cardinality = entry->rows};
     return LAKESCAN_OK;
 }
 
@@ -173,7 +176,7 @@ static ls_slice only_file_of(const ls_iceberg_entry *entry) {
                : (ls_slice){0};
 }
 
-ls_status ls_iceberg_need_sequence(const ls_iceberg_entry *entry, ls_error *error) {
+static ls_status need_sequence(const ls_iceberg_entry *entry, ls_error *error) {
     return entry->sequence < 0
                ? LS_CORRUPT(error, "%.*s has no sequence number, which applying deletes needs",
                             LS_SLICE_SHOWN(entry->path))
@@ -189,7 +192,7 @@ ls_status ls_iceberg_index_add(ls_iceberg_delete_index *index, const ls_iceberg_
     const bool equality = entry->content == LS_ICEBERG_EQUALITY_DELETES;
     const bool vector = strcmp(entry->format, "puffin") == 0;
     const ls_slice referenced = equality ? (ls_slice){0} : only_file_of(entry);
-    LS_TRY(ls_iceberg_need_sequence(entry, error));
+    LS_TRY(need_sequence(entry, error));
     if (vector && referenced.length == 0) {
         return LS_CORRUPT(error, "the deletion vector in %.*s names no data file",
                           LS_SLICE_SHOWN(entry->path));
@@ -199,18 +202,18 @@ ls_status ls_iceberg_index_add(ls_iceberg_delete_index *index, const ls_iceberg_
                                : partition_key(equality && spec->unpartitioned ? NULL : spec,
                                                entry->partition, &index->text);
     struct ls_iceberg_scope *scope = NULL;
-    delete_file *file = LS_ARENA_NEW(&index->arena, delete_file, 1);
+    ls_iceberg_delete_file *file = LS_ARENA_NEW(&index->arena, ls_iceberg_delete_file, 1);
     LS_TRY_ALLOCATE(file && !index->text.failed, error);
     LS_TRY(need_scope(index, key, &scope, error));
     LS_TRY(describe_file(index, entry, !equality && referenced.length == 0, file, error));
-    delete_file **list = vector ? &scope->vectors : &scope->positions;
+    const ls_iceberg_delete_file **list = vector ? &scope->vectors : &scope->positions;
     if (equality) {
         equality_group *group = NULL;
         LS_TRY(need_group(index, scope, entry, &group, error));
         group->newest = LS_MAX(group->newest, entry->sequence);
-        list = &group->files;
+        list = &group->base.files;
     }
-    index->bytes += 2 * (sizeof *scope + sizeof *file + 2 * entry->path.length);
+    index->bytes += 2 * (sizeof *scope + sizeof *file + entry->path.length);
     file->next = *list;
     *list = file;
     return LAKESCAN_OK;
@@ -222,72 +225,55 @@ void ls_iceberg_index_free(ls_iceberg_delete_index *index) {
     ls_arena_free(&index->arena);
 }
 
-/* Starts the array `member` before its first item. */
-static void start_item(const char *member, size_t *count, ls_text *out) {
-    if ((*count)++ == 0) {
-        ls_text_format(out, "%s\"%s\":[", out->length ? "," : "{", member);
-    } else {
-        ls_text_add(out, ",");
-    }
-}
-
-static void write_positions(const char *member, const delete_file *file,
-                            const ls_iceberg_entry *entry, size_t *count, ls_text *out) {
+static void add_files(const ls_iceberg_delete_file *file, ls_iceberg_payload *payload) {
     for (; file; file = file->next) {
-        if (file->sequence >= entry->sequence) {
-            start_item(member, count, out);
-            ls_text_add(out, file->json);
+        if (file->sequence >= payload->sequence) {
+            ls_iceberg_payload_add_file(payload, file);
         }
     }
 }
 
-static void write_groups(const struct ls_iceberg_scope *scope, const ls_iceberg_entry *entry,
-                         size_t *count, ls_text *out) {
+static void add_groups(const struct ls_iceberg_scope *scope, ls_iceberg_payload *payload) {
     for (const equality_group *group = scope ? scope->groups : NULL; group; group = group->next) {
-        if (group->newest <= entry->sequence) {
-            continue;
-        }
-        start_item("equality", count, out);
-        ls_text_format(out, "{\"keys\":%s,\"files\":[", group->keys);
-        for (const delete_file *file = group->files; file; file = file->next) {
-            ls_text_add(out, file->json);
-            ls_text_add(out, file->next ? "," : "]}");
+        if (group->newest > payload->sequence) {
+            ls_iceberg_payload_add_group(payload, &group->base);
         }
     }
 }
 
-void ls_iceberg_index_look_up(const ls_iceberg_delete_index *index, const ls_iceberg_spec *spec,
-                              const ls_iceberg_entry *entry, ls_text *out, int64_t *deleted) {
+ls_status ls_iceberg_index_look_up(const ls_iceberg_delete_index *index, ls_file_block *owner,
+                                   const ls_iceberg_spec *spec, const ls_iceberg_entry *entry,
+                                   ls_text *scratch, const ls_payload **out, int64_t *deleted,
+                                   ls_error *error) {
     *deleted = 0;
-    ls_text_clear(out);
     if (index->scopes.count == 0) {
-        return;
+        return LAKESCAN_OK;
     }
+    LS_TRY(need_sequence(entry, error));
     const struct ls_iceberg_scope *own = find_scope(index, ls_fingerprint(entry->path, FILE_SCOPE));
     const struct ls_iceberg_scope *partition =
-        find_scope(index, partition_key(spec, entry->partition, out));
-    const struct ls_iceberg_scope *global = find_scope(index, partition_key(NULL, NULL, out));
-    size_t vectors = 0;
-    size_t positions = 0;
-    size_t groups = 0;
-    ls_text_clear(out);
-    write_positions("vectors", own ? own->vectors : NULL, entry, &vectors, out);
+        find_scope(index, partition_key(spec, entry->partition, scratch));
+    LS_TRY(ls_text_check(scratch, error));
+    ls_iceberg_payload *payload = ls_iceberg_payload_create();
+    LS_TRY_ALLOCATE(payload, error);
+    payload->sequence = entry->sequence;
+    add_files(own ? own->vectors : NULL, payload);
+    const size_t vectors = payload->file_count;
     /* A vector holds the deletes of the position delete files before it. */
     if (vectors == 0) {
-        write_positions("positions", own ? own->positions : NULL, entry, &positions, out);
-        write_positions("positions", partition ? partition->positions : NULL, entry, &positions,
-                        out);
+        add_files(own ? own->positions : NULL, payload);
+        add_files(partition ? partition->positions : NULL, payload);
     }
-    ls_text_add(out, vectors + positions ? "]" : "");
-    write_groups(partition, entry, &groups, out);
-    write_groups(global, entry, &groups, out);
-    ls_text_add(out, groups ? "]" : "");
-    if (vectors + positions + groups > 0) {
-        *deleted = own && own->vectors && !own->vectors->next && vectors == 1 && groups == 0
-                       ? own->vectors->rows
-                       : -1;
-        ls_text_format(out, ",\"sequence\":%" PRId64 ",\"file\":", entry->sequence);
-        ls_json_write_string(entry->path, out);
-        ls_text_add(out, "}");
+    add_groups(partition, payload);
+    add_groups(find_scope(index, partition_key(NULL, NULL, scratch)), payload);
+    if (payload->file_count + payload->group_count == 0 && !payload->base.failed) {
+        ls_payload_release(&payload->base);
+        return LAKESCAN_OK;
     }
+    *deleted = vectors == 1 && own && !own->vectors->next && payload->group_count == 0
+                   ? own->vectors->cardinality
+                   : -1;
+    payload->file = ls_payload_copy(&payload->base, entry->path);
+    payload->base.shared = ls_file_block_retain(owner);
+    return ls_payload_deliver(LAKESCAN_OK, &payload->base, out, error);
 }

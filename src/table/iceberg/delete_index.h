@@ -4,8 +4,10 @@
 
 #include "base/hash_table.h"
 #include "table/iceberg/manifest.h"
+#include "table/iceberg/payload.h"
 
-/* Must not move once it is started. Threads can look files up once all are added. */
+/* Must not move once it is started. Threads can look files up once all are added. From then on,
+ * nothing that payloads point to needs the table. */
 typedef struct ls_iceberg_delete_index {
     const ls_iceberg_table *table;
     ls_arena arena;
@@ -16,17 +18,16 @@ typedef struct ls_iceberg_delete_index {
     size_t bytes;                   /* about what it holds */
 } ls_iceberg_delete_index;
 
-/* Fails unless the entry has the sequence number that applying deletes needs. */
-ls_status ls_iceberg_need_sequence(const ls_iceberg_entry *entry, ls_error *error);
-
 void ls_iceberg_index_start(ls_iceberg_delete_index *index, const ls_iceberg_table *table);
 ls_status ls_iceberg_index_add(ls_iceberg_delete_index *index, const ls_iceberg_spec *spec,
                                const ls_iceberg_entry *entry, ls_error *error);
 void ls_iceberg_index_free(ls_iceberg_delete_index *index);
 
-/* Writes the payload (see payload.h) of a data file to `out`, which stays empty if no delete
- * applies. `*deleted` is the number of rows deleted, or -1 where only reading can tell. */
-void ls_iceberg_index_look_up(const ls_iceberg_delete_index *index, const ls_iceberg_spec *spec,
-                              const ls_iceberg_entry *entry, ls_text *out, int64_t *deleted);
+/* Gives the payload of a data file, unless no delete applies. It retains `owner`, the block that
+ * holds the index. `*deleted` is the number of rows deleted, or -1 where only reading can tell. */
+ls_status ls_iceberg_index_look_up(const ls_iceberg_delete_index *index, ls_file_block *owner,
+                                   const ls_iceberg_spec *spec, const ls_iceberg_entry *entry,
+                                   ls_text *scratch, const ls_payload **out, int64_t *deleted,
+                                   ls_error *error);
 
 #endif

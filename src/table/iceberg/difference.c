@@ -7,6 +7,7 @@
 #include "column/row_key.h"
 #include "exec/file_scan.h"
 #include "store/prefetch.h"
+#include "table/iceberg/payload.h"
 #include "table/iceberg/planner.h"
 #include "table/iceberg/row_set.h"
 #include "table/iceberg/summary.h"
@@ -95,9 +96,7 @@ static bool is_unchanged(const data_file *file) {
     if (!file->splits[BEFORE] || !file->splits[AFTER]) {
         return false;
     }
-    const char *before = file->splits[BEFORE]->payload;
-    const char *after = file->splits[AFTER]->payload;
-    return before && after ? strcmp(before, after) == 0 : before == after;
+    return ls_iceberg_same_deletes(file->splits[BEFORE]->payload, file->splits[AFTER]->payload);
 }
 
 static ls_status find_changed_rows(comparison *compare, data_file *file, ls_error *error) {
@@ -139,24 +138,25 @@ static int64_t name_file_of_side(const void *state, size_t index, ls_text *locat
 }
 
 /* Makes the side's split give just its changed rows. */
-static ls_status restrict_split(comparison *compare, data_file *file, int side, ls_error *error) {
+static ls_status restrict_split(data_file *file, int side, ls_error *error) {
     const bitmap rows = file->rows[side];
     ls_split *split = file->splits[side];
-    ls_text *text = &compare->scratch;
-    const char *separator = "";
-    ls_text_clear(text);
-    ls_text_add(text, "{\"rows\":[");
-    split->rows = split->deleted_rows = 0;
-    for (size_t start, end = 0;
-         (start = ls_bits_find(rows.bits, end, rows.length, true)) < rows.length; separator = ",") {
-        end = ls_bits_find(rows.bits, start, rows.length, false);
-        ls_text_format(text, "%s%zu,%zu", separator, start, end);
-        split->rows += (int64_t)(end - start);
+    ls_iceberg_payload *payload = ls_iceberg_payload_create();
+    LS_TRY_ALLOCATE(payload, error);
+    size_t count = 0;
+    for (size_t at = 0; (at = ls_bits_find(rows.bits, at, rows.length, true)) < rows.length;
+         count += 2) {
+        at = ls_bits_find(rows.bits, at, rows.length, false);
     }
-    ls_text_add(text, "]}");
-    split->payload = ls_arena_copy(&split->arena, ls_text_slice(text));
-    LS_TRY_ALLOCATE(split->payload && !text->failed, error);
-    return LAKESCAN_OK;
+    int64_t *edges = ls_payload_allocate(&payload->base, count, sizeof *edges);
+    payload->edges = (ls_iceberg_rows){edges, count};
+    split->rows = split->deleted_rows = 0;
+    for (size_t i = 0, at = 0; edges && i < count; i++) {
+        at = ls_bits_find(rows.bits, at, rows.length, i % 2 == 0);
+        edges[i] = (int64_t)at;
+        split->rows += i % 2 ? edges[i] - edges[i - 1] : 0;
+    }
+    return ls_payload_deliver(LAKESCAN_OK, &payload->base, &split->payload, error);
 }
 
 /* The first pass counts the deletes. The second cancels inserts against them, and counts those that
@@ -196,7 +196,7 @@ static ls_status read_side(comparison *compare, int side, bool cancelling, ls_er
             const ls_file_request request = {compare->table->base.shape, file->splits[side],
                                              .columns = compare->columns};
             compare->marking = &file->rows[side];
-            LS_TRY(restrict_split(compare, file, side, error));
+            LS_TRY(restrict_split(file, side, error));
             LS_TRY(ls_file_scan_each(&compare->runtime, &request, match_rows, compare, error));
         }
     }
@@ -262,7 +262,7 @@ static ls_status compare_sides(comparison *compare, const ls_query *query,
         for (data_file *file = compare->files; file && file < compare->files + compare->file_count;
              file++) {
             if (!is_empty(file->rows[side])) {
-                LS_TRY(restrict_split(compare, file, side, error));
+                LS_TRY(restrict_split(file, side, error));
                 changes->items[changes->count++] =
                     (ls_iceberg_change){file->splits[side], side == AFTER};
                 file->splits[side] = NULL;

@@ -5,18 +5,13 @@
 #include "scan/schema_json.h"
 #include "table/iceberg/delete_cache.h"
 
-typedef struct delete_file {
-    const char *format;
-    int64_t sequence;
-} delete_file;
-
 typedef struct loading {
     const ls_runtime *runtime;
     const ls_field *schema;
-    const ls_json *listed; /* the payload's array of files */
+    const ls_iceberg_delete_file *listed; /* the group's files */
     ls_arena *arena;
     const char **locations;
-    delete_file *files; /* beside `locations` */
+    const ls_iceberg_delete_file **files; /* beside `locations` */
     ls_iceberg_row_set *keys;
     int64_t sequence;  /* of the file being read */
     ls_array **leaves; /* of the batch being read */
@@ -83,9 +78,9 @@ static ls_status read_file(void *set, void *state, size_t index, ls_error *error
     loading *load = state;
     const ls_file_request request = {{.version = -1, .schema = *load->schema, .match = LS_MATCH_ID},
                                      .location = load->locations[index],
-                                     .file_format = load->files[index].format};
+                                     .file_format = load->files[index]->format};
     load->keys = set;
-    load->sequence = load->files[index].sequence;
+    load->sequence = load->files[index]->sequence;
     return ls_file_scan_each(load->runtime, &request, take_batch, load, error);
 }
 
@@ -103,25 +98,18 @@ static void free_keys(void *set) {
 
 static ls_status list_files(void *state, const char *const **locations, size_t *count,
                             ls_error *error) {
-    static const char *const KEYS[] = {"s path", "s format", "i sequence", NULL};
     loading *load = state;
-    const ls_json *files = load->listed;
-    ls_arena *arena = load->arena;
     *count = 0;
-    load->leaves = LS_ARENA_NEW(arena, ls_array *, load->schema->child_count);
-    *locations = load->locations = LS_ARENA_NEW(arena, const char *, files ? files->count : 0);
-    load->files = LS_ARENA_NEW(arena, delete_file, files ? files->count : 0);
+    for (const ls_iceberg_delete_file *file = load->listed; file; file = file->next) {
+        (*count)++;
+    }
+    load->leaves = LS_ARENA_NEW(load->arena, ls_array *, load->schema->child_count);
+    *locations = load->locations = LS_ARENA_NEW(load->arena, const char *, *count);
+    load->files = LS_ARENA_NEW(load->arena, const ls_iceberg_delete_file *, *count);
     LS_TRY_ALLOCATE(load->leaves && load->locations && load->files, error);
-    for (const ls_json *json = ls_json_members(files, LS_JSON_ARRAY); json; json = json->next) {
-        const char **location = &load->locations[*count];
-        delete_file *file = &load->files[(*count)++];
-        LS_TRY(ls_json_check_members(json, KEYS, error));
-        LS_TRY(ls_json_copy_member(json, "path", arena, location, error));
-        LS_TRY(ls_json_copy_member(json, "format", arena, &file->format, error));
-        file->sequence = ls_json_integer(ls_json_get(json, "sequence"), -1);
-        if (!*location || !file->format || file->sequence < 0) {
-            return LS_INVALID(error, "an equality delete file has no path, format or sequence");
-        }
+    for (size_t i = 0; i < *count; i++) {
+        load->files[i] = i ? load->files[i - 1]->next : load->listed;
+        load->locations[i] = load->files[i]->location;
     }
     return LAKESCAN_OK;
 }
@@ -133,13 +121,10 @@ static ls_status get_keys(loading *load, const void **keys, ls_error *error) {
     for (size_t i = 0; i < load->schema->child_count; i++) {
         ls_field_write_json(&load->schema->children[i], name);
     }
-    for (const ls_json *file = ls_json_members(load->listed, LS_JSON_ARRAY); file;
-         file = file->next) {
-        for (const ls_json *member = ls_json_members(file, LS_JSON_OBJECT); member;
-             member = member->next) {
-            ls_text_append(name, member->text.data, member->text.length);
-            ls_text_append(name, "", 1);
-        }
+    for (const ls_iceberg_delete_file *file = load->listed; file; file = file->next) {
+        ls_text_append(name, file->location, strlen(file->location) + 1);
+        ls_text_append(name, file->format, strlen(file->format) + 1);
+        ls_text_append(name, &file->sequence, sizeof file->sequence);
     }
     LS_TRY(ls_text_check(name, error));
     const ls_iceberg_set_request request = {
@@ -149,27 +134,11 @@ static ls_status get_keys(loading *load, const void **keys, ls_error *error) {
     return ls_iceberg_set_get(load->runtime, &request, keys, &none, error);
 }
 
-/* Each column must lead, through structs of one field, to a plain one. */
-static bool is_key(const ls_field *schema) {
-    for (size_t i = 0; i < schema->child_count; i++) {
-        const ls_field *field = &schema->children[i];
-        while (field->type.kind == LS_STRUCT && field->child_count == 1) {
-            field = field->children;
-        }
-        if (ls_type_is_nested(field->type)) {
-            return false;
-        }
-    }
-    return schema->child_count > 0;
-}
-
-ls_status ls_iceberg_equality_load(const ls_runtime *runtime, const ls_json *group, ls_arena *arena,
-                                   ls_iceberg_equality *equality, ls_error *error) {
-    loading load = {runtime, &equality->schema, ls_json_get(group, "files"), .arena = arena};
-    LS_TRY(ls_schema_parse_json(ls_json_get(group, "keys"), arena, &equality->schema, error));
-    if (!is_key(&equality->schema)) {
-        return LS_INVALID(error, "the keys of an equality delete are not plain columns");
-    }
+ls_status ls_iceberg_equality_load(const ls_runtime *runtime, const ls_iceberg_delete_group *group,
+                                   ls_arena *arena, ls_iceberg_equality *equality,
+                                   ls_error *error) {
+    loading load = {runtime, &equality->schema, group->files, .arena = arena};
+    equality->schema = group->keys;
     const void *keys = NULL;
     const ls_status status = get_keys(&load, &keys, error);
     ls_text_free(&load.scratch);

@@ -3,18 +3,16 @@
 #ifndef LS_TABLE_ICEBERG_EQUALITY_DELETES_H
 #define LS_TABLE_ICEBERG_EQUALITY_DELETES_H
 
-#include "base/json.h"
-#include "column/array.h"
+#include "table/iceberg/payload.h"
 #include "table/iceberg/row_set.h"
 
 typedef struct ls_iceberg_equality {
-    ls_field schema; /* a column for each part of the key, inside the structs that lead to it */
+    ls_field schema; /* the group's keys */
     const ls_iceberg_row_set *keys;
 } ls_iceberg_equality;
 
-/* `group` is a member of a payload's "equality". */
-ls_status ls_iceberg_equality_load(const ls_runtime *runtime, const ls_json *group, ls_arena *arena,
-                                   ls_iceberg_equality *equality, ls_error *error);
+ls_status ls_iceberg_equality_load(const ls_runtime *runtime, const ls_iceberg_delete_group *group,
+                                   ls_arena *arena, ls_iceberg_equality *equality, ls_error *error);
 
 /* Clears the bits of `kept` for rows of a file with this sequence number whose key is deleted.
  * `inputs` stands beside the schema's columns. */

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "table/iceberg/mask.h"
 #include "table/iceberg/metadata_file.h"
 #include "table/iceberg/payload.h"
 #include "table/iceberg/planner.h"
@@ -107,6 +108,7 @@ const ls_table_format ls_iceberg_format = {
     .close = ls_iceberg_close,
     .pin = pin,
     .plan = plan,
+    .parse_payload = ls_iceberg_parse_payload,
     .open_payload = ls_iceberg_open_payload,
     .prefetch_payload = ls_iceberg_prefetch_payload,
     .describe = describe,

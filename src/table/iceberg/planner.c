@@ -26,7 +26,6 @@ typedef struct planner {
     size_t next_manifest;
     ls_prefetch ahead;
     ls_file_list list;
-    ls_file_block *deletes;
     ls_parallel_map siftings;
     ls_iceberg_sifting *sifting; /* the one at hand, or NULL */
 } planner;
@@ -110,10 +109,10 @@ static void free_deletes(void *state) {
 
 static ls_status read_deletes(planner *self, ls_error *error) {
     const size_t size = sizeof(deletes) + self->manifests.count * sizeof(bool);
-    LS_TRY(ls_file_block_need(&self->plan.table->base, NULL, &self->deletes, error));
-    deletes *made = self->deletes->extra = calloc(1, size);
+    LS_TRY(ls_file_block_need(&self->plan.table->base, NULL, &self->plan.delete_block, error));
+    deletes *made = self->plan.delete_block->extra = calloc(1, size);
     LS_TRY_ALLOCATE(made, error);
-    self->deletes->free_extra = free_deletes;
+    self->plan.delete_block->free_extra = free_deletes;
     ls_iceberg_index_start(&made->index, self->plan.table);
     for (size_t i = 0; i < self->manifests.count; i++) {
         const ls_iceberg_manifest *manifest = &self->manifests.items[i];
@@ -125,9 +124,9 @@ static ls_status read_deletes(planner *self, ls_error *error) {
                                             error));
         }
     }
-    self->deletes->bytes += size + made->index.bytes;
-    return ls_file_list_keep(&self->list, DELETES_PART, &(ls_list_part){.block = self->deletes},
-                             error);
+    self->plan.delete_block->bytes += size + made->index.bytes;
+    return ls_file_list_keep(&self->list, DELETES_PART,
+                             &(ls_list_part){.block = self->plan.delete_block}, error);
 }
 
 /* An index of more manifests serves too, as the others' deletes are for pruned partitions. */
@@ -139,7 +138,7 @@ static ls_status find_deletes(planner *self, ls_error *error) {
             part = NULL;
         }
     }
-    self->deletes = part ? ls_file_block_retain(part->block) : NULL;
+    self->plan.delete_block = part ? ls_file_block_retain(part->block) : NULL;
     return part ? LAKESCAN_OK : read_deletes(self, error);
 }
 
@@ -167,7 +166,7 @@ static ls_status start(planner *self, ls_error *error) {
     self->snapshot = NULL;
     LS_TRY(list_manifests(self, snapshot, error));
     LS_TRY(find_deletes(self, error));
-    self->plan.deletes = &((const deletes *)self->deletes->extra)->index;
+    self->plan.deletes = &((const deletes *)self->plan.delete_block->extra)->index;
     return LAKESCAN_OK;
 }
 
@@ -210,7 +209,7 @@ static void free_planner(ls_planner *base) {
     ls_file_list_publish(&self->list); /* each part is whole by itself */
     ls_file_list_close(&self->list);
     ls_prefetch_free(&self->ahead);
-    ls_file_block_release(self->deletes);
+    ls_file_block_release(self->plan.delete_block);
     ls_arena_free(&self->arena);
     free(self);
 }

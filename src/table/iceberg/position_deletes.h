@@ -3,18 +3,7 @@
 #define LS_TABLE_ICEBERG_POSITION_DELETES_H
 
 #include "base/cached.h"
-#include "base/text.h"
-
-typedef struct ls_iceberg_delete_file {
-    const char *location;
-    const char *format;
-    bool shared; /* it may name several data files */
-} ls_iceberg_delete_file;
-
-typedef struct ls_iceberg_rows {
-    const int64_t *positions; /* rising */
-    size_t count;
-} ls_iceberg_rows;
+#include "table/iceberg/payload.h"
 
 /* Gives the rows that it deletes from `data_file`, which is named as the table recorded it. They
  * last until `*held`, which may be NULL, is released; that is due after a failure too. */

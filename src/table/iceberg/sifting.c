@@ -75,14 +75,8 @@ static ls_status fill_split(ls_iceberg_sifting *sift, const ls_iceberg_entry *en
     LS_TRY(ls_add_lineage(plan->table->row_id, entry->first_row_id, true, split, error));
     LS_TRY(ls_add_lineage(plan->table->row_commit_version,
                           entry->first_row_id < 0 ? -1 : entry->sequence, false, split, error));
-    if (plan->deletes->scopes.count > 0) {
-        LS_TRY(ls_iceberg_need_sequence(entry, error));
-    }
-    ls_iceberg_index_look_up(plan->deletes, spec, entry, text, &deleted);
-    if (text->length > 0) {
-        split->payload = ls_arena_copy(&split->arena, ls_text_slice(text));
-        LS_TRY_ALLOCATE(split->payload, error);
-    }
+    LS_TRY(ls_iceberg_index_look_up(plan->deletes, plan->delete_block, spec, entry, text,
+                                    &split->payload, &deleted, error));
     /* Some writers record 0 for a file whose rows they did not count. */
     if (entry->rows > 0 && deleted >= 0 && deleted <= entry->rows) {
         split->rows = entry->rows - deleted;

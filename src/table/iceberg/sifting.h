@@ -14,7 +14,8 @@ typedef struct ls_iceberg_plan_state {
     const ls_query *query;
     int64_t added_by; /* the snapshot whose additions alone count, or none */
     const ls_iceberg_delete_index *deletes;
-    bool with_statistics; /* they are to be read */
+    ls_file_block *delete_block; /* holds them */
+    bool with_statistics;        /* they are to be read */
 } ls_iceberg_plan_state;
 
 /* Start from the members up to `pass`. */
