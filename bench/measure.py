@@ -99,6 +99,7 @@ def measure_peer(
 def _command(tool: Path, query: Query, output_format: str) -> list[str]:
     command = [str(tool), "read", str(query.table), f"--threads={query.threads}"]
     command += ["--set", f"simd={query.simd}"]
+    command += [f"--set={setting}" for setting in query.settings]
     if query.columns:
         command += ["--columns", ",".join(query.columns)]
     if query.where:

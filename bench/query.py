@@ -80,6 +80,7 @@ class Query:
     memory_limit: int | None = None
     threads: int = THREADS
     simd: str = "auto"
+    settings: tuple[str, ...] = ()  # Each is KEY=VALUE.
 
     def sql(self, source: str) -> str:
         where = f" WHERE {self.where.sql()}" if self.where else ""

@@ -32,13 +32,23 @@ pytestmark = [
 ]
 
 
-@pytest.fixture(params=["native", "reference"])
+VARIANTS = {
+    "native": ["--extra=--engine native", *DERIVED],
+    "reference": ["--extra=--engine reference", *DERIVED],
+    "32 bits": ["--extra=--engine native --set decimal_bits=32 --set dictionaries=stored"],
+    "64 bits": [
+        "--extra=--engine native --set decimal_bits=64 --set dictionaries=stored --set strings=view"
+    ],
+}
+
+
+@pytest.fixture(params=VARIANTS)
 def conform(tool, request):
     def run(corpus, entries):
-        options = [f"--tool={tool}", f"--corpus={corpus}", f"--extra=--engine {request.param}"]
+        options = [f"--tool={tool}", f"--corpus={corpus}", *VARIANTS[request.param]]
         assert entries
         patterns = [f"{glob.escape(entry)}/*" for entry in entries]
-        command = [sys.executable, RUNNER, *options, *DERIVED, *patterns]
+        command = [sys.executable, RUNNER, *options, *patterns]
         return subprocess.run(command, capture_output=True, text=True)
 
     return run

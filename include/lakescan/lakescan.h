@@ -164,6 +164,9 @@ LAKESCAN_API void lakescan_free(void *memory);
  *   limit         the most rows to return
  *   engine        auto (default), native, reference or kernel; see docs/kernel.md
  *   strings       plain (default), view, or dictionary (top-level columns, int32 codes)
+ *   dictionaries  none (default), or stored: the top-level strings and binaries that the first file
+ *                 stores as dictionaries are given as such, and `strings` applies to the rest
+ *   decimal_bits  128 (default), 64 or 32: the least width of a decimal; see docs/types.md
  *   batch_rows    the most rows in a batch
  *   ordered       true (default), or false to get batches as they become ready
  *   from, after, to  a window of commits: inclusive or exclusive start, inclusive end, which

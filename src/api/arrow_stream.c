@@ -39,7 +39,7 @@ static int get_schema(struct ArrowArrayStream *stream, struct ArrowSchema *out) 
     wrapper *self = stream->private_data;
     ls_error error;
     return note(self,
-                ls_export_schema(self->batches->schema, self->batches->strings, true, out, &error),
+                ls_export_schema(self->batches->schema, self->batches->layouts, true, out, &error),
                 &error);
 }
 

@@ -102,6 +102,9 @@ lakescan_scan *ls_scan_retain(lakescan_scan *scan);
 ls_status ls_scan_bind(lakescan_scan *scan, const ls_shape *shape, const char *const *where,
                        size_t where_count, ls_error *error);
 
+/* Settles which columns of a bound query are dictionaries, if it asks for the stored ones. */
+ls_status ls_scan_find_dictionaries(lakescan_scan *scan, ls_error *error);
+
 /* Binds the query to the table as the chosen engine sees it. */
 ls_status ls_scan_choose_engine(lakescan_scan *scan, ls_error *error);
 ls_status ls_scan_check_splittable(const lakescan_scan *scan, ls_error *error);

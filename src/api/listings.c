@@ -75,7 +75,7 @@ static ls_status make_listing(subject of, const heading *headings,
                               struct ArrowArrayStream *stream, ls_error *error) {
     listing *self = calloc(1, sizeof *self);
     LS_TRY_ALLOCATE(self, error);
-    self->base = (ls_batches){&self->schema, LS_LAYOUT_PLAIN, next_rows, free_listing};
+    self->base = (ls_batches){&self->schema, {0}, next_rows, free_listing};
     self->table = of.table ? ls_table_retain(of.table) : NULL;
     self->scan = of.scan ? ls_scan_retain(of.scan) : NULL;
     self->catalog = of.catalog ? ls_catalog_retain(of.catalog) : NULL;

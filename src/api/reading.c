@@ -65,7 +65,7 @@ ls_status ls_reading_start(lakescan_scan *scan, ls_reading_mode mode, ls_batches
                            ls_error *error) {
     reading *made = malloc(sizeof *made);
     LS_TRY_ALLOCATE(made, error);
-    *made = (reading){{&scan->query.output, scan->query.strings, next_batch, free_reading},
+    *made = (reading){{&scan->query.output, scan->query.layouts, next_batch, free_reading},
                       ls_scan_retain(scan),
                       .query = scan->query};
     if (mode == LS_READ_COUNT) {

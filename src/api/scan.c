@@ -3,6 +3,7 @@
 
 #include "api/handles.h"
 #include "column/export.h"
+#include "scan/dictionaries.h"
 
 ls_status ls_scan_allocate(lakescan_context *context, lakescan_scan **scan, ls_error *error) {
     *scan = calloc(1, sizeof **scan);
@@ -49,6 +50,27 @@ ls_status ls_scan_bind(lakescan_scan *scan, const ls_shape *shape, const char *c
     return LAKESCAN_OK;
 }
 
+ls_status ls_scan_find_dictionaries(lakescan_scan *scan, ls_error *error) {
+    if (!ls_query_may_have_dictionaries(&scan->query) || scan->engine) {
+        return LAKESCAN_OK;
+    }
+    /* The reading will count the first file, and give any warnings. */
+    ls_session session;
+    ls_planner *planner = NULL;
+    ls_split *first = NULL;
+    LS_TRY(ls_session_start(scan->context, &scan->settings, &session, error));
+    session.runtime.warn = NULL;
+    /* Otherwise the reading would pass for the table's second plan, which keeps the file list. */
+    if (scan->table && !scan->table->table->planned) {
+        session.runtime.context_cache = NULL;
+    }
+    LS_TRY(ls_scan_plan(scan, &session.runtime, &scan->query, &planner, error));
+    const ls_status status = planner->next(planner, &first, error);
+    planner->free(planner);
+    LS_TRY(ls_error_in_phase(status, LAKESCAN_PHASE_PLAN, error));
+    return ls_query_find_dictionaries(&session.runtime, &scan->query, first, error);
+}
+
 static ls_status bind(lakescan_scan *scan, const lakescan_table *table,
                       const lakescan_options *options, ls_error *error) {
     const ls_settings *settings = &scan->settings;
@@ -57,7 +79,8 @@ static ls_status bind(lakescan_scan *scan, const lakescan_table *table,
     scan->metrics.values[LS_BYTES_READ] = scan->table->opening.values[LS_BYTES_READ];
     scan->metrics.values[LS_REQUESTS] = scan->table->opening.values[LS_REQUESTS];
     scan->where = settings->values[LS_SETTING_WHERE];
-    return ls_scan_choose_engine(scan, error);
+    LS_TRY(ls_scan_choose_engine(scan, error));
+    return ls_scan_find_dictionaries(scan, error);
 }
 
 lakescan_status lakescan_scan_create(const lakescan_table *table, const lakescan_options *options,
@@ -79,7 +102,7 @@ lakescan_status lakescan_scan_schema(const lakescan_scan *scan, struct ArrowSche
                                      lakescan_error *error) {
     LS_ENTER(error);
     LS_REQUIRE(scan && schema, error);
-    return ls_leave(ls_export_schema(&scan->query.output, scan->query.strings, true, schema, error),
+    return ls_leave(ls_export_schema(&scan->query.output, scan->query.layouts, true, schema, error),
                     LAKESCAN_PHASE_BIND, error);
 }
 

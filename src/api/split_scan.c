@@ -125,7 +125,9 @@ static ls_status bind_splits(lakescan_scan *scan, const lakescan_split *const *s
         scan->where = ls_arena_format(&scan->arena, "(%s) AND (%s)", where[0], where[1]);
         LS_TRY_ALLOCATE(scan->where, error);
     }
-    return ls_scan_bind(scan, &shared.shape, where, LS_COUNT(where), error);
+    LS_TRY(ls_scan_bind(scan, &shared.shape, where, LS_COUNT(where), error));
+    /* A schema says which columns are dictionaries, so that all readers of a plan agree. */
+    return shared.has_schema ? LAKESCAN_OK : ls_scan_find_dictionaries(scan, error);
 }
 
 lakescan_status lakescan_scan_create_from_splits(lakescan_context *context,

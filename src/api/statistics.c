@@ -334,7 +334,7 @@ static ls_status export_values(const lakescan_statistics *statistics, const ls_r
                               &(*batch)->children[i], error));
     }
     root.children = fields;
-    LS_TRY(ls_export_schema(&root, LS_LAYOUT_PLAIN, true, schema, error));
+    LS_TRY(ls_export_schema(&root, (ls_layouts){0}, true, schema, error));
     const ls_status status = ls_export_array(*batch, values, error);
     if (status != LAKESCAN_OK) {
         schema->release(schema);

@@ -151,7 +151,7 @@ lakescan_status lakescan_table_schema(const lakescan_table *table, struct ArrowS
     LS_ENTER(error);
     LS_REQUIRE(table && schema, error);
     const ls_table *inner = table->table;
-    return ls_leave(inner->has_schema ? ls_export_schema(&inner->shape.schema, LS_LAYOUT_PLAIN,
+    return ls_leave(inner->has_schema ? ls_export_schema(&inner->shape.schema, (ls_layouts){0},
                                                          false, schema, error)
                                       : ls_table_check_readable(inner, error),
                     LAKESCAN_PHASE_OPEN, error);

@@ -105,7 +105,7 @@ static ls_status take(lakescan_tasks *tasks, ls_batches **batches, int64_t *inde
     task_batches *made = malloc(sizeof *made);
     bool taken = false;
     LS_TRY_ALLOCATE(made, error);
-    *made = (task_batches){{&query->output, query->strings, next_batch, free_task}, .tasks = tasks};
+    *made = (task_batches){{&query->output, query->layouts, next_batch, free_task}, .tasks = tasks};
     const ls_status status = ls_dispatcher_take(tasks->dispatcher, &made->task, &taken, error);
     if (!taken) {
         free(made);

@@ -88,6 +88,11 @@ static inline const uint32_t *ls_array_codes(const ls_array *array) {
     return LS_BUFFER_AS(array->values, const uint32_t);
 }
 
+/* Bytes in each slot of `values`, or 0 where it is no array of slots. */
+static inline size_t ls_array_slot_width(const ls_array *array) {
+    return array->layout == LS_LAYOUT_DICTIONARY ? sizeof(uint32_t) : ls_type_width(array->type);
+}
+
 /* One string or binary of a plain array. */
 static inline ls_slice ls_array_bytes(const ls_array *array, size_t row) {
     const int32_t *offsets = ls_array_offsets(array);

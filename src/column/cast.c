@@ -85,6 +85,33 @@ static ls_status fail_to_fit(const ls_array *array, size_t row, ls_type to, ls_e
         ((to_type *)slots)[i] = LS_BUFFER_AS(array->values, const from_type)[i];                   \
     }
 
+#define DEFINE_NARROW(name, from_type, to_type)                                                    \
+    static bool name(const from_type values[], size_t count, to_type out[restrict]) {              \
+        from_type lost = 0;                                                                        \
+        for (size_t i = 0; i < count; i++) {                                                       \
+            out[i] = (to_type)values[i];                                                           \
+            lost |= out[i] ^ values[i];                                                            \
+        }                                                                                          \
+        return lost == 0;                                                                          \
+    }
+
+DEFINE_NARROW(narrow_128_to_64, ls_int128, int64_t)
+DEFINE_NARROW(narrow_128_to_32, ls_int128, int32_t)
+DEFINE_NARROW(narrow_64_to_32, int64_t, int32_t)
+
+/* False if the cast is of another kind, or a value does not fit. */
+static bool narrow_decimals(const ls_array *array, ls_type to, void *slots) {
+    const void *values = array->values->data;
+    if (array->type.kind == LS_DECIMAL && to.kind == LS_DECIMAL64) {
+        return narrow_128_to_64(values, array->length, slots);
+    }
+    if (array->type.kind == LS_DECIMAL && to.kind == LS_DECIMAL32) {
+        return narrow_128_to_32(values, array->length, slots);
+    }
+    return array->type.kind == LS_DECIMAL64 && to.kind == LS_DECIMAL32 &&
+           narrow_64_to_32(values, array->length, slots);
+}
+
 /* Null slots hold zero, which every cast keeps. */
 static ls_status cast_slots(const ls_array *array, ls_type to, void *slots, ls_error *error) {
     const ls_type from = array->type;
@@ -93,6 +120,12 @@ static ls_status cast_slots(const ls_array *array, ls_type to, void *slots, ls_e
         WIDEN(int32_t, int64_t)
     } else if (from.kind == LS_FLOAT && to.kind == LS_DOUBLE) {
         WIDEN(float, double)
+    } else if (from.kind == LS_DECIMAL32 && to.kind == LS_DECIMAL) {
+        WIDEN(int32_t, ls_int128)
+    } else if (from.kind == LS_DECIMAL64 && to.kind == LS_DECIMAL) {
+        WIDEN(int64_t, ls_int128)
+    } else if (narrow_decimals(array, to, slots)) {
+        assert(from.scale == to.scale);
     } else if (ls_type_domain(to) == LS_DOMAIN_INTEGER) {
         const scaling by = scaling_between(from, to);
         const size_t from_width = ls_type_width(from);
@@ -133,7 +166,8 @@ static ls_status fixed_to_binary(const ls_runtime *runtime, const ls_array *arra
 static bool same_bytes(ls_type from, ls_type to) {
     return ls_type_is_variable(from) || ls_type_equal(from, to) ||
            (from.scale == to.scale &&
-            (ls_type_is_timestamp(from) || (from.kind == LS_DECIMAL && to.size >= from.size)));
+            (ls_type_is_timestamp(from) ||
+             (from.kind == LS_DECIMAL && to.kind == LS_DECIMAL && to.size >= from.size)));
 }
 
 ls_status ls_array_cast(const ls_runtime *runtime, const ls_array *array, ls_type to,

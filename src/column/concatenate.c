@@ -49,7 +49,7 @@ static ls_status join_offsets(const joining *join) {
 
 static size_t value_bytes(const ls_array *array) {
     return array->offsets ? (size_t)ls_array_offsets(array)[array->length]
-                          : array->length * ls_type_width(array->type);
+                          : array->length * ls_array_slot_width(array);
 }
 
 static ls_status join_bytes(const joining *join) {
@@ -98,8 +98,8 @@ static ls_status join_codes(const joining *join, ls_array **entries) {
         ls_array_concatenate(join->runtime, dictionaries, join->count, entries, join->error);
     free(dictionaries);
     LS_TRY(status);
-    LS_TRY(ls_array_lay_out(join->runtime, entries, true, LS_LAYOUT_DICTIONARY, INT32_MAX,
-                            join->error));
+    LS_TRY(ls_array_lay_out(join->runtime, entries, true,
+                            (ls_layouts){.strings = LS_LAYOUT_DICTIONARY}, INT32_MAX, join->error));
     ls_array *out = join->out;
     LS_TRY(ls_buffer_create(join->runtime->account, out->length * sizeof(uint32_t), &out->values,
                             join->error));
@@ -114,6 +114,14 @@ static ls_status join_codes(const joining *join, ls_array **entries) {
         }
     }
     return LAKESCAN_OK;
+}
+
+static bool share_dictionary(const joining *join) {
+    bool shared = join->arrays[0]->dictionary != NULL;
+    for (size_t i = 1; shared && i < join->count; i++) {
+        shared = join->arrays[i]->dictionary == join->arrays[0]->dictionary;
+    }
+    return shared;
 }
 
 static ls_status join_children(const joining *join) {
@@ -140,6 +148,11 @@ static ls_status fill(const joining *join, bool has_validity) {
     }
     if (join->arrays[0]->layout == LS_LAYOUT_VIEW) {
         return join_views(join);
+    }
+    if (share_dictionary(join)) {
+        out->layout = LS_LAYOUT_DICTIONARY;
+        out->dictionary = ls_array_retain(join->arrays[0]->dictionary);
+        return join_bytes(join);
     }
     if (join->arrays[0]->layout == LS_LAYOUT_DICTIONARY) {
         ls_array *entries = NULL;

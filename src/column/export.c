@@ -5,8 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "column/layout.h"
-
 static void release_schema(struct ArrowSchema *schema) {
     for (int64_t i = 0; i < schema->n_children; i++) {
         if (schema->children[i]->release) {
@@ -36,6 +34,10 @@ static const char *format_of(ls_type type, ls_layout layout, ls_arena *arena) {
     case LS_DECIMAL:
         return ls_arena_format(arena, "d:%d,%d%s", type.size, type.scale,
                                type.size > LS_MOST_DECIMAL_DIGITS ? ",256" : "");
+    case LS_DECIMAL32:
+    case LS_DECIMAL64:
+        return ls_arena_format(arena, "d:%d,%d,%zu", type.size, type.scale,
+                               8 * ls_type_width(type));
     case LS_FIXED: return ls_arena_format(arena, "w:%d", type.size);
     case LS_TIME: return ls_arena_format(arena, "tt%s", unit);
     case LS_TIMESTAMP: return ls_arena_format(arena, "ts%s:", unit);
@@ -85,17 +87,18 @@ static bool write_metadata(const ls_field *field, ls_arena *arena, const char **
 }
 
 /* After a failure `out` is still to be released, if it has a `release`. */
-static bool export_field(const ls_field *field, int depth, ls_layout strings, bool with_hidden,
+static bool export_field(const ls_field *field, int depth, ls_layouts layouts, bool with_hidden,
                          struct ArrowSchema *out) {
     ls_arena *arena = calloc(1, sizeof *arena);
     *out = (struct ArrowSchema){.private_data = arena, .release = arena ? release_schema : NULL};
     if (!arena) {
         return false;
     }
-    const ls_layout layout = ls_layout_of(field->type, depth == 1, strings);
+    const ls_layout layout =
+        ls_layout_of(field->type, depth == 1, ls_layouts_for(field, layouts).strings);
     struct ArrowSchema *children = LS_ARENA_NEW(arena, struct ArrowSchema, field->child_count + 1);
     out->children = LS_ARENA_NEW(arena, struct ArrowSchema *, field->child_count);
-    out->format = format_of(field->type, layout, arena);
+    out->format = format_of(ls_laid_out_type(field->type, layouts), layout, arena);
     out->name = ls_arena_copy(arena, ls_slice_of(depth ? field->name : ""));
     out->flags = depth && field->nullable ? ARROW_FLAG_NULLABLE : 0;
     if (!children || !out->children || !out->format || !out->name ||
@@ -105,12 +108,12 @@ static bool export_field(const ls_field *field, int depth, ls_layout strings, bo
     if (layout == LS_LAYOUT_DICTIONARY) {
         const ls_field entries = ls_field_of("", field->type);
         out->dictionary = children;
-        return export_field(&entries, depth + 1, LS_LAYOUT_PLAIN, false, children);
+        return export_field(&entries, depth + 1, (ls_layouts){0}, false, children);
     }
     for (size_t i = 0; i < field->child_count; i++) {
         if (with_hidden || !field->children[i].hidden) {
             out->children[out->n_children++] = &children[i];
-            if (!export_field(&field->children[i], depth + 1, strings, false, &children[i])) {
+            if (!export_field(&field->children[i], depth + 1, layouts, false, &children[i])) {
                 return false;
             }
         }
@@ -118,9 +121,9 @@ static bool export_field(const ls_field *field, int depth, ls_layout strings, bo
     return true;
 }
 
-ls_status ls_export_schema(const ls_field *schema, ls_layout strings, bool with_hidden,
+ls_status ls_export_schema(const ls_field *schema, ls_layouts layouts, bool with_hidden,
                            struct ArrowSchema *out, ls_error *error) {
-    if (export_field(schema, 0, strings, with_hidden, out)) {
+    if (export_field(schema, 0, layouts, with_hidden, out)) {
         return LAKESCAN_OK;
     }
     if (out->release) {

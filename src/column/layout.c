@@ -2,6 +2,7 @@
 
 #include "base/hash_table.h"
 #include "column/builder.h"
+#include "column/cast.h"
 #include "column/select.h"
 
 enum { VIEW_BYTES = sizeof(ls_view) };
@@ -106,10 +107,21 @@ static ls_status convert(const ls_runtime *runtime, const ls_array *array, ls_la
     return ls_array_deliver(status, made, out);
 }
 
+ls_type ls_laid_out_type(ls_type type, ls_layouts asked) {
+    enum { DIGITS_IN_32_BITS = 9, DIGITS_IN_64_BITS = 18 };
+    if (ls_type_is_decimal(type) && (asked.decimal_bits == 32 || asked.decimal_bits == 64) &&
+        type.size <= DIGITS_IN_64_BITS) {
+        type.kind = asked.decimal_bits == 32 && type.size <= DIGITS_IN_32_BITS ? LS_DECIMAL32
+                                                                               : LS_DECIMAL64;
+    }
+    return type;
+}
+
 ls_status ls_array_lay_out(const ls_runtime *runtime, ls_array **array, bool top_level,
-                           ls_layout asked, size_t most_bytes, ls_error *error) {
+                           ls_layouts asked, size_t most_bytes, ls_error *error) {
     const ls_array *old = *array;
-    const ls_layout layout = ls_layout_of(old->type, top_level, asked);
+    const ls_layout layout = ls_layout_of(old->type, top_level, asked.strings);
+    const ls_type type = ls_laid_out_type(old->type, asked);
     ls_array *made = NULL;
     if (old->child_count > 0) {
         LS_TRY(ls_array_share(old, old->child_count, &made, error));
@@ -122,9 +134,15 @@ ls_status ls_array_lay_out(const ls_runtime *runtime, ls_array **array, bool top
         }
         return LAKESCAN_OK;
     }
+    if (type.kind != old->type.kind) {
+        LS_TRY(ls_array_lay_out(runtime, array, top_level, (ls_layouts){0}, most_bytes, error));
+        LS_TRY(ls_array_cast(runtime, *array, type, &made, error));
+        ls_array_replace(array, made);
+        return LAKESCAN_OK;
+    }
     /* Views would drag the whole dictionary along with a few rows. */
     if (layout == LS_LAYOUT_VIEW && old->dictionary && old->dictionary->length > old->length) {
-        LS_TRY(ls_array_lay_out(runtime, array, top_level, LS_LAYOUT_PLAIN, most_bytes, error));
+        LS_TRY(ls_array_lay_out(runtime, array, top_level, (ls_layouts){0}, most_bytes, error));
         old = *array;
     }
     if (layout == old->layout && (layout != LS_LAYOUT_DICTIONARY || old->null_count == 0)) {

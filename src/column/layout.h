@@ -1,4 +1,4 @@
-/* The layouts that a caller can ask for strings and binaries. */
+/* The layouts that a caller can ask for strings, binaries and decimals. */
 #ifndef LS_COLUMN_LAYOUT_H
 #define LS_COLUMN_LAYOUT_H
 
@@ -14,6 +14,24 @@ typedef struct ls_view {
 
 enum { LS_VIEW_INLINE_BYTES = 12 };
 
+/* What a scan asks for. {0} is the plainest. */
+typedef struct ls_layouts {
+    ls_layout strings;
+    bool stored_dictionaries; /* a field that is marked as a dictionary is given as one */
+    int32_t decimal_bits;     /* the least width of a decimal; 0 stands for 128 */
+} ls_layouts;
+
+/* What applies to this field and to all below it. */
+static inline ls_layouts ls_layouts_for(const ls_field *field, ls_layouts asked) {
+    if (asked.stored_dictionaries && field->dictionary && ls_type_is_variable(field->type)) {
+        asked.strings = LS_LAYOUT_DICTIONARY;
+    }
+    return asked;
+}
+
+/* The type of the arrays that are given for a type: for a decimal, the narrowest that may be. */
+ls_type ls_laid_out_type(ls_type type, ls_layouts asked);
+
 /* The layout of a field, given the one that the scan asks for. Dictionaries are for top-level
  * columns only. */
 static inline ls_layout ls_layout_of(ls_type type, bool top_level, ls_layout asked) {
@@ -22,8 +40,9 @@ static inline ls_layout ls_layout_of(ls_type type, bool top_level, ls_layout ask
 }
 
 /* Replaces a column by one in the asked layout, at every depth. Strings that would pass
- * `most_bytes` once spelt out are LAKESCAN_LIMIT_EXCEEDED. */
+ * `most_bytes` once spelt out are LAKESCAN_LIMIT_EXCEEDED, and a decimal that does not fit its
+ * width is LAKESCAN_CORRUPT. */
 ls_status ls_array_lay_out(const ls_runtime *runtime, ls_array **array, bool top_level,
-                           ls_layout asked, size_t most_bytes, ls_error *error);
+                           ls_layouts asked, size_t most_bytes, ls_error *error);
 
 #endif

@@ -26,11 +26,6 @@ void ls_values_compact(const ls_runtime *runtime, const void *values, size_t wid
     }
 }
 
-/* Bytes in each slot of `values`, or 0 where it is no array of slots. */
-static size_t slot_width(const ls_array *array) {
-    return array->layout == LS_LAYOUT_DICTIONARY ? sizeof(uint32_t) : ls_type_width(array->type);
-}
-
 static ls_status create_like(const ls_array *array, size_t length, ls_array **out,
                              ls_error *error) {
     assert(array->layout != LS_LAYOUT_VIEW);
@@ -93,7 +88,7 @@ static ls_status take_elements(const ls_runtime *runtime, const ls_array *array,
 /* Fills in everything but the validity. */
 static ls_status take_values(const ls_runtime *runtime, const ls_array *array, choice rows,
                              ls_array *out, ls_error *error) {
-    const size_t width = slot_width(array);
+    const size_t width = ls_array_slot_width(array);
     if (width > 0) {
         LS_TRY(ls_buffer_create(runtime->account, rows.count * width, &out->values, error));
         ls_values_gather(runtime, array->values->data, rows.bound, width, rows.indices, rows.count,
@@ -155,7 +150,7 @@ ls_status ls_array_flatten(const ls_runtime *runtime, const ls_array *array, siz
 
 static ls_status compact(const ls_runtime *runtime, const ls_array *array, const uint64_t *mask,
                          ls_array *out, ls_error *error) {
-    const size_t width = slot_width(array);
+    const size_t width = ls_array_slot_width(array);
     LS_TRY(ls_buffer_create(runtime->account, out->length * width, &out->values, error));
     ls_values_compact(runtime, array->values->data, width, mask, array->length, out->values->data);
     if (array->validity) {
@@ -171,7 +166,7 @@ static ls_status compact(const ls_runtime *runtime, const ls_array *array, const
 ls_status ls_array_filter(const ls_runtime *runtime, const ls_array *array, const uint64_t *mask,
                           size_t kept, ls_array **out, ls_error *error) {
     assert(kept <= array->length);
-    if (slot_width(array) > 0) {
+    if (ls_array_slot_width(array) > 0) {
         ls_array *made = NULL;
         LS_TRY(create_like(array, kept, &made, error));
         return ls_array_deliver(compact(runtime, array, mask, made, error), made, out);

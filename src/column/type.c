@@ -21,6 +21,8 @@ static const struct {
     [LS_FLOAT] = {"float", LS_DOMAIN_REAL, 4},
     [LS_DOUBLE] = {"double", LS_DOMAIN_REAL, 8},
     [LS_DECIMAL] = {"decimal", LS_DOMAIN_INTEGER, 16},
+    [LS_DECIMAL32] = {"decimal32", LS_DOMAIN_INTEGER, 4},
+    [LS_DECIMAL64] = {"decimal64", LS_DOMAIN_INTEGER, 8},
     [LS_DATE] = {"date", LS_DOMAIN_INTEGER, 4},
     [LS_TIME] = {"time", LS_DOMAIN_INTEGER, 8},
     [LS_TIMESTAMP] = {"timestamp", LS_DOMAIN_INTEGER, 8},
@@ -48,8 +50,8 @@ static bool counts_seconds(ls_type type) {
 ls_type_name ls_type_to_name(ls_type type) {
     ls_type_name name;
     const char *kind = KINDS[type.kind].name;
-    if (type.kind == LS_DECIMAL) {
-        snprintf(name.text, sizeof name.text, "decimal(%d,%d)", type.size, type.scale);
+    if (ls_type_is_decimal(type)) {
+        snprintf(name.text, sizeof name.text, "%s(%d,%d)", kind, type.size, type.scale);
     } else if (type.kind == LS_FIXED || counts_seconds(type)) {
         snprintf(name.text, sizeof name.text, "%s(%d)", kind,
                  type.kind == LS_FIXED ? type.size : type.scale);
@@ -98,6 +100,9 @@ bool ls_type_from_name(ls_slice name, ls_type *type) {
         return false;
     }
     *type = (ls_type){.kind = (ls_kind)kind};
+    if (ls_type_is_narrow_decimal(*type)) {
+        return false;
+    }
     if (counts_seconds(*type)) {
         type->scale = count ? numbers[0] : 6;
         return count < 2 &&

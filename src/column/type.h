@@ -27,7 +27,9 @@ typedef enum ls_kind {
     LS_FLOAT16,
     LS_FLOAT,
     LS_DOUBLE,
-    LS_DECIMAL,      /* 16 bytes */
+    LS_DECIMAL,   /* 16 bytes */
+    LS_DECIMAL32, /* these two are types of arrays only, never of fields */
+    LS_DECIMAL64,
     LS_DATE,         /* int32 days since 1970 */
     LS_TIME,         /* int64 since midnight */
     LS_TIMESTAMP,    /* int64 since 1970, without a zone */
@@ -76,6 +78,7 @@ typedef struct ls_field {
     bool expendable; /* it reads as null from a file that holds it in a type that does not suit */
     bool as_stored;  /* it is read in whatever type the file holds it in */
     bool unbounded;  /* a table's statistics of it cannot be trusted to prune */
+    bool dictionary; /* a top-level string or binary that a scan found stored as a dictionary */
     const char *collation;     /* of a string that does not compare by bytes, else NULL */
     int32_t char_length;       /* of a CHAR(n), a string that is padded to n characters; else 0 */
     const char *refusal;       /* why it cannot be read, else NULL */
@@ -90,6 +93,14 @@ static inline bool ls_type_is_nested(ls_type type) {
 
 static inline bool ls_type_is_integer(ls_type type) {
     return type.kind >= LS_INT8 && type.kind <= LS_UINT64;
+}
+
+static inline bool ls_type_is_narrow_decimal(ls_type type) {
+    return type.kind == LS_DECIMAL32 || type.kind == LS_DECIMAL64;
+}
+
+static inline bool ls_type_is_decimal(ls_type type) {
+    return type.kind == LS_DECIMAL || ls_type_is_narrow_decimal(type);
 }
 
 static inline bool ls_type_is_timestamp(ls_type type) {

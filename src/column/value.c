@@ -51,6 +51,7 @@ ls_value ls_value_load(ls_type type, const void *slot) {
     case LS_INT8: return (ls_value){.integer = (*(const uint8_t *)slot ^ 0x80) - 0x80};
     case LS_INT16: LOAD(int16_t, integer);
     case LS_INT32:
+    case LS_DECIMAL32:
     case LS_DATE: LOAD(int32_t, integer);
     case LS_UINT8: LOAD(uint8_t, integer);
     case LS_UINT16: LOAD(uint16_t, integer);

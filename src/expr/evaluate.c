@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "column/cast.h"
 #include "expr/match.h"
 #include "expr/probe.h"
 #include "simd/kernels.h"
@@ -170,6 +171,19 @@ static ls_status evaluate_junction(ls_evaluator *evaluator, const ls_expr *expr,
     return status;
 }
 
+/* A probe is promised decimals of 128 bits. */
+static ls_status run_probe(const ls_runtime *runtime, const ls_expr *expr, const ls_array *array,
+                           size_t rows, uint64_t *out, ls_error *error) {
+    ls_array *wide = NULL;
+    if (ls_type_is_narrow_decimal(array->type)) {
+        const ls_type type = {LS_DECIMAL, array->type.size, array->type.scale};
+        LS_TRY(ls_array_cast(runtime, array, type, &wide, error));
+    }
+    const ls_status status = ls_row_probe_run(expr->probe, wide ? wide : array, rows, out, error);
+    ls_array_release(wide);
+    return status;
+}
+
 static ls_status evaluate(ls_evaluator *evaluator, const ls_expr *expr, const source *from,
                           uint64_t *out, ls_error *error) {
     const size_t rows = from->rows;
@@ -201,7 +215,7 @@ static ls_status evaluate(ls_evaluator *evaluator, const ls_expr *expr, const so
         return evaluate_junction(evaluator, expr, from, out, error);
     }
     if (expr->kind == LS_EXPR_PROBE) {
-        LS_TRY(ls_row_probe_run(expr->probe, array, rows, out, error));
+        LS_TRY(run_probe(evaluator->runtime, expr, array, rows, out, error));
         settle_nulls(array, true, rows, out);
         return LAKESCAN_OK;
     }

@@ -14,11 +14,16 @@ static void match_integers(const ls_kernels *kernels, const ls_range *range, con
     if (array->type.kind != LS_DECIMAL) {
         ls_type_range(array->type, &low, &high);
     }
+    const ls_int128 least = low;
+    const ls_int128 greatest = high;
     const bool overflow =
         (range->low.present &&
          __builtin_add_overflow(range->low.value.integer, (int)range->low.strict, &low)) ||
         (range->high.present &&
          __builtin_sub_overflow(range->high.value.integer, (int)range->high.strict, &high));
+    /* A narrow decimal's literals are of the wide type. */
+    low = LS_MAX(low, least);
+    high = LS_MIN(high, greatest);
     if (overflow || low > high) {
         ls_bits_fill(out, rows, false);
         return;

@@ -50,6 +50,7 @@ static bool fits_as_it_is(const side *from, lane kind) {
     case LS_INT8: EACH_AS(int8_t, statement);                                                      \
     case LS_INT16: EACH_AS(int16_t, statement);                                                    \
     case LS_INT32:                                                                                 \
+    case LS_DECIMAL32:                                                                             \
     case LS_DATE: EACH_AS(int32_t, statement);                                                     \
     case LS_UINT8: EACH_AS(uint8_t, statement);                                                    \
     case LS_UINT16: EACH_AS(uint16_t, statement);                                                  \
@@ -68,15 +69,13 @@ static void widen_to_double(ls_type type, const void *values, size_t count, doub
         for (size_t i = 0; i < count; i++) {
             out[i] = ls_value_load(type, (const uint16_t *)values + i).real;
         }
-    } else if (type.kind == LS_DECIMAL) {
+    } else if (ls_type_is_decimal(type)) {
         /* Dividing two exact doubles rounds as ls_decimal_to_double does. */
         const double unit = (double)ls_power_of_ten(type.scale);
         const ls_int128 exact = type.scale <= 22 ? (ls_int128)1 << 53 : 0;
-        for (size_t i = 0; i < count; i++) {
-            const ls_int128 value = ((const ls_int128 *)values)[i];
-            out[i] = value >= -exact && value <= exact ? (double)(int64_t)value / unit
-                                                       : ls_decimal_to_double(value, type.scale);
-        }
+        EACH_INTEGER(type.kind, out[i] = (ls_int128)value >= -exact && (ls_int128)value <= exact
+                                             ? (double)(int64_t)value / unit
+                                             : ls_decimal_to_double(value, type.scale))
     } else {
         EACH_INTEGER(type.kind, out[i] = (double)value)
     }

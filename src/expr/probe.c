@@ -6,7 +6,7 @@ ls_status ls_row_probe_set_column(ls_row_probe *probe, const ls_field *field, ls
     ls_field column = *field;
     column.nullable = true; /* as a field of a struct is, where the struct is null */
     const ls_field schema = {.type.kind = LS_STRUCT, .child_count = 1, .children = &column};
-    return ls_export_schema(&schema, LS_LAYOUT_PLAIN, true, &probe->schema, error);
+    return ls_export_schema(&schema, (ls_layouts){0}, true, &probe->schema, error);
 }
 
 static void end_loan(struct ArrowArray *array) {

@@ -189,6 +189,8 @@ DEFINE_LOCATE(locate_uint8, uint8_t, uint64_t)
 DEFINE_LOCATE(locate_uint16, uint16_t, uint64_t)
 DEFINE_LOCATE(locate_uint32, uint32_t, uint64_t)
 DEFINE_LOCATE(locate_decimal, ls_int128, ls_uint128)
+DEFINE_LOCATE(locate_decimal32, int32_t, ls_uint128)
+DEFINE_LOCATE(locate_decimal64, int64_t, ls_uint128)
 
 static void locate(const ls_set *set, const ls_array *array, size_t first, size_t count,
                    uint64_t *out) {
@@ -209,6 +211,8 @@ static void locate(const ls_set *set, const ls_array *array, size_t first, size_
     case LS_UINT16: locate_uint16(set, slots, count, out); break;
     case LS_UINT32: locate_uint32(set, slots, count, out); break;
     case LS_DECIMAL: locate_decimal(set, slots, count, out); break;
+    case LS_DECIMAL32: locate_decimal32(set, slots, count, out); break;
+    case LS_DECIMAL64: locate_decimal64(set, slots, count, out); break;
     default: locate_int64(set, slots, count, out);
     }
 }

@@ -55,6 +55,8 @@ typedef struct ls_leaf {
     size_t depth;                /* entries in `path` */
     size_t first_built;          /* the index in `path` of the outermost array to build */
     ls_type wanted;              /* what the scan will cast it to; null if only nesting is used */
+    /* If `wanted` is a narrow decimal, the leaf has its scale and no more digits, and may be
+     * decoded to a narrow decimal of these digits that is at least as wide. */
 } ls_leaf;
 
 typedef struct ls_page_counts {
@@ -67,6 +69,8 @@ typedef struct ls_page_counts {
 typedef struct ls_column {
     double row_bytes;  /* a guess at the decoded size of one row */
     double seek_bytes; /* likewise, at what is decoded in vain to start in the middle; 0: never */
+    bool
+        dictionary; /* its metadata says that it is stored as a dictionary, of values that repeat */
     ls_page_counts *pages; /* closing adds to them; set by the scan, or NULL */
 } ls_column;
 

@@ -104,7 +104,7 @@ ls_status ls_assemble_input(const ls_parts *parts, const ls_conformed *node, ls_
     return fetch(parts, node, parts->window->selected, array, error);
 }
 
-static ls_status unshred(const ls_parts *parts, const ls_conformed *node, ls_layout strings,
+static ls_status unshred(const ls_parts *parts, const ls_conformed *node, ls_layouts layouts,
                          ls_array **array, ls_error *error) {
     const size_t most_bytes = parts->window->most_bytes;
     ls_array *whole = NULL;
@@ -112,16 +112,18 @@ static ls_status unshred(const ls_parts *parts, const ls_conformed *node, ls_lay
         ls_variant_unshred(parts->runtime, node->field, *array, most_bytes, &whole, error),
         &node->variant, 1, error));
     ls_array_replace(array, whole);
-    return ls_array_lay_out(parts->runtime, array, false, strings, most_bytes, error);
+    return ls_array_lay_out(parts->runtime, array, false, layouts, most_bytes, error);
 }
 
-static ls_status build(const ls_parts *parts, const ls_conformed *node, ls_layout strings,
+static ls_status build(const ls_parts *parts, const ls_conformed *node, ls_layouts layouts,
                        size_t length, ls_array **array, ls_error *error) {
     const ls_field *field = node->field;
     LS_TRY(fetch(parts, node, length, array, error));
     if ((node->from != LS_FROM_FILE || node->repeated) && !node->children) {
-        return ls_array_lay_out(parts->runtime, array, node->depth == 0 && !node->repeated, strings,
-                                parts->window->most_bytes, error);
+        return ls_blame_column(ls_array_lay_out(parts->runtime, array,
+                                                node->depth == 0 && !node->repeated, layouts,
+                                                parts->window->most_bytes, error),
+                               &node->field, 1, error);
     }
     if (!node->children) {
         return LAKESCAN_OK;
@@ -136,11 +138,11 @@ static ls_status build(const ls_parts *parts, const ls_conformed *node, ls_layou
         return LS_TOO_MANY_BYTES(error);
     }
     for (size_t i = 0; i < field->child_count; i++) {
-        LS_TRY(build(parts, &node->children[i], node->variant ? LS_LAYOUT_PLAIN : strings, inner,
+        LS_TRY(build(parts, &node->children[i], node->variant ? (ls_layouts){0} : layouts, inner,
                      &whole->children[i], error));
     }
     if (node->variant) {
-        return unshred(parts, node, strings, array, error);
+        return unshred(parts, node, layouts, array, error);
     }
     if (field->type.kind == LS_MAP && whole->children[0]->children[0]->null_count > 0) {
         return LS_CORRUPT(error, "the map %s has a null key", field->name);
@@ -152,8 +154,9 @@ static ls_status build_columns(const ls_parts *parts, const ls_query *query, ls_
                                ls_error *error) {
     for (size_t i = 0; i < batch->child_count; i++) {
         const ls_conformed *node = &parts->conforming->columns[i];
-        LS_TRY(build(parts, node, query->strings, batch->length, &batch->children[i], error));
         const ls_field *column = &query->output.children[i];
+        LS_TRY(build(parts, node, ls_layouts_for(column, query->layouts), batch->length,
+                     &batch->children[i], error));
         if (!column->nullable && batch->children[i]->null_count > 0) {
             return LS_CORRUPT(error, "column %s is declared NOT NULL, but %s", column->name,
                               node->from == LS_FROM_FILE ? "holds nulls" : "has no value here");

@@ -167,6 +167,18 @@ static bool is_converted(const matcher *match, const ls_field *source, const ls_
     return field && format && format->converts && format->converts(source->type, field->type);
 }
 
+/* A decimal that needs no cast can be decoded straight to the width that the query asks for. */
+static ls_type wanted_type(const matcher *match, const ls_field *source, const ls_field *target) {
+    if (!target) {
+        return (ls_type){.kind = LS_NULL};
+    }
+    const bool as_it_is = source->type.kind == LS_DECIMAL &&
+                          source->type.scale == target->type.scale &&
+                          source->type.size <= target->type.size && !match->shredded &&
+                          !is_converted(match, source, target);
+    return as_it_is ? ls_laid_out_type(target->type, match->query->layouts) : target->type;
+}
+
 static ls_status add_read(matcher *match, size_t depth, const ls_field *target, size_t *index) {
     ls_conforming *result = match->result;
     const ls_field **path = LS_ARENA_NEW(match->arena, const ls_field *, depth + 1);
@@ -175,7 +187,7 @@ static ls_status add_read(matcher *match, size_t depth, const ls_field *target, 
     memcpy(path, match->path, (depth + 1) * sizeof *path);
     *index = result->read_count++;
     result->reads[*index] =
-        (ls_read){{path, depth + 1, depth, target ? target->type : (ls_type){.kind = LS_NULL}},
+        (ls_read){{path, depth + 1, depth, wanted_type(match, path[depth], target)},
                   target,
                   match->shredded,
                   is_converted(match, path[depth], target),
@@ -496,8 +508,12 @@ static ls_status match_all(matcher *match, finder *top) {
     }
     match->matching_keys = true;
     for (size_t i = 0; i < key_count; i++) {
-        LS_TRY(match_slot(match, top, &match->keys->columns[i],
-                          &result->slots[query->filter.column_count + i]));
+        ls_conformed *slot = &result->slots[query->filter.column_count + i];
+        LS_TRY(match_slot(match, top, &match->keys->columns[i], slot));
+        /* Keys are compared with those of other files, in the table's type. */
+        if (slot->from == LS_FROM_FILE && result->reads[slot->read].target) {
+            result->reads[slot->read].leaf.wanted = result->reads[slot->read].target->type;
+        }
     }
     return LAKESCAN_OK;
 }

@@ -148,8 +148,9 @@ static ls_status cast(ls_decoding *decoding, size_t read, const ls_window *windo
     ls_array_replace(&array->dictionary, ls_array_retain(cache->to));
     /* Padding can make two entries equal, which pandas refuses, so the dictionary is made anew. */
     if (plan->target->char_length && cache->to != cache->from &&
-        decoding->reader->query.strings == LS_LAYOUT_DICTIONARY) {
-        return ls_array_lay_out(decoding->reader->runtime, leaf, true, LS_LAYOUT_PLAIN,
+        ls_layouts_for(plan->target, decoding->reader->query.layouts).strings ==
+            LS_LAYOUT_DICTIONARY) {
+        return ls_array_lay_out(decoding->reader->runtime, leaf, true, (ls_layouts){0},
                                 window->most_bytes, error);
     }
     return LAKESCAN_OK;
@@ -162,7 +163,8 @@ static ls_status decode(ls_decoding *decoding, size_t read, const ls_window *win
     LS_TRY(reader->file->format->read(decoding->columns[read], window, &decoding->chains[read],
                                       error));
     ls_array **leaf = leaf_of(&decoding->chains[read]);
-    if (!target || (ls_type_equal((*leaf)->type, target->type) && !target->char_length)) {
+    if (!target || ls_type_is_narrow_decimal((*leaf)->type) ||
+        (ls_type_equal((*leaf)->type, target->type) && !target->char_length)) {
         return LAKESCAN_OK;
     }
     return cast(decoding, read, window, leaf, error);
@@ -185,7 +187,8 @@ static ls_status lay_out(ls_decoding *decoding, size_t read, ls_error *error) {
     if (plan->target) {
         LS_TRY(ls_array_lay_out(
             reader->runtime, leaf_of(&decoding->chains[read]), plan->leaf.depth == 1,
-            plan->shredded ? LS_LAYOUT_PLAIN : reader->query.strings, most_bytes, error));
+            plan->shredded ? (ls_layouts){0} : ls_layouts_for(plan->target, reader->query.layouts),
+            most_bytes, error));
     }
     const size_t size = ls_array_size(decoding->chains[read]);
     const size_t total = atomic_fetch_add(&decoding->decoded_bytes, size) + size;

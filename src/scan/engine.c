@@ -148,7 +148,7 @@ static ls_status refine(ls_engine_stream *stream, ls_array **batch, ls_error *er
     }
     for (size_t i = 0; kept > 0 && i < next->child_count; i++) {
         LS_TRY(
-            ls_array_lay_out(runtime, &next->children[i], true, query->strings, INT32_MAX, error));
+            ls_array_lay_out(runtime, &next->children[i], true, query->layouts, INT32_MAX, error));
     }
     return LAKESCAN_OK;
 }

@@ -27,6 +27,22 @@ static ls_status add_metadata_columns(ls_field *schema, ls_arena *arena, ls_erro
     return LAKESCAN_OK;
 }
 
+static ls_layouts layouts_of(const ls_settings *settings) {
+    ls_layouts layouts = {.stored_dictionaries =
+                              ls_settings_is(settings, LS_SETTING_DICTIONARIES, "stored")};
+    if (ls_settings_is(settings, LS_SETTING_STRINGS, "view")) {
+        layouts.strings = LS_LAYOUT_VIEW;
+    } else if (ls_settings_is(settings, LS_SETTING_STRINGS, "dictionary")) {
+        layouts.strings = LS_LAYOUT_DICTIONARY;
+    }
+    if (ls_settings_is(settings, LS_SETTING_DECIMAL_BITS, "32")) {
+        layouts.decimal_bits = 32;
+    } else if (ls_settings_is(settings, LS_SETTING_DECIMAL_BITS, "64")) {
+        layouts.decimal_bits = 64;
+    }
+    return layouts;
+}
+
 ls_status ls_query_bind(const ls_shape *shape, const char *columns, const char *const *where,
                         size_t where_count, const ls_settings *settings, ls_arena *arena,
                         ls_query *query, ls_error *error) {
@@ -36,14 +52,10 @@ ls_status ls_query_bind(const ls_shape *shape, const char *columns, const char *
         .shape = *shape,
         .exact = !ls_settings_is(settings, LS_SETTING_FILTER_MODE, "prune"),
         .ordered = ls_settings_number(settings, LS_SETTING_ORDERED, true),
+        .layouts = layouts_of(settings),
         .batch_rows = (size_t)ls_settings_number(settings, LS_SETTING_BATCH_ROWS, USUAL_BATCH_ROWS),
         .limit = ls_settings_number(settings, LS_SETTING_LIMIT, -1),
     };
-    if (ls_settings_is(settings, LS_SETTING_STRINGS, "view")) {
-        query->strings = LS_LAYOUT_VIEW;
-    } else if (ls_settings_is(settings, LS_SETTING_STRINGS, "dictionary")) {
-        query->strings = LS_LAYOUT_DICTIONARY;
-    }
     query->zone_given = settings->values[LS_SETTING_TIME_ZONE] != NULL;
     if (query->zone_given) {
         LS_TRY(ls_zone_load(settings->values[LS_SETTING_TIME_ZONE], arena, &query->zone, error));

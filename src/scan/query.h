@@ -2,6 +2,7 @@
 #ifndef LS_SCAN_QUERY_H
 #define LS_SCAN_QUERY_H
 
+#include "column/layout.h"
 #include "file/file.h"
 #include "scan/settings.h"
 
@@ -29,12 +30,12 @@ typedef struct ls_query {
     /* If not NULL, where a tighter filter may be put while the scan runs. It has the columns and
      * conjuncts of `filter` first, and it lasts as long as the query. */
     _Atomic(const ls_filter *) *tightened;
-    bool exact;        /* false: the filter only prunes */
-    bool ordered;      /* false: batches may overtake each other */
-    bool counting;     /* only row counts matter, so planners should find them */
-    ls_layout strings; /* the layout asked for */
-    size_t batch_rows; /* the most rows in a batch */
-    int64_t limit;     /* -1 for none */
+    bool exact;         /* false: the filter only prunes */
+    bool ordered;       /* false: batches may overtake each other */
+    bool counting;      /* only row counts matter, so planners should find them */
+    ls_layouts layouts; /* of the output */
+    size_t batch_rows;  /* the most rows in a batch */
+    int64_t limit;      /* -1 for none */
 } ls_query;
 
 /* The tightest filter so far. */

@@ -84,6 +84,7 @@ void ls_field_write_json(const ls_field *field, ls_text *out) {
     ls_text_add(out, field->nullable ? "" : "\"nullable\":false,");
     ls_text_add(out, field->hidden ? "\"hidden\":true," : "");
     ls_text_add(out, field->partition ? "\"partition\":true," : "");
+    ls_text_add(out, field->dictionary ? "\"dictionary\":true," : "");
     if (field->refusal) {
         ls_text_add(out, "\"type\":\"null\"}");
         return;
@@ -121,9 +122,9 @@ static bool is_well_formed(const ls_field *field, size_t children) {
 static ls_status parse_field(const ls_json *json, int depth, ls_arena *arena, ls_field *field,
                              ls_error *error) {
     static const char *const KEYS[] = {
-        "s name",     "s physical_name", "s extension",   "s collation", "s refusal",  "i id",
-        "b nullable", "b hidden",        "b partition",   "s type",      "a children", "a aliases",
-        "s default",  "s default_sql",   "i char_length", NULL};
+        "s name",     "s physical_name", "s extension",   "s collation",  "s refusal",  "i id",
+        "b nullable", "b hidden",        "b partition",   "s type",       "a children", "a aliases",
+        "s default",  "s default_sql",   "i char_length", "b dictionary", NULL};
     const ls_json *children = ls_json_get(json, "children");
     const ls_slice type = ls_json_get_string(json, "type");
     const ls_slice extension = ls_json_get_string(json, "extension");
@@ -140,6 +141,7 @@ static ls_status parse_field(const ls_json *json, int depth, ls_arena *arena, ls
     field->nullable = ls_json_boolean(ls_json_get(json, "nullable"), true);
     field->hidden = depth == 1 && ls_json_boolean(ls_json_get(json, "hidden"), false);
     field->partition = ls_json_boolean(ls_json_get(json, "partition"), false);
+    field->dictionary = depth == 1 && ls_json_boolean(ls_json_get(json, "dictionary"), false);
     for (size_t i = 1; i < LS_COUNT(EXTENSIONS) && !field->refusal; i++) {
         field->extension =
             ls_slice_is(extension, EXTENSIONS[i]) ? (ls_extension)i : field->extension;

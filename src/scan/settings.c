@@ -32,6 +32,8 @@ static const struct {
     [LS_SETTING_LIMIT] = {"limit", NUMBER, 0, .greatest = INT64_MAX},
     [LS_SETTING_ENGINE] = {"engine", CHOICE, .choices = {"auto", "native", "reference", "kernel"}},
     [LS_SETTING_STRINGS] = {"strings", CHOICE, .choices = {"plain", "view", "dictionary"}},
+    [LS_SETTING_DICTIONARIES] = {"dictionaries", CHOICE, .choices = {"none", "stored"}},
+    [LS_SETTING_DECIMAL_BITS] = {"decimal_bits", CHOICE, .choices = {"32", "64", "128"}},
     [LS_SETTING_BATCH_ROWS] = {"batch_rows", NUMBER, 1, .greatest = 1 << 24},
     [LS_SETTING_ORDERED] = {"ordered", .form = BOOLEAN},
     [LS_SETTING_FROM] = {"from", .form = TEXT},

@@ -21,6 +21,12 @@ JOBS = [
     ("iceberg/position_deletes_avro", "splits", {}, "latest"),
     ("iceberg/position_deletes_orc", "read", {"threads": 3}, "latest"),
     ("iceberg/mixed_file_formats", "read", {"strings": "dictionary"}, "latest"),
+    (
+        "iceberg/mixed_file_formats",
+        "read",
+        {"dictionaries": "stored", "decimal_bits": 32},
+        "latest",
+    ),
     ("hudi/event_time_v9", "read", {}, "latest"),
     ("hudi/event_time_v6", "splits", {"where": "name LIKE '%1%'"}, None),
     ("hudi/partial_updates_v9", "read", {"threads": 3}, "latest"),

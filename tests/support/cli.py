@@ -15,7 +15,7 @@ import pyarrow as pa
 PATIENCE_SECONDS = 120
 END_OF_STREAM = b"\xff\xff\xff\xff\0\0\0\0"
 SETTINGS = {"simd", "time_zone", "filter_mode", "strings", "batch_rows", "ordered"}
-SETTINGS |= {"skip_merge", "strict", "metadata_listing"}
+SETTINGS |= {"skip_merge", "strict", "metadata_listing", "decimal_bits", "dictionaries"}
 FLAGS = {"read_optimized", "guess_latest", "skip_changes"}
 SANITIZER_MARKS = ("Sanitizer", "runtime error:")
 

@@ -38,6 +38,9 @@ ls_status ls_orc_column_open(const ls_file *file, size_t group, void *shared, co
     made->base.row_bytes = (double)made->nesting.values.width + made->nesting.values.string_bytes;
     const int64_t stride = made->nesting.stripe->file->row_index_stride;
     made->base.seek_bytes = stride > 0 ? USUAL_CHUNK + made->base.row_bytes * (double)stride : 0;
+    const ls_orc_values *values = &made->nesting.values;
+    made->base.dictionary = values->form == LS_ORC_FORM_CODES &&
+                            values->layout->dictionary_size <= (uint64_t)values->stripe->rows / 2;
     *column = &made->base;
     return LAKESCAN_OK;
 }

@@ -19,6 +19,25 @@ static double seek_bytes(const ls_parquet_column *column) {
                                       : LS_MIN(bytes, USUAL_PAGE);
 }
 
+/* A narrow decimal is never narrower than what is stored, so no value can fail to fit. */
+static ls_parquet_leaf decoded_leaf(const ls_parquet_column *column) {
+    ls_parquet_leaf leaf = *column->leaf;
+    if (ls_type_is_narrow_decimal(column->path->wanted) && leaf.width > 0 &&
+        leaf.width <= sizeof(int64_t) && !column->file->base.runtime->reference) {
+        leaf.type = column->path->wanted;
+        leaf.type.kind = leaf.width > sizeof(int32_t) ? LS_DECIMAL64 : leaf.type.kind;
+    }
+    return leaf;
+}
+
+/* Writers start every column with a dictionary, so in a small file even one of distinct values has
+ * it. Only the size of its page tells those apart. Not all writers count their pages' encodings. */
+static bool has_useful_dictionary(const ls_parquet_chunk *chunk) {
+    enum { SMALL_PAGE = 128 };
+    return (chunk->data_page_count > 0 ? chunk->all_dictionary : chunk->any_dictionary) &&
+           chunk->dictionary_bytes - SMALL_PAGE <= chunk->level_count;
+}
+
 static ls_status prepare(ls_parquet_column *column, size_t group, ls_error *error) {
     const ls_parquet_chunk *chunk = &column->chunk;
     const ls_runtime *runtime = column->file->base.runtime;
@@ -29,19 +48,21 @@ static ls_status prepare(ls_parquet_column *column, size_t group, ls_error *erro
     }
     ls_pages_start(&column->pages, column->file, chunk);
     column->page.values = (ls_values){.runtime = runtime, .leaf = column->leaf};
+    column->decoded = decoded_leaf(column);
     column->output = (ls_output){.runtime = runtime,
-                                 .leaf = column->leaf,
+                                 .leaf = &column->decoded,
                                  .as_binary = column->path->wanted.kind == LS_BINARY};
 
     const double rows = (double)LS_MAX(column->rows, 1);
     const double levels = (double)LS_MAX(chunk->level_count, 1);
-    const size_t width = ls_parquet_converted_width(column->leaf);
+    const size_t width = ls_parquet_converted_width(&column->decoded);
     if (width == 0) {
         column->output.string_bytes = (double)LS_MAX(chunk->uncompressed_size, 0) / levels;
     }
     column->base.row_bytes =
         (width ? (double)width : sizeof(int32_t) + column->output.string_bytes) * levels / rows;
     column->base.seek_bytes = seek_bytes(column);
+    column->base.dictionary = has_useful_dictionary(chunk);
     return LAKESCAN_OK;
 }
 

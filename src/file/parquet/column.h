@@ -15,7 +15,8 @@ typedef struct ls_parquet_column {
     const ls_leaf *path;
     const ls_parquet_node *node; /* the leaf's, so its levels are the greatest */
     const ls_parquet_leaf *leaf;
-    int64_t rows; /* in the row group */
+    ls_parquet_leaf decoded; /* the same, but a decimal may be narrow */
+    int64_t rows;            /* in the row group */
     ls_parquet_chunk chunk;
     ls_pages pages;
     ls_data_page page;

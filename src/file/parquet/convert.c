@@ -5,8 +5,9 @@
 #include "simd/kernels.h"
 
 bool ls_parquet_converts_as_is(const ls_parquet_leaf *leaf) {
-    return leaf->type.kind != LS_DECIMAL && !leaf->rebase &&
-           leaf->width == ls_parquet_converted_width(leaf);
+    const bool big_endian =
+        ls_type_is_decimal(leaf->type) && leaf->physical >= LS_PHYSICAL_BYTE_ARRAY;
+    return !big_endian && !leaf->rebase && leaf->width == ls_parquet_converted_width(leaf);
 }
 
 static ls_status convert_decimals(const ls_kernels *kernels, const ls_parquet_leaf *leaf,
@@ -49,6 +50,31 @@ static inline int32_t int32_at(const uint8_t *values, size_t index) {
     return value;
 }
 
+/* Reads 8 bytes, then shifts out those that belong to later values. */
+static inline int64_t big_endian_at(const uint8_t *values, size_t width, size_t index) {
+    uint64_t bytes;
+    memcpy(&bytes, values + index * width, sizeof bytes);
+    return (int64_t)__builtin_bswap64(bytes) >> (64 - 8 * width);
+}
+
+static void convert_narrow_decimals(const ls_parquet_leaf *leaf, const uint8_t *values,
+                                    size_t count, void *restrict out) {
+    const size_t width = leaf->width;
+    if (leaf->physical == LS_PHYSICAL_INT32) {
+        for (size_t i = 0; i < count; i++) {
+            ((int64_t *)out)[i] = int32_at(values, i);
+        }
+    } else if (leaf->type.kind == LS_DECIMAL64) {
+        for (size_t i = 0; i < count; i++) {
+            ((int64_t *)out)[i] = big_endian_at(values, width, i);
+        }
+    } else {
+        for (size_t i = 0; i < count; i++) {
+            ((int32_t *)out)[i] = (int32_t)big_endian_at(values, width, i);
+        }
+    }
+}
+
 /* The format leaves values out of range to the reader. Writers mix up sign and zero extension, so
  * the low bits are what they meant. */
 static void narrow_integers(size_t width, const uint8_t *values, size_t count, void *out) {
@@ -72,7 +98,9 @@ ls_status ls_parquet_convert(const ls_runtime *runtime, const ls_parquet_leaf *l
     if (leaf->type.kind == LS_DECIMAL) {
         return convert_decimals(runtime->kernels, leaf, values, count, out, error);
     }
-    if (leaf->width == width) {
+    if (ls_type_is_narrow_decimal(leaf->type) && !ls_parquet_converts_as_is(leaf)) {
+        convert_narrow_decimals(leaf, values, count, out);
+    } else if (leaf->width == width) {
         memcpy(out, values, count * width);
     } else if (leaf->physical == LS_PHYSICAL_INT96) {
         convert_int96(values, count, out);

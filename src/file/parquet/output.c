@@ -250,6 +250,9 @@ static ls_status finish(ls_output *output, ls_array *array, ls_error *error) {
 }
 
 ls_status ls_output_finish(ls_output *output, ls_array *array, ls_error *error) {
+    if (ls_type_is_narrow_decimal(output->leaf->type)) {
+        array->type = output->leaf->type;
+    }
     const ls_status status = finish(output, array, error);
     clear(output);
     return status;
