@@ -58,7 +58,7 @@ static void uninstall(void) {
     }
 }
 
-static _Atomic(py_handle *) *watch(py_handle *handle) {
+_Atomic(py_handle *) *py_watch(py_handle *handle) {
     _Atomic(py_handle *) *place = NULL;
     pthread_mutex_lock(&mutex);
     for (size_t i = 0; !place && i < MOST_WATCHED; i++) {
@@ -66,19 +66,23 @@ static _Atomic(py_handle *) *watch(py_handle *handle) {
     }
     if (place) {
         *place = handle;
-        if (watched_count++ == 0) {
-            install();
-        }
+        watched_count++;
+        install(); /* each time, since Python's own may have been put back meanwhile */
     }
     pthread_mutex_unlock(&mutex);
     return place;
 }
 
-static void unwatch(_Atomic(py_handle *) *place) {
+void py_unwatch(_Atomic(py_handle *) *place, const py_handle *handle) {
+    if (!place) {
+        return;
+    }
     pthread_mutex_lock(&mutex);
-    *place = NULL;
-    if (--watched_count == 0) {
-        uninstall();
+    if (*place == handle) { /* else a fork has emptied it */
+        *place = NULL;
+        if (--watched_count == 0) {
+            uninstall();
+        }
     }
     pthread_mutex_unlock(&mutex);
     while (handling) {
@@ -108,7 +112,7 @@ bool py_blocking_choose(py_handle *handle, py_handle **watched_handle) {
 }
 
 py_blocking py_blocking_begin(py_handle *handle) {
-    py_blocking blocking = {.watch = handle ? watch(handle) : NULL};
+    py_blocking blocking = {.watch = handle ? py_watch(handle) : NULL, .handle = handle};
     /* Taking the GIL just to drop it would be right too, but would wait for other threads. */
     if (Py_IsInitialized() && (!holds_gil || holds_gil())) {
         blocking.gil = PyGILState_Ensure();
@@ -118,9 +122,7 @@ py_blocking py_blocking_begin(py_handle *handle) {
 }
 
 void py_blocking_end(py_blocking blocking) {
-    if (blocking.watch) {
-        unwatch(blocking.watch);
-    }
+    py_unwatch(blocking.watch, blocking.handle);
     if (blocking.thread) {
         PyEval_RestoreThread(blocking.thread);
         PyGILState_Release(blocking.gil);

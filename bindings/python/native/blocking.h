@@ -8,6 +8,7 @@ typedef struct py_blocking {
     PyGILState_STATE gil;        /* to be restored, if `thread` is set */
     PyThreadState *thread;       /* NULL if the GIL was not held */
     _Atomic(py_handle *) *watch; /* where the signal handler finds the handle; may be NULL */
+    py_handle *handle;
 } py_blocking;
 
 /* Once, when the module loads. */
@@ -15,6 +16,10 @@ void py_blocking_prepare(void);
 
 /* Gives `handle` if Ctrl-C is to cancel what this thread starts, else NULL. It needs the GIL. */
 bool py_blocking_choose(py_handle *handle, py_handle **watched_handle);
+
+/* Ctrl-C cancels the work of `handle` from the one call to the other. The place may be NULL. */
+_Atomic(py_handle *) *py_watch(py_handle *handle);
+void py_unwatch(_Atomic(py_handle *) *place, const py_handle *handle);
 
 /* For any thread, with or without the GIL: Arrow's consumers differ. Ctrl-C cancels the work of
  * `handle`, which may be NULL. */

@@ -30,19 +30,36 @@ static PyObject *take_exception(void) {
     PyObject *type, *value, *traceback;
     PyErr_Fetch(&type, &value, &traceback);
     PyErr_NormalizeException(&type, &value, &traceback);
+    if (traceback) {
+        PyException_SetTraceback(value, traceback);
+    }
     Py_XDECREF(type);
     Py_XDECREF(traceback);
     return value;
 }
 
-void py_exception_to_message(lakescan_error *error) {
-    PyObject *exception = take_exception();
-    PyObject *text = PyObject_Str(exception);
+/* Takes `text`, which is NULL after an exception. */
+static void write_message(PyObject *text, lakescan_error *error) {
     const char *message = text ? PyUnicode_AsUTF8AndSize(text, NULL) : NULL;
     snprintf(error->message, sizeof error->message, "%s", message ? message : "an exception");
     PyErr_Clear();
     Py_XDECREF(text);
+}
+
+void py_exception_to_message(lakescan_error *error) {
+    PyObject *exception = take_exception();
+    write_message(PyObject_Str(exception), error);
     Py_XDECREF(exception);
+}
+
+void py_exception_keep(PyObject **kept, lakescan_error *error) {
+    PyObject *exception = take_exception();
+    write_message(PyObject_Repr(exception), error);
+    if (*kept) {
+        Py_XDECREF(exception);
+    } else {
+        *kept = exception;
+    }
 }
 
 static int raise_again(void *exception) {

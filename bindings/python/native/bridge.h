@@ -17,6 +17,9 @@ PyObject *py_text(const char *text, size_t length);
 /* An exception cannot pass through C code. This clears the current one, and writes its text. */
 void py_exception_to_message(lakescan_error *error);
 
+/* The same, with its class, and stores the exception in `*kept` unless one is there already. */
+void py_exception_keep(PyObject **kept, lakescan_error *error);
+
 /* This clears it, and raises it again as soon as the main thread is back in Python. */
 void py_exception_postpone(void);
 

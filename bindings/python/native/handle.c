@@ -11,10 +11,12 @@ typedef struct py_warning {
     char message[];
 } py_warning;
 
-static const char *const CAPSULE_NAMES[] = {[PY_CONTEXT] = "lakescan.context",
-                                            [PY_CATALOG] = "lakescan.catalog",
-                                            [PY_TABLE] = "lakescan.table",
-                                            [PY_SCAN] = "lakescan.scan"};
+typedef struct holder {
+    PyObject base;
+    py_handle *handle;
+} holder;
+
+static PyTypeObject *holder_type;
 
 py_handle *py_handle_create(py_kind kind, py_handle *parent) {
     py_handle *handle = calloc(1, sizeof *handle);
@@ -28,8 +30,16 @@ py_handle *py_handle_create(py_kind kind, py_handle *parent) {
     return handle;
 }
 
-py_handle *py_handle_of(PyObject *capsule, py_kind kind) {
-    return PyCapsule_GetPointer(capsule, CAPSULE_NAMES[kind]);
+py_handle *py_handle_of(PyObject *object, py_kind kind) {
+    if (Py_TYPE(object) != holder_type || ((holder *)object)->handle->kind != kind) {
+        PyErr_SetString(PyExc_TypeError, "the object is no handle of the right kind");
+        return NULL;
+    }
+    return ((holder *)object)->handle;
+}
+
+py_handle *py_handle_reporter(py_handle *handle) {
+    return handle->kind == PY_TASKS ? handle->parent : handle;
 }
 
 py_handle *py_handle_retain(py_handle *handle) {
@@ -53,10 +63,16 @@ void py_handle_release(py_handle *handle) {
     case PY_CATALOG: lakescan_catalog_release(handle->catalog); break;
     case PY_TABLE: lakescan_table_release(handle->table); break;
     case PY_SCAN: lakescan_scan_release(handle->scan); break;
+    case PY_TASKS:
+        lakescan_tasks_release(handle->tasks);
+        py_unwatch(handle->watch, handle->parent);
+        break;
     }
-    if (handle->provider && Py_IsInitialized()) {
+    if ((handle->provider || handle->probes) && Py_IsInitialized()) {
         const PyGILState_STATE gil = PyGILState_Ensure();
-        Py_DECREF(handle->provider);
+        Py_XDECREF(handle->provider);
+        Py_XDECREF(handle->probes);
+        Py_XDECREF(handle->raised);
         PyGILState_Release(gil);
     }
     free_warnings(handle->warnings);
@@ -70,18 +86,49 @@ static void release_outside(py_handle *handle) {
     py_blocking_end(blocking);
 }
 
-static void destroy_capsule(PyObject *capsule) {
-    release_outside(PyCapsule_GetPointer(capsule, PyCapsule_GetName(capsule)));
+static void destroy_holder(PyObject *object) {
+    PyObject_GC_UnTrack(object);
+    release_outside(((holder *)object)->handle);
+    PyObject_GC_Del(object);
+    Py_DECREF((PyObject *)holder_type);
+}
+
+/* A probe may refer to its own scan. That cycle is garbage once no stream holds the handle. */
+static int traverse_holder(PyObject *object, visitproc visit, void *arg) {
+    const py_handle *handle = ((holder *)object)->handle;
+    if (handle->references == 1) {
+        Py_VISIT(handle->probes);
+        Py_VISIT(handle->raised);
+    }
+    return 0;
+}
+
+bool py_handle_prepare(void) {
+    /* ISO C has no cast from a function to the slots' void *. */
+    const union {
+        destructor destroy;
+        traverseproc traverse;
+        void *slot;
+    } destroy = {.destroy = destroy_holder}, traverse = {.traverse = traverse_holder};
+    PyType_Slot slots[] = {{Py_tp_dealloc, destroy.slot}, {Py_tp_traverse, traverse.slot}, {0}};
+    PyType_Spec spec = {"lakescan._native.Handle", sizeof(holder), 0,
+                        Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_DISALLOW_INSTANTIATION,
+                        slots};
+    holder_type = (PyTypeObject *)PyType_FromSpec(&spec);
+    return holder_type != NULL;
 }
 
 PyObject *py_handle_finish(py_handle *handle, lakescan_status status, const lakescan_error *error) {
-    PyObject *capsule = !PyErr_Occurred() && py_handle_check(handle, status, error)
-                            ? PyCapsule_New(handle, CAPSULE_NAMES[handle->kind], destroy_capsule)
-                            : NULL;
-    if (!capsule) {
+    holder *made = !PyErr_Occurred() && py_handle_check(handle, status, error)
+                       ? PyObject_GC_New(holder, holder_type)
+                       : NULL;
+    if (!made) {
         release_outside(handle);
+        return NULL;
     }
-    return capsule;
+    made->handle = handle;
+    PyObject_GC_Track(made);
+    return &made->base;
 }
 
 /* Decoding threads call this, so it only queues the message. */
@@ -171,6 +218,7 @@ bool py_handle_warn(py_handle *handle) {
 }
 
 bool py_handle_check(py_handle *handle, lakescan_status status, const lakescan_error *error) {
+    handle = py_handle_reporter(handle);
     const bool interrupted = handle->interrupted;
     if (handle->kind != PY_SCAN) {
         handle->interrupted = false; /* a scan serves one read, but the others live on */
@@ -183,12 +231,16 @@ bool py_handle_check(py_handle *handle, lakescan_status status, const lakescan_e
         PyErr_SetNone(PyExc_KeyboardInterrupt);
         return false;
     }
+    if (status == PY_PROBE_RAISED && handle->raised) {
+        PyErr_SetObject((PyObject *)Py_TYPE(handle->raised), handle->raised);
+        return false;
+    }
     return status == LAKESCAN_OK || py_raise(error);
 }
 
-bool py_handle_check_stream(py_handle *handle) {
-    const lakescan_error *failure = &handle->failure;
-    if (handle->cause == PY_WARNING) {
+bool py_handle_check_stream(py_handle *handle, const py_ending *ending) {
+    const lakescan_error *failure = &ending->failure;
+    if (ending->cause == PY_WARNING) {
         PyObject *message = py_text(failure->message, strlen(failure->message));
         return py_call("fail_by_warning", Py_BuildValue("(N)", message)) >= 0;
     }

@@ -1,5 +1,6 @@
-/* A context, catalog, table or scan, with what the library calls back for it. Python holds one in a
- * capsule. Streams count their references without the GIL, since any thread may release one. */
+/* A context, catalog, table, scan or list of tasks, with what the library calls back for it. Python
+ * holds one in an object. Streams count their references without the GIL, since any thread may
+ * release one. */
 #ifndef PY_HANDLE_H
 #define PY_HANDLE_H
 
@@ -10,10 +11,18 @@
 
 #include "lakescan/lakescan.h"
 
-typedef enum py_kind { PY_CONTEXT, PY_CATALOG, PY_TABLE, PY_SCAN } py_kind;
+typedef enum py_kind { PY_CONTEXT, PY_CATALOG, PY_TABLE, PY_SCAN, PY_TASKS } py_kind;
+
+typedef enum py_cause { PY_LIBRARY, PY_WARNING, PY_SIGNAL_HANDLER } py_cause;
 
 /* What ended a stream. */
-typedef enum py_cause { PY_LIBRARY, PY_WARNING, PY_SIGNAL_HANDLER } py_cause;
+typedef struct py_ending {
+    lakescan_error failure; /* LAKESCAN_OK until then */
+    py_cause cause;
+} py_ending;
+
+/* The status with which a probe's exception passes through the library. */
+#define PY_PROBE_RAISED LAKESCAN_INVALID_ARGUMENT
 
 typedef struct py_handle {
     atomic_size_t references;
@@ -24,29 +33,39 @@ typedef struct py_handle {
         lakescan_catalog *catalog;
         lakescan_table *table;
         lakescan_scan *scan;
+        lakescan_tasks *tasks;
     };
     PyObject *provider;                    /* of credentials; NULL if it has none of its own */
     volatile int interrupted;              /* the library's cancel flag, which Ctrl-C sets */
     _Atomic(struct py_warning *) warnings; /* not yet passed to Python, the newest first */
-    lakescan_error failure;                /* what ended a scan's stream; LAKESCAN_OK until then */
-    py_cause cause;                        /* of `failure` */
+    PyObject *probes;                      /* a list of a scan's; may be NULL */
+    PyObject *raised;                      /* the first exception of one of those, or NULL */
+    _Atomic(struct py_handle *) *watch;    /* of tasks: where Ctrl-C finds their scan, or NULL */
+    py_ending ending;                      /* of a scan's stream; a task has its own */
 } py_handle;
+
+/* Once, when the module loads. It raises where it fails. */
+bool py_handle_prepare(void);
 
 /* These two need the GIL, and raise where they give NULL. */
 py_handle *py_handle_create(py_kind kind, py_handle *parent);
-py_handle *py_handle_of(PyObject *capsule, py_kind kind);
+py_handle *py_handle_of(PyObject *object, py_kind kind);
 
 py_handle *py_handle_retain(py_handle *handle);
 
 /* Call it without the GIL: the last release waits for threads. */
 void py_handle_release(py_handle *handle);
 
-/* Ends the making of `handle`, and takes it: gives its capsule, or raises. */
+/* Ends the making of `handle`, and takes it: gives its object, or raises. */
 PyObject *py_handle_finish(py_handle *handle, lakescan_status status, const lakescan_error *error);
 
 /* Makes the options for `handle` of a dictionary of str, and a provider that may be None. */
 bool py_handle_options(py_handle *handle, PyObject *settings, PyObject *provider,
                        lakescan_options **options);
+
+/* Tasks have the cancel flag, the warnings and the probes of their scan. This gives that scan, or
+ * any other handle itself. */
+py_handle *py_handle_reporter(py_handle *handle);
 
 /* Passes waiting warnings to Python, which may raise. */
 bool py_handle_warn(py_handle *handle);
@@ -54,7 +73,7 @@ bool py_handle_warn(py_handle *handle);
 /* Ends a call: raises what a signal's handler or a warning raises, else `error`. */
 bool py_handle_check(py_handle *handle, lakescan_status status, const lakescan_error *error);
 
-/* The same for whatever ended the handle's stream. */
-bool py_handle_check_stream(py_handle *handle);
+/* The same for whatever ended a stream of the handle. */
+bool py_handle_check_stream(py_handle *handle, const py_ending *ending);
 
 #endif

@@ -1,24 +1,28 @@
-/* lakescan._native: the C API as functions over capsules. _native.pyi describes each. */
+/* lakescan._native: the C API as functions over handles. _native.pyi describes each. */
 #include "blocking.h"
 
 #include <string.h>
 
 #include "bridge.h"
+#include "filter.h"
 #include "opening.h"
+#include "probe.h"
+#include "statistics.h"
 #include "stream.h"
+#include "tasks.h"
 #include "values.h"
 
 /* ---- Tables ---- */
 
-static PyObject *describe_table(PyObject *Py_UNUSED(module), PyObject *capsule) {
-    const py_handle *handle = py_handle_of(capsule, PY_TABLE);
+static PyObject *describe_table(PyObject *Py_UNUSED(module), PyObject *object) {
+    const py_handle *handle = py_handle_of(object, PY_TABLE);
     return handle ? Py_BuildValue("sL", lakescan_table_format(handle->table),
                                   (long long)lakescan_table_version(handle->table))
                   : NULL;
 }
 
-static PyObject *table_schema(PyObject *Py_UNUSED(module), PyObject *capsule) {
-    const py_handle *handle = py_handle_of(capsule, PY_TABLE);
+static PyObject *table_schema(PyObject *Py_UNUSED(module), PyObject *object) {
+    const py_handle *handle = py_handle_of(object, PY_TABLE);
     struct ArrowSchema schema;
     lakescan_error error;
     if (!handle) {
@@ -31,8 +35,8 @@ static PyObject *table_schema(PyObject *Py_UNUSED(module), PyObject *capsule) {
 
 /* ---- Scans ---- */
 
-static PyObject *scan_schema(PyObject *Py_UNUSED(module), PyObject *capsule) {
-    const py_handle *handle = py_handle_of(capsule, PY_SCAN);
+static PyObject *scan_schema(PyObject *Py_UNUSED(module), PyObject *object) {
+    const py_handle *handle = py_handle_of(object, PY_SCAN);
     struct ArrowSchema schema;
     lakescan_error error;
     if (!handle) {
@@ -43,8 +47,8 @@ static PyObject *scan_schema(PyObject *Py_UNUSED(module), PyObject *capsule) {
                : py_raise(&error);
 }
 
-static PyObject *cancel(PyObject *Py_UNUSED(module), PyObject *capsule) {
-    const py_handle *handle = py_handle_of(capsule, PY_SCAN);
+static PyObject *cancel(PyObject *Py_UNUSED(module), PyObject *object) {
+    const py_handle *handle = py_handle_of(object, PY_SCAN);
     if (!handle) {
         return NULL;
     }
@@ -52,8 +56,8 @@ static PyObject *cancel(PyObject *Py_UNUSED(module), PyObject *capsule) {
     Py_RETURN_NONE;
 }
 
-static PyObject *count(PyObject *Py_UNUSED(module), PyObject *capsule) {
-    py_handle *handle = py_handle_of(capsule, PY_SCAN), *watched;
+static PyObject *count(PyObject *Py_UNUSED(module), PyObject *object) {
+    py_handle *handle = py_handle_of(object, PY_SCAN), *watched;
     if (!handle || !py_blocking_choose(handle, &watched)) {
         return NULL;
     }
@@ -65,8 +69,8 @@ static PyObject *count(PyObject *Py_UNUSED(module), PyObject *capsule) {
     return py_handle_check(handle, status, &error) ? PyLong_FromLongLong(rows) : NULL;
 }
 
-static PyObject *metrics(PyObject *Py_UNUSED(module), PyObject *capsule) {
-    const py_handle *handle = py_handle_of(capsule, PY_SCAN);
+static PyObject *metrics(PyObject *Py_UNUSED(module), PyObject *object) {
+    const py_handle *handle = py_handle_of(object, PY_SCAN);
     PyObject *pairs = handle ? PyList_New(0) : NULL;
     const char *name;
     for (size_t i = 0; pairs && (name = lakescan_metric_name(i)) != NULL; i++) {
@@ -91,12 +95,12 @@ static PyObject *split_to_tuple(const lakescan_split *split) {
 }
 
 static PyObject *plan(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    PyObject *capsule;
+    PyObject *object;
     Py_ssize_t partitions;
-    if (!PyArg_ParseTuple(arguments, "On", &capsule, &partitions)) {
+    if (!PyArg_ParseTuple(arguments, "On", &object, &partitions)) {
         return NULL;
     }
-    py_handle *handle = py_handle_of(capsule, PY_SCAN), *watched;
+    py_handle *handle = py_handle_of(object, PY_SCAN), *watched;
     if (!handle || !py_blocking_choose(handle, &watched)) {
         return NULL;
     }
@@ -153,8 +157,8 @@ static const starter STARTERS[] = {
     {"explain", PY_SCAN, .of_scan = lakescan_scan_explain},
 };
 
-static PyObject *start(const starter *how, PyObject *capsule, const char *parent) {
-    py_handle *handle = py_handle_of(capsule, how->kind), *watched;
+static PyObject *start(const starter *how, PyObject *object, const char *parent) {
+    py_handle *handle = py_handle_of(object, how->kind), *watched;
     if (!handle || !py_blocking_choose(handle, &watched)) {
         return NULL;
     }
@@ -176,26 +180,26 @@ static PyObject *start(const starter *how, PyObject *capsule, const char *parent
 }
 
 static PyObject *stream(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    PyObject *capsule;
+    PyObject *object;
     const char *name, *parent = NULL;
-    if (!PyArg_ParseTuple(arguments, "Os|z", &capsule, &name, &parent)) {
+    if (!PyArg_ParseTuple(arguments, "Os|z", &object, &name, &parent)) {
         return NULL;
     }
     for (size_t i = 0; i < sizeof STARTERS / sizeof *STARTERS; i++) {
         if (strcmp(name, STARTERS[i].name) == 0) {
-            return start(&STARTERS[i], capsule, parent);
+            return start(&STARTERS[i], object, parent);
         }
     }
     return PyErr_Format(PyExc_ValueError, "no stream is called %s", name);
 }
 
-static PyObject *check_stream(PyObject *Py_UNUSED(module), PyObject *capsule) {
-    py_handle *handle = py_handle_of(capsule, PY_SCAN);
-    if (handle && handle->cause == PY_SIGNAL_HANDLER) {
+static PyObject *check_stream(PyObject *Py_UNUSED(module), PyObject *object) {
+    py_handle *handle = py_handle_of(object, PY_SCAN);
+    if (handle && handle->ending.cause == PY_SIGNAL_HANDLER) {
         /* The handler's exception is due, or is the one that the caller has in hand. */
         return Py_MakePendingCalls() == 0 ? Py_NewRef(Py_None) : NULL;
     }
-    return handle && py_handle_check_stream(handle) ? Py_NewRef(Py_None) : NULL;
+    return handle && py_handle_check_stream(handle, &handle->ending) ? Py_NewRef(Py_None) : NULL;
 }
 
 static PyObject *next_batch(PyObject *Py_UNUSED(module), PyObject *capsule) {
@@ -231,17 +235,28 @@ static PyObject *describe_schema(PyObject *Py_UNUSED(module), PyObject *capsule)
 
 #define FUNCTION(name, flags)                                                                      \
     { #name, name, flags, NULL }
-#define OPENING(name)                                                                              \
+#define EXTERNAL(name)                                                                             \
     { #name, py_##name, METH_VARARGS, NULL }
 
 static PyMethodDef FUNCTIONS[] = {
-    OPENING(create_context),
-    OPENING(open_catalog),
-    OPENING(open_table),
-    OPENING(open_catalog_table),
-    OPENING(reopen_table),
-    OPENING(scan_table),
-    OPENING(scan_splits),
+    EXTERNAL(create_context),
+    EXTERNAL(open_catalog),
+    EXTERNAL(open_table),
+    EXTERNAL(open_catalog_table),
+    EXTERNAL(reopen_table),
+    EXTERNAL(scan_table),
+    EXTERNAL(scan_splits),
+    EXTERNAL(filter_test),
+    EXTERNAL(filter_in_arrow),
+    EXTERNAL(filter_logic),
+    EXTERNAL(filter_parse),
+    EXTERNAL(filter_format),
+    EXTERNAL(tighten),
+    EXTERNAL(tighten_by_probe),
+    EXTERNAL(stop_probes),
+    EXTERNAL(start_tasks),
+    EXTERNAL(next_task),
+    EXTERNAL(statistics),
     FUNCTION(describe_table, METH_O),
     FUNCTION(table_schema, METH_O),
     FUNCTION(scan_schema, METH_O),
@@ -263,10 +278,11 @@ static PyModuleDef MODULE = {PyModuleDef_HEAD_INIT, .m_name = "lakescan._native"
 PyMODINIT_FUNC PyInit__native(void);
 
 PyMODINIT_FUNC PyInit__native(void) {
-    PyObject *module = PyModule_Create(&MODULE);
+    PyObject *module = py_handle_prepare() ? PyModule_Create(&MODULE) : NULL;
     if (module && PyModule_AddStringConstant(module, "version", lakescan_version()) < 0) {
         Py_CLEAR(module);
     }
     py_blocking_prepare();
+    py_probe_prepare();
     return module;
 }

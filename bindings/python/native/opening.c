@@ -4,12 +4,13 @@
 #include <string.h>
 
 #include "blocking.h"
+#include "filter.h"
 
 typedef lakescan_status (*maker)(py_handle *made, const char *from, const lakescan_options *options,
                                  lakescan_error *error);
 
 static PyObject *make_handle(py_kind kind, py_handle *parent, const char *from, PyObject *settings,
-                             PyObject *provider, maker make) {
+                             PyObject *provider, const lakescan_filter *filter, maker make) {
     py_handle *made = py_handle_create(kind, parent);
     if (!made) {
         return NULL;
@@ -20,6 +21,7 @@ static PyObject *make_handle(py_kind kind, py_handle *parent, const char *from, 
     py_handle *watched;
     if (py_handle_options(made, settings, provider, &options) &&
         py_blocking_choose(made, &watched)) {
+        lakescan_options_set_filter(options, filter);
         const py_blocking blocking = py_blocking_begin(watched);
         status = make(made, from, options, &error);
         py_blocking_end(blocking);
@@ -28,16 +30,18 @@ static PyObject *make_handle(py_kind kind, py_handle *parent, const char *from, 
     return py_handle_finish(made, status, &error);
 }
 
-/* The arguments are a handle of the kind `parent`, bytes, settings and a provider. */
+/* The arguments are a handle of the kind `parent`, bytes, settings, a provider and perhaps a
+ * filter. */
 static PyObject *make_from(py_kind parent, py_kind kind, maker make, PyObject *arguments) {
-    PyObject *capsule, *settings, *provider;
+    PyObject *object, *settings, *provider;
     const char *from;
-    if (!PyArg_ParseTuple(arguments, "OyO!O", &capsule, &from, &PyDict_Type, &settings,
-                          &provider)) {
+    lakescan_filter *filter = NULL;
+    if (!PyArg_ParseTuple(arguments, "OyO!O|O&", &object, &from, &PyDict_Type, &settings, &provider,
+                          py_to_filter, &filter)) {
         return NULL;
     }
-    py_handle *handle = py_handle_of(capsule, parent);
-    return handle ? make_handle(kind, handle, from, settings, provider, make) : NULL;
+    py_handle *handle = py_handle_of(object, parent);
+    return handle ? make_handle(kind, handle, from, settings, provider, filter, make) : NULL;
 }
 
 static lakescan_status make_context(py_handle *made, const char *Py_UNUSED(from),
@@ -48,7 +52,7 @@ static lakescan_status make_context(py_handle *made, const char *Py_UNUSED(from)
 PyObject *py_create_context(PyObject *Py_UNUSED(module), PyObject *arguments) {
     PyObject *settings;
     return PyArg_ParseTuple(arguments, "O!", &PyDict_Type, &settings)
-               ? make_handle(PY_CONTEXT, NULL, NULL, settings, Py_None, make_context)
+               ? make_handle(PY_CONTEXT, NULL, NULL, settings, Py_None, NULL, make_context)
                : NULL;
 }
 
@@ -90,13 +94,15 @@ static lakescan_status make_scan(py_handle *made, const char *Py_UNUSED(from),
     return lakescan_scan_create(made->parent->table, options, &made->scan, error);
 }
 
-/* The arguments are a table and settings. */
+/* The arguments are a table, settings and perhaps a filter. */
 static PyObject *make_from_table(py_kind kind, maker make, PyObject *arguments) {
-    PyObject *capsule, *settings;
-    py_handle *table = PyArg_ParseTuple(arguments, "OO!", &capsule, &PyDict_Type, &settings)
-                           ? py_handle_of(capsule, PY_TABLE)
+    PyObject *object, *settings;
+    lakescan_filter *filter = NULL;
+    py_handle *table = PyArg_ParseTuple(arguments, "OO!|O&", &object, &PyDict_Type, &settings,
+                                        py_to_filter, &filter)
+                           ? py_handle_of(object, PY_TABLE)
                            : NULL;
-    return table ? make_handle(kind, table, NULL, settings, Py_None, make) : NULL;
+    return table ? make_handle(kind, table, NULL, settings, Py_None, filter, make) : NULL;
 }
 
 PyObject *py_reopen_table(PyObject *Py_UNUSED(module), PyObject *arguments) {

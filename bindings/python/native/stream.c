@@ -7,6 +7,7 @@
 
 #include "blocking.h"
 #include "bridge.h"
+#include "probe.h"
 
 /* Looking for signals takes the GIL, which may mean waiting for another thread. */
 enum { SIGNAL_MILLISECONDS = 50 };
@@ -18,6 +19,8 @@ typedef struct wrapper {
     pthread_t creator;  /* no other thread can be the one that runs Python's signal handlers */
     int64_t looked;     /* when it last ran them, in milliseconds */
     int failed;         /* the errno that ended the stream, or 0 */
+    py_ending *ending;  /* the handle's, or the next */
+    py_ending of_task;  /* a scan's tasks are read at the same time */
 } wrapper;
 
 static int64_t milliseconds(void) {
@@ -27,12 +30,12 @@ static int64_t milliseconds(void) {
 }
 
 /* The stream fails in place of the exception from a warning or from a signal's handler. */
-static int stop_for_exception(py_handle *handle) {
-    handle->cause = PyErr_ExceptionMatches(PyExc_Warning) ? PY_WARNING : PY_SIGNAL_HANDLER;
-    handle->failure =
+static int stop_for_exception(py_ending *ending) {
+    ending->cause = PyErr_ExceptionMatches(PyExc_Warning) ? PY_WARNING : PY_SIGNAL_HANDLER;
+    ending->failure =
         (lakescan_error){LAKESCAN_CANCELLED, LAKESCAN_PHASE_READ, "the scan was interrupted"};
-    if (handle->cause == PY_WARNING) {
-        py_exception_to_message(&handle->failure);
+    if (ending->cause == PY_WARNING) {
+        py_exception_to_message(&ending->failure);
     } else {
         py_exception_postpone();
     }
@@ -41,16 +44,17 @@ static int stop_for_exception(py_handle *handle) {
 
 /* Lets Python see the warnings and signals that have come meanwhile. */
 static int consult_python(wrapper *self) {
+    py_handle *reporter = py_handle_reporter(self->handle);
     const int64_t now = milliseconds();
     const bool due =
         now - self->looked >= SIGNAL_MILLISECONDS && pthread_equal(self->creator, pthread_self());
-    if (!(due || self->handle->warnings) || !Py_IsInitialized()) {
+    if (!(due || reporter->warnings) || !Py_IsInitialized()) {
         return 0;
     }
     const PyGILState_STATE gil = PyGILState_Ensure();
-    const int failed = PyErr_CheckSignals() == 0 && py_handle_warn(self->handle)
+    const int failed = PyErr_CheckSignals() == 0 && py_handle_warn(reporter)
                            ? 0
-                           : stop_for_exception(self->handle);
+                           : stop_for_exception(self->ending);
     PyGILState_Release(gil);
     self->looked = milliseconds();
     return failed;
@@ -61,7 +65,7 @@ static int get_schema(struct ArrowArrayStream *stream, struct ArrowSchema *out) 
     const int failed = self->inner.get_schema(&self->inner, out);
     if (failed && !self->failed) {
         self->failed = failed;
-        lakescan_stream_error(&self->inner, &self->handle->failure);
+        lakescan_stream_error(&self->inner, &self->ending->failure);
     }
     return failed;
 }
@@ -76,7 +80,7 @@ static int get_next(struct ArrowArrayStream *stream, struct ArrowArray *out) {
     self->failed = self->inner.get_next(&self->inner, out);
     py_blocking_end(blocking);
     if (self->failed) {
-        lakescan_stream_error(&self->inner, &self->handle->failure);
+        lakescan_stream_error(&self->inner, &self->ending->failure);
     } else if ((self->failed = consult_python(self)) != 0 && out->release) {
         out->release(out);
     }
@@ -85,7 +89,7 @@ static int get_next(struct ArrowArrayStream *stream, struct ArrowArray *out) {
 
 static const char *get_last_error(struct ArrowArrayStream *stream) {
     const wrapper *self = stream->private_data;
-    return self->failed ? self->handle->failure.message : NULL;
+    return self->failed ? self->ending->failure.message : NULL;
 }
 
 /* pyarrow.table() releases an interrupted stream while its own OSError is on the way out. Raising
@@ -106,18 +110,31 @@ static void prefer_interrupt(void) {
     PyGILState_Release(gil);
 }
 
-static void release(struct ArrowArrayStream *stream) {
-    wrapper *self = stream->private_data;
-    const py_blocking blocking = py_blocking_begin(NULL);
+static void *free_wrapper(void *state) {
+    wrapper *self = state;
     self->inner.release(&self->inner);
     py_handle_release(self->handle);
+    free(self);
+    return NULL;
+}
+
+static void release(struct ArrowArrayStream *stream) {
+    wrapper *self = stream->private_data;
+    stream->release = NULL;
+    /* The garbage collector can run within a probe, on a thread that the stream would wait for. */
+    pthread_t thread;
+    if (py_probe_running() && pthread_create(&thread, NULL, free_wrapper, self) == 0) {
+        pthread_detach(thread);
+        return;
+    }
+    const bool interrupted =
+        self->failed == ECANCELED && pthread_equal(self->creator, pthread_self());
+    const py_blocking blocking = py_blocking_begin(NULL);
+    free_wrapper(self);
     py_blocking_end(blocking);
-    if (self->failed == ECANCELED && pthread_equal(self->creator, pthread_self()) &&
-        Py_IsInitialized()) {
+    if (interrupted && Py_IsInitialized()) {
         prefer_interrupt();
     }
-    free(self);
-    stream->release = NULL;
 }
 
 /* Defines a function that moves an Arrow structure to the heap, and into a capsule. */
@@ -160,8 +177,10 @@ PyObject *py_stream_capsule(py_handle *handle, py_handle *watched,
         stream->release(stream);
         return PyErr_NoMemory();
     }
-    *self =
-        (wrapper){*stream, py_handle_retain(handle), watched, pthread_self(), milliseconds(), 0};
+    *self = (wrapper){
+        *stream,        py_handle_retain(handle),
+        watched,        pthread_self(),
+        milliseconds(), .ending = handle->kind == PY_TASKS ? &self->of_task : &handle->ending};
     return hold_stream(
         &(struct ArrowArrayStream){get_schema, get_next, get_last_error, release, self});
 }
@@ -175,13 +194,15 @@ struct ArrowArrayStream *py_stream_of(PyObject *capsule) {
     return stream;
 }
 
+static bool check(const wrapper *self) {
+    return py_handle_check_stream(self->handle, self->ending);
+}
+
 bool py_stream_schema(struct ArrowArrayStream *stream, struct ArrowSchema *schema) {
     *schema = (struct ArrowSchema){0};
-    return get_schema(stream, schema) == 0 ||
-           py_handle_check_stream(((wrapper *)stream->private_data)->handle);
+    return get_schema(stream, schema) == 0 || check(stream->private_data);
 }
 
 bool py_stream_next(struct ArrowArrayStream *stream, struct ArrowArray *batch) {
-    return get_next(stream, batch) == 0 ||
-           py_handle_check_stream(((wrapper *)stream->private_data)->handle);
+    return get_next(stream, batch) == 0 || check(stream->private_data);
 }

@@ -1,5 +1,6 @@
 #include "values.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "bridge.h"
@@ -52,8 +53,48 @@ static bool bit_at(const void *bits, int64_t index) {
 }
 
 /* The library's arrays have no offset. */
+static bool is_null(const struct ArrowArray *column, int64_t row) {
+    return column->n_buffers == 0 || (column->null_count != 0 && !bit_at(column->buffers[0], row));
+}
+
+/* In bytes, or 0 if it is not fixed. */
+static long width_of(const char *format) {
+    if (format[0] == 'w') {
+        return strtol(format + 2, NULL, 10);
+    }
+    if (format[0] == 'd') {
+        const char *bits = strchr(strchr(format, ',') + 1, ',');
+        return bits ? strtol(bits + 1, NULL, 10) / 8 : 16;
+    }
+    if (format[0] == 't') {
+        return strlen(format) == 3 && strstr("tdD tts ttm tiM", format) ? 4 : 8;
+    }
+    return strchr("cC", *format)    ? 1
+           : strchr("sSe", *format) ? 2
+           : strchr("iIf", *format) ? 4
+           : strchr("lLg", *format) ? 8
+                                    : 0;
+}
+
+PyObject *py_stored_value(const char *format, const struct ArrowArray *column, int64_t row) {
+    if (is_null(column, row)) {
+        Py_RETURN_NONE;
+    }
+    if (*format == 'b') {
+        return Py_BuildValue("c", bit_at(column->buffers[1], row));
+    }
+    if (*format == 'u' || *format == 'z') {
+        const int32_t *offsets = column->buffers[1];
+        return PyBytes_FromStringAndSize((const char *)column->buffers[2] + offsets[row],
+                                         offsets[row + 1] - offsets[row]);
+    }
+    const long width = width_of(format);
+    return width ? PyBytes_FromStringAndSize((const char *)column->buffers[1] + row * width, width)
+                 : PyErr_Format(PyExc_NotImplementedError, "a value of Arrow format %s", format);
+}
+
 static PyObject *value_at(const char *format, const struct ArrowArray *column, int64_t row) {
-    if (column->null_count != 0 && !bit_at(column->buffers[0], row)) {
+    if (is_null(column, row)) {
         Py_RETURN_NONE;
     }
     if (strcmp(format, "b") == 0) {

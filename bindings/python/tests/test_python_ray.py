@@ -32,6 +32,11 @@ def test_two_workers_share_the_splits(local_ray, sales, tmp_path):
     assert (scan.metrics["files_pruned"], scan.metrics["rows"]) == (1, 0)
 
 
+def test_a_built_filter_reaches_the_workers(local_ray, sales):
+    scan = lakescan.open(sales).scan(where=lakescan.col("id").is_in(pa.array([3, 999])))
+    assert by_id(rows_of(scan.to_ray())) == SALES.take([3, 999]).to_pylist()
+
+
 def test_a_version_and_a_number_of_tasks(local_ray, sales):
     dataset = lakescan.open(sales, at=2).scan().to_ray(2)
     assert (dataset.schema().names, len(dataset.input_files())) == (SALES.column_names, 3)

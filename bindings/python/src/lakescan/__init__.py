@@ -1,7 +1,7 @@
 """Reads Delta Lake, Iceberg and Hudi tables into Arrow, pandas, Polars, DuckDB, DataFusion and Ray.
 
 table = lakescan.open("sales")
-table.scan(columns=["id", "amount"], where="day >= ?", params=[first_day]).to_pandas()
+table.scan(columns=["id", "amount"], where=lakescan.col("day") >= first_day).to_pandas()
 """
 
 from lakescan import _native
@@ -20,11 +20,14 @@ from lakescan._errors import (
     TableWarning,
     UnsupportedError,
 )
+from lakescan._filter import Column, Filter, col
 from lakescan._listing import Listing, Properties
 from lakescan._progress import Progress
 from lakescan._scan import Scan, Split
 from lakescan._schema import Field, Schema
+from lakescan._statistics import ColumnStatistics, Statistic, Statistics
 from lakescan._table import Table, open, scan_polars
+from lakescan._tasks import Task
 
 __version__: str = _native.version
 
@@ -32,9 +35,12 @@ __all__ = [
     "AccessDeniedError",
     "CancelledError",
     "Catalog",
+    "Column",
+    "ColumnStatistics",
     "CorruptError",
     "Error",
     "Field",
+    "Filter",
     "InvalidArgumentError",
     "LimitError",
     "Listing",
@@ -46,10 +52,14 @@ __all__ = [
     "Scan",
     "Schema",
     "Split",
+    "Statistic",
+    "Statistics",
     "StorageError",
     "Table",
     "TableWarning",
+    "Task",
     "UnsupportedError",
+    "col",
     "open",
     "scan_polars",
 ]

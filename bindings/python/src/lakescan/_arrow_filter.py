@@ -4,17 +4,18 @@ That is an Arrow file. Its columns are the literals and the options of calls, an
 metadata lists the nodes in prefix order.
 """
 
+import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import pyarrow
 from pyarrow import types
 
-from lakescan import _native
+from lakescan import _filter, _native
 from lakescan import _pushdown as push
+from lakescan._operands import Path
 from lakescan._pushdown import Condition, Operand, Untranslatable
 from lakescan._schema import Schema
-from lakescan._sql import Path
 
 _COMPARISONS = {
     "equal": "=",
@@ -24,8 +25,20 @@ _COMPARISONS = {
     "greater": ">",
     "greater_equal": ">=",
 }
-_TEXT_TESTS = {"starts_with": ("", "%"), "ends_with": ("%", ""), "match_substring": ("%", "%")}
-_NANOSECONDS = {"ns": 1, "us": 10**3, "ms": 10**6, "s": 10**9}
+_TEXT_TESTS = {
+    "starts_with": _filter.Column.starts_with,
+    "ends_with": _filter.Column.ends_with,
+    "match_substring": _filter.Column.contains,
+}
+_FAMILIES = {
+    "exact": (types.is_integer, types.is_decimal),
+    "float": (types.is_float32, types.is_float64),
+    "boolean": (types.is_boolean,),
+    "string": (types.is_string, types.is_large_string, types.is_string_view),
+    "binary": (types.is_binary, types.is_large_binary, types.is_binary_view),
+    "date": (types.is_date32,),
+    "time": (types.is_time,),
+}
 _MATCH_NULLS, _SKIP_NULLS = 0, 1
 # Integers up to here are the same number as a float of 32 bits.
 _FLOAT_INTEGERS = 2**24
@@ -98,30 +111,27 @@ def _columns_of(node: Node) -> Iterator[str]:
             yield from _columns_of(argument)
 
 
+def _family(kind: Any) -> str | None:
+    if types.is_timestamp(kind):
+        return "timestamptz" if kind.tz else "timestamp"
+    return next((name for name, tests in _FAMILIES.items() if any(t(kind) for t in tests)), None)
+
+
 def _literal(scalar: Any, family: str | None) -> Operand:
     """`family` is that of the column which it meets."""
-    kind = scalar.type
     if not scalar.is_valid:
         raise Untranslatable
-    if types.is_timestamp(kind):
-        nanoseconds = scalar.value * _NANOSECONDS[kind.unit]
-        return push.moment(nanoseconds, "timestamptz" if kind.tz else "timestamp")
-    if types.is_time(kind):
-        return push.moment(scalar.value * _NANOSECONDS[kind.unit], "time")
-    if types.is_date32(kind):
-        return push.moment(scalar.value * 86_400 * _NANOSECONDS["s"], "date")
-    if types.is_integer(kind) and family == "float" and abs(scalar.as_py()) <= _FLOAT_INTEGERS:
-        return push.value(scalar.as_py(), "float")
-    for literal_family, tests in {
-        "exact": (types.is_integer, types.is_decimal),
-        "float": (types.is_float32, types.is_float64),
-        "boolean": (types.is_boolean,),
-        "string": (types.is_string, types.is_large_string, types.is_string_view),
-        "binary": (types.is_binary, types.is_large_binary, types.is_binary_view),
-    }.items():
-        if any(test(kind) for test in tests):
-            return push.value(scalar.as_py(), literal_family)
-    raise Untranslatable
+    if (
+        family == "float"
+        and types.is_integer(scalar.type)
+        and abs(scalar.as_py()) <= _FLOAT_INTEGERS
+    ):
+        return Operand(scalar, "float")
+    return Operand(scalar, _family(scalar.type))
+
+
+def _is_nan(scalar: Any) -> bool:
+    return math.isnan(scalar.as_py())
 
 
 class _Translator:
@@ -148,7 +158,7 @@ class _Translator:
                     return self._compare(left, _COMPARISONS[function], right)
                 case Call(function, [Column() as subject], options):
                     return self._test(function, self._operand(subject), options)
-        except Untranslatable:
+        except push.FAILURES:
             pass
         return push.UNKNOWN
 
@@ -166,7 +176,7 @@ class _Translator:
             return compared
         # In pyarrow a NaN differs from all, and is neither above nor below anything.
         subject, other = operands if operands[0].is_column else operands[::-1]
-        if other.is_column or other.text == "'NaN'":
+        if other.is_column or _is_nan(other.value):
             raise Untranslatable
         nan = push.is_nan(subject)
         return compared | nan if symbol == "<>" else compared & ~nan
@@ -183,15 +193,19 @@ class _Translator:
         if function == "is_in":
             return self._is_in(subject, options)
         if function in _TEXT_TESTS and not options["ignore_case"].as_py():
-            before, after = _TEXT_TESTS[function]
-            return push.holds_text(subject, before, options["pattern"].as_py(), after)
+            return push.holds_text(subject, _TEXT_TESTS[function], options["pattern"].as_py())
         raise Untranslatable
 
     def _is_in(self, subject: Operand, options: Any) -> Condition:
         values = options["value_set"].values
-        members = [_literal(each, subject.family) for each in values if each.is_valid]
-        found = push.is_in(subject, members)
-        has_null = len(members) < len(values)
+        members, family = values, _family(values.type)
+        if has_null := values.null_count > 0:
+            members = [each for each in values if each.is_valid]
+        if family != subject.family and all(
+            _literal(each, subject.family).family == subject.family for each in members
+        ):
+            members, family = list(members), subject.family
+        found = push.is_in(subject, members, family)
         if self._sql_logic:
             return found | push.CONSTANTS[None] if has_null else found
         nulls = options["null_matching_behavior"].as_py()

@@ -50,3 +50,7 @@ def html_table(header: Sequence[str], rows: Sequence[Sequence[object]], caption:
     body = "".join(line("td", row) for row in _shown(rows))
     rest = "".join(f"<p>{text}</p>" for text in _rest(rows))
     return f"<div>{title}<table>{head}<tbody>{body}</tbody></table>{rest}</div>"
+
+
+def shortened(text: str) -> str:
+    return text if len(text) <= 200 else text[:200] + "..."

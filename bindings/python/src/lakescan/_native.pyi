@@ -1,4 +1,4 @@
-"""The C API as functions over capsules. All that can block release the GIL."""
+"""The C API as functions over handles. All that can block release the GIL."""
 
 from collections.abc import Callable
 from typing import Literal, NewType, TypeAlias
@@ -7,6 +7,14 @@ ContextHandle = NewType("ContextHandle", object)
 CatalogHandle = NewType("CatalogHandle", object)
 TableHandle = NewType("TableHandle", object)
 ScanHandle = NewType("ScanHandle", object)
+TasksHandle = NewType("TasksHandle", object)
+FilterHandle = NewType("FilterHandle", object)
+# A lakescan_operand: kind, content and scale. A decimal's content is its high and low halves.
+OperandTuple: TypeAlias = tuple[int, object, int]
+TestName: TypeAlias = Literal["compare", "between", "in", "like", "contains", "is_null"]
+# A figure, and its lakescan_precision. A value comes as the bytes that Arrow stores it in.
+Count: TypeAlias = tuple[int, int]
+Extreme: TypeAlias = tuple[bytes | None, int]
 # Name, Arrow format, nullable, metadata and children.
 FieldTuple: TypeAlias = tuple[str, str, bool, list[tuple[bytes, bytes]], list[FieldTuple]]
 StreamKind: TypeAlias = Literal[
@@ -28,9 +36,16 @@ def open_catalog_table(
     catalog: CatalogHandle, name: bytes, settings: dict[str, str], provider: Provider | None, /
 ) -> TableHandle: ...
 def reopen_table(table: TableHandle, settings: dict[str, str], /) -> TableHandle: ...
-def scan_table(table: TableHandle, settings: dict[str, str], /) -> ScanHandle: ...
+def scan_table(
+    table: TableHandle, settings: dict[str, str], filter: FilterHandle | None, /
+) -> ScanHandle: ...
 def scan_splits(
-    context: ContextHandle, lines: bytes, settings: dict[str, str], provider: Provider | None, /
+    context: ContextHandle,
+    lines: bytes,
+    settings: dict[str, str],
+    provider: Provider | None,
+    filter: FilterHandle | None,
+    /,
 ) -> ScanHandle:
     """`lines` has a split's JSON on each line."""
 
@@ -54,3 +69,37 @@ def check_stream(scan: ScanHandle, /) -> None:
 def next_batch(stream: object, /) -> object | None: ...
 def read_listing(stream: object, /) -> tuple[FieldTuple, list[tuple[str | int | None, ...]]]: ...
 def describe_schema(schema: object, /) -> FieldTuple: ...
+def filter_test(
+    name: TestName,
+    operands: tuple[OperandTuple, ...],
+    choice: int = 0,
+    escape: str | None = None,
+    /,
+) -> FilterHandle:
+    """`choice` is a lakescan_comparison or a lakescan_place."""
+
+def filter_in_arrow(column: OperandTuple, /, *capsules: object) -> list[FilterHandle]:
+    """One for each array. The capsules are a schema and an array, or a stream."""
+
+def filter_logic(
+    name: Literal["and", "or", "not", "is_true"], parts: list[FilterHandle], /
+) -> FilterHandle: ...
+def filter_parse(sql: str, /) -> FilterHandle: ...
+def filter_format(filter: FilterHandle, /) -> str: ...
+def tighten(scan: ScanHandle, filter: FilterHandle, /) -> None: ...
+def tighten_by_probe(
+    scan: ScanHandle, column: OperandTuple, test: Callable[[object, object], bytes], /
+) -> None:
+    """`test` is lent the capsules of a schema and an array, and gives a bit for each value."""
+
+def stop_probes() -> None:
+    """Waits for those that are running, and calls no more. It must precede finalization."""
+
+def start_tasks(scan: ScanHandle, threads: int, /) -> TasksHandle: ...
+def next_task(tasks: TasksHandle, /) -> tuple[int, object] | None:
+    """Its index and its stream."""
+
+def statistics(
+    scan: ScanHandle, /
+) -> tuple[Count, list[tuple[FieldTuple, Extreme, Extreme, Count]]]:
+    """The rows, and each column with its minimum, maximum and null count."""

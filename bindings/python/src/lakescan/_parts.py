@@ -11,7 +11,7 @@ from lakescan._settings import Settings
 from lakescan._source import Source
 
 if TYPE_CHECKING:
-    from lakescan._native import Provider, ScanHandle
+    from lakescan._native import FilterHandle, Provider, ScanHandle
 
 # Each is a file or a range of one: its JSON, its path and its size.
 Parts: TypeAlias = list[tuple[bytes, str, int]]
@@ -47,7 +47,7 @@ def source(parts: Parts, settings: Settings, provider: "Provider | None", query:
     context = _settings.context_for(settings)
     lines = b"\n".join(json for json, *_ in parts)
 
-    def bind(settings: Settings) -> "ScanHandle":
-        return _native.scan_splits(context, lines, settings, provider)
+    def bind(settings: Settings, built: "FilterHandle | None") -> "ScanHandle":
+        return _native.scan_splits(context, lines, settings, provider, built)
 
     return Source(bind, title(parts), settings, query, provider)

@@ -7,15 +7,15 @@ from typing import Any
 
 import polars
 
+from lakescan import _operands
 from lakescan import _pushdown as push
+from lakescan._filter import Column
+from lakescan._operands import Path
 from lakescan._pushdown import Condition, Operand, Untranslatable
 from lakescan._schema import Schema
-from lakescan._sql import Path
 
 _COMPARISONS = {"Eq": "=", "NotEq": "<>", "Lt": "<", "LtEq": "<=", "Gt": ">", "GtEq": ">="}
-_NANOSECONDS = {"Nanoseconds": 1, "Microseconds": 10**3, "Milliseconds": 10**6}
-_NANOSECONDS_BY_UNIT = {"ns": 1, "us": 10**3, "ms": 10**6}
-_DAY = 86_400 * 10**9
+_SCALES = {"Nanoseconds": 9, "Microseconds": 6, "Milliseconds": 3}
 _BOUNDS = {"Both": (">=", "<="), "Left": (">=", "<"), "Right": (">", "<="), "None": (">", "<")}
 
 
@@ -44,7 +44,7 @@ def _condition(node: Any, schema: Schema) -> Condition:
                 return push.is_true(_operand(node, schema))
             case {"Function": {"function": function, "input": [subject, *arguments]}}:
                 return _test(function, _operand(subject, schema), arguments, schema)
-    except Untranslatable:
+    except push.FAILURES:
         pass
     return push.UNKNOWN
 
@@ -68,15 +68,18 @@ def _test(function: Any, subject: Operand, arguments: list[Any], schema: Schema)
             [{"Literal": {"Scalar": {"List": list(stream)}}}],
         ):
             values = polars.read_ipc_stream(io.BytesIO(bytes(stream))).to_series()
-            return push.is_in(subject, _members(values.drop_nulls()))
+            # Arrow has no integers of 128 bits.
+            keys = values.drop_nulls()
+            listed = keys.to_list() if keys.dtype == polars.Int128 else keys
+            return push.is_in(subject, listed, _family(values.dtype))
         case {"StringExpr": kind}, [{"Literal": {"Scalar": {"String": str(text)}}}]:
             match kind:
                 case "StartsWith":
-                    return push.holds_text(subject, "", text, "%")
+                    return push.holds_text(subject, Column.starts_with, text)
                 case "EndsWith":
-                    return push.holds_text(subject, "%", text, "")
+                    return push.holds_text(subject, Column.ends_with, text)
                 case {"Contains": {"literal": True}}:
-                    return push.holds_text(subject, "%", text, "%")
+                    return push.holds_text(subject, Column.contains, text)
     raise Untranslatable
 
 
@@ -100,38 +103,32 @@ def _scalar(kind: str, content: Any) -> Operand:
     """JSON has null for NaN and the infinities, so those stay untranslated."""
     match kind, content:
         case "Boolean", bool():
-            return push.value(content, "boolean")
+            return Operand(content, "boolean")
         case _, int() if kind.startswith(("Int", "UInt")):
-            return push.value(content, "exact")
+            return Operand(content, "exact")
         case "Float64", float():
-            return push.value(content, "float")
+            return Operand(content, "float")
         case "Float32", float():
-            return push.value(struct.unpack("f", struct.pack("f", content))[0], "float")
+            return Operand(struct.unpack("f", struct.pack("f", content))[0], "float")
         case "Decimal", [int(unscaled), int(), int(scale)]:
-            return push.decimal(unscaled, scale)
+            return Operand(_operands.decimal(unscaled, scale), "exact")
         case "String", str():
-            return push.value(content, "string")
+            return Operand(content, "string")
         case "Binary", list():
-            return push.value(bytes(content), "binary")
+            return Operand(bytes(content), "binary")
         case "Date", int():
-            return push.moment(content * _DAY, "date")
+            return Operand(_operands.Operand(_operands.DATE, content), "date")
         case "Time", int():
-            return push.moment(content, "time")
-        case "Datetime", [int(count), str(unit), zone] if unit in _NANOSECONDS:
-            return push.moment(count * _NANOSECONDS[unit], "timestamptz" if zone else "timestamp")
+            return Operand(_operands.Operand(_operands.TIME, content, 9), "time")
+        case "Datetime", [int(count), str(unit), zone] if unit in _SCALES:
+            moment = _operands.Operand(_operands.TIMESTAMP, count, _SCALES[unit])
+            return Operand(moment, "timestamptz" if zone else "timestamp")
     raise Untranslatable
 
 
-def _members(values: polars.Series) -> list[Operand]:
-    kind = values.dtype
+def _family(kind: polars.DataType) -> str | None:
     if isinstance(kind, polars.Datetime):
-        family = "timestamptz" if kind.time_zone else "timestamp"
-        factor = _NANOSECONDS_BY_UNIT[kind.time_unit]
-        return [push.moment(count * factor, family) for count in values.to_physical()]
-    if kind == polars.Date:
-        return [push.moment(days * _DAY, "date") for days in values.to_physical()]
+        return "timestamptz" if kind.time_zone else "timestamp"
     if kind.is_integer() or kind.is_decimal():
-        return [push.value(each, "exact") for each in values]
-    if kind == polars.String:
-        return [push.value(each, "string") for each in values]
-    raise Untranslatable
+        return "exact"
+    return "date" if kind == polars.Date else "string" if kind == polars.String else None

@@ -4,19 +4,16 @@ An engine trusts its source to apply a filter whole. So a translation lets throu
 rows that the original does, and says whether it lets through no others.
 """
 
-import datetime
-from collections.abc import Iterable
-from functools import reduce
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeAlias
 
-from lakescan import _sql
 from lakescan._errors import InvalidArgumentError, LimitError
+from lakescan._filter import Column, Filter, Values
+from lakescan._operands import Path
 from lakescan._schema import Field, Schema
 from lakescan._source import Source
-from lakescan._sql import Path
 
 _MIRRORED = {"=": "=", "<>": "<>", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
-_EPOCH = datetime.datetime(1970, 1, 1)
 # Types compare only within a family. Between families, each engine has casts of its own.
 _FAMILIES = {
     "int": "exact",
@@ -38,43 +35,42 @@ class Untranslatable(Exception):
     """This part of a filter has no sure equal."""
 
 
-class Sql(NamedTuple):
-    text: str
-    junction: str = ""  # AND or OR, if that is its outermost operator
+# The last two are the builder's, for a value that it cannot hold and a filter that nests too deep.
+FAILURES = Untranslatable, InvalidArgumentError, LimitError
+
+# True stands for all rows, and False for none.
+Rows: TypeAlias = Filter | bool
 
 
-ALL, NONE = Sql("TRUE"), Sql("FALSE")
+def _both(left: Rows, right: Rows) -> Rows:
+    if isinstance(left, bool):
+        return right if left else False
+    return _both(right, left) if isinstance(right, bool) else left & right
 
 
-def _join(junction: str, left: Sql, right: Sql) -> Sql:
-    neutral, decisive = (ALL, NONE) if junction == "AND" else (NONE, ALL)
-    if decisive in (left, right):
-        return decisive
-    if neutral in (left, right):
-        return right if left == neutral else left
-    parts = (
-        sql.text if sql.junction in ("", junction) else f"({sql.text})" for sql in (left, right)
-    )
-    return Sql(f" {junction} ".join(parts), junction)
+def _either(left: Rows, right: Rows) -> Rows:
+    if isinstance(left, bool):
+        return True if left else right
+    return _either(right, left) if isinstance(right, bool) else left | right
 
 
 class Condition(NamedTuple):
-    """Filters for the rows where a condition may be true, and where it may be false."""
+    """The rows where a condition may be true, and those where it may be false."""
 
-    true: Sql
-    false: Sql
+    true: Rows
+    false: Rows
     exact: bool = True
 
     @classmethod
-    def of(cls, test: str) -> "Condition":
+    def of(cls, test: Filter) -> "Condition":
         """A test that means the same in both languages, for null too."""
-        return cls(Sql(test), Sql(f"NOT ({test})"))
+        return cls(test, ~test)
 
     def __invert__(self) -> "Condition":
         return Condition(self.false, self.true, self.exact)
 
     def __and__(self, other: "Condition") -> "Condition":
-        true, false = _join("AND", self.true, other.true), _join("OR", self.false, other.false)
+        true, false = _both(self.true, other.true), _either(self.false, other.false)
         return Condition(true, false, self.exact and other.exact)
 
     def __or__(self, other: "Condition") -> "Condition":
@@ -83,8 +79,8 @@ class Condition(NamedTuple):
     def choose(self, if_true: "Condition", if_false: "Condition") -> "Condition":
         """Null where this is null."""
 
-        def either(first: Sql, second: Sql) -> Sql:
-            return _join("OR", _join("AND", self.true, first), _join("AND", self.false, second))
+        def either(first: Rows, second: Rows) -> Rows:
+            return _either(_both(self.true, first), _both(self.false, second))
 
         exact = self.exact and if_true.exact and if_false.exact
         return Condition(
@@ -92,16 +88,23 @@ class Condition(NamedTuple):
         )
 
 
-UNKNOWN = Condition(ALL, ALL, exact=False)
-CONSTANTS = {True: Condition(ALL, NONE), False: Condition(NONE, ALL), None: Condition(NONE, NONE)}
+UNKNOWN = Condition(True, True, exact=False)
+CONSTANTS = {
+    True: Condition(True, False),
+    False: Condition(False, True),
+    None: Condition(False, False),
+}
 
 
 class Operand(NamedTuple):
-    """A column or a literal."""
+    """A Column, or a value that it can be compared with."""
 
-    text: str
+    value: object
     family: str | None
-    is_column: bool = False
+
+    @property
+    def is_column(self) -> bool:
+        return isinstance(self.value, Column)
 
 
 def column(schema: Schema, path: Path) -> Operand:
@@ -114,82 +117,54 @@ def column(schema: Schema, path: Path) -> Operand:
     kind = found[0].type.partition("(")[0].rstrip("0123456789")
     # The engines compare all strings by their bytes.
     family = None if path in schema._not_bytewise else _FAMILIES.get(kind)
-    return Operand(_sql.name(path), family, is_column=True)
+    return Operand(Column(path), family)
 
 
-def value(given: object, family: str) -> Operand:
-    return Operand(_sql.literal(given), family)
-
-
-def decimal(unscaled: int, scale: int) -> Operand:
-    return Operand(f"{unscaled:d}e{-scale:d}", "exact")
-
-
-def moment(nanoseconds: int, family: str) -> Operand:
-    """A date, time or timestamp, counted from 1970 or from midnight."""
-    seconds, fraction = divmod(nanoseconds, 10**9)
-    try:
-        whole = _EPOCH + datetime.timedelta(seconds=seconds)
-    except OverflowError:
-        raise Untranslatable from None
-    if family == "date":
-        return value(whole.date(), family)
-    keyword, clock = ("TIME", whole.time()) if family == "time" else ("TIMESTAMP", whole)
-    return Operand(f"{keyword} '{clock.isoformat()}.{fraction:09}'", family)
-
-
-def _check_comparable(subject: Operand, others: Iterable[Operand]) -> None:
-    if not subject.is_column or not subject.family:
+def _comparable(subject: Operand, family: str | None) -> Column:
+    if not isinstance(subject.value, Column) or not family or subject.family != family:
         raise Untranslatable
-    if any(other.family != subject.family for other in others):
-        raise Untranslatable
+    return subject.value
 
 
 def compare(left: Operand, symbol: str, right: Operand) -> Condition:
     """In our own order, where NaN equals NaN and is above every number."""
     if not left.is_column:
         left, symbol, right = right, _MIRRORED[symbol], left
-    _check_comparable(left, [right])
-    return Condition.of(f"{left.text} {symbol} {right.text}")
+    return Condition.of(_comparable(left, right.family)._compare(symbol, right.value))
 
 
-def is_in(subject: Operand, values: list[Operand]) -> Condition:
-    """Null for a null subject, even without values."""
-    _check_comparable(subject, values)
-    if not values:
-        return Condition(NONE, is_null(subject).false)
-    return Condition.of(f"{subject.text} {_sql.one_of([each.text for each in values])}")
+def is_in(subject: Operand, values: Values, family: str | None) -> Condition:
+    """Null for a null subject, even without values. None of the values is null."""
+    found = _comparable(subject, family).is_in(values)
+    return Condition(found, _both(~found, is_null(subject).false))
 
 
 def is_null(subject: Operand) -> Condition:
-    if not subject.is_column:
+    if not isinstance(subject.value, Column):
         raise Untranslatable
-    return Condition(Sql(f"{subject.text} IS NULL"), Sql(f"{subject.text} IS NOT NULL"))
+    return Condition.of(subject.value.is_null())
 
 
 def is_true(subject: Operand) -> Condition:
-    return compare(subject, "=", value(True, "boolean"))
+    return compare(subject, "=", Operand(True, "boolean"))
 
 
 def is_nan(subject: Operand) -> Condition:
-    return compare(subject, "=", value(float("nan"), "float"))
+    return compare(subject, "=", Operand(float("nan"), "float"))
 
 
-def holds_text(subject: Operand, before: str, text: str, after: str) -> Condition:
-    """`before` and `after` are each % or nothing."""
-    if subject.family != "string" or not subject.is_column or "\0" in text:
-        raise Untranslatable
-    escaped = reduce(lambda done, mark: done.replace(mark, "!" + mark), "!%_", text)
-    return Condition.of(f"{subject.text} LIKE {_sql.literal(before + escaped + after)} ESCAPE '!'")
+def holds_text(subject: Operand, test: Callable[[Column, str], Filter], text: str) -> Condition:
+    return Condition.of(test(_comparable(subject, "string"), text))
 
 
 def filtered(source: Source, condition: Condition) -> tuple[Source, bool]:
     """The scan with as much of the condition as it can take, and whether that is all of it."""
     if not source.takes_filters():
         return source, False
-    if condition.true == ALL:
+    if condition.true is True:
         return source, condition.exact
+    rows = Filter.parse("FALSE") if condition.true is False else condition.true
     try:
-        return source.derive(source.query.filter(condition.true.text)), condition.exact
-    except (InvalidArgumentError, LimitError):  # such as a filter that nests too deep
+        return source.derive(source.query.filter(rows)), condition.exact
+    except FAILURES:
         return source, False

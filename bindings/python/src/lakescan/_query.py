@@ -3,11 +3,14 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
-from lakescan import _settings, _sql
+from lakescan import _display, _settings, _sql
 from lakescan._errors import InvalidArgumentError
-from lakescan._sql import Parameters, Path
+from lakescan._filter import Filter
+from lakescan._operands import Path
+from lakescan._sql import Parameters
 
 Columns: TypeAlias = str | Iterable[str | Sequence[str]]
+Where: TypeAlias = str | Filter
 
 
 def _paths_of(columns: Columns, known: Callable[[], list[str]]) -> tuple[Path, ...]:
@@ -26,31 +29,39 @@ def _paths_of(columns: Columns, known: Callable[[], list[str]]) -> tuple[Path, .
     return tuple(map(path_of, listed))
 
 
+def _quoted(path: Path) -> str:
+    return ".".join('"' + name.replace('"', '""') + '"' for name in path)
+
+
 class Query(NamedTuple):
     columns: tuple[Path, ...] | None = None
     where: str | None = None
     limit: int | None = None
+    built: Filter | None = None  # applies together with `where`
 
     @classmethod
     def of(
         cls,
         columns: Columns | None,
-        where: str | None,
+        where: Where | None,
         limit: int | None,
         params: Parameters | None,
         known: Callable[[], list[str]],
     ) -> "Query":
         """From a caller's arguments. `known` gives the names of the table's columns."""
-        if not isinstance(where, str | None):
-            raise InvalidArgumentError(f"where is SQL text, not {type(where).__name__}")
+        if not isinstance(where, str | Filter | None):
+            raise InvalidArgumentError(
+                f"where is SQL text or a filter from lakescan.col, not {type(where).__name__}"
+            )
+        text, built = (None, where) if isinstance(where, Filter) else (where, None)
         if params is not None:
-            if where is None and params:
-                raise InvalidArgumentError("params has values, but there is no filter")
-            where = where and _sql.bind(where, params)
-        return cls(None if columns is None else _paths_of(columns, known), where, limit)
+            if text is None and params:
+                raise InvalidArgumentError("params has values, but there is no filter in SQL text")
+            text = text and _sql.bind(text, params)
+        return cls(None if columns is None else _paths_of(columns, known), text, limit, built)
 
     def settings(self) -> _settings.Settings:
-        columns = None if self.columns is None else ",".join(map(_sql.name, self.columns))
+        columns = None if self.columns is None else ",".join(map(_quoted, self.columns))
         return _settings.spell({"columns": columns, "where": self.where, "limit": self.limit})
 
     def select(self, names: Iterable[str]) -> "Query":
@@ -62,13 +73,13 @@ class Query(NamedTuple):
 
         return self._replace(columns=tuple(path for name in names for path in paths_of(name)))
 
-    def filter(self, where: str) -> "Query":
-        return self._replace(where=f"({self.where}) AND ({where})" if self.where else where)
+    def filter(self, other: Filter) -> "Query":
+        return self._replace(built=other if self.built is None else self.built & other)
 
     def head(self, rows: int) -> "Query":
         return self._replace(limit=rows if self.limit is None else min(rows, int(self.limit)))
 
     def describe(self) -> str:
-        where = "" if self.where is None else f", where {self.where}"
-        where = where if len(where) <= 200 else where[:200] + "..."
+        filters = [str(each) for each in (self.where, self.built) if each is not None]
+        where = _display.shortened("".join(f", where {each}" for each in filters))
         return where + ("" if self.limit is None else f", limit {self.limit}")

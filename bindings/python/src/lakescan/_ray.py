@@ -1,6 +1,5 @@
 """A Ray Data source on splits."""
 
-import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -70,7 +69,9 @@ class LakescanDatasource(Datasource):  # type: ignore[misc]
 
 
 def _default_tasks(source: Source) -> int:
-    cores = ray.cluster_resources().get("CPU", 0) if ray.is_initialized() else os.cpu_count()
+    if not ray.is_initialized():
+        ray.init()  # as read_datasource is about to
+    cores = ray.cluster_resources().get("CPU", 0)
     size = source.explain()["bytes in kept files"]
     by_size = int(size) // _BYTES_PER_TASK if size.isdigit() else 0
     return max(int(cores or 1) * _TASKS_PER_CORE, by_size)

@@ -4,15 +4,19 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
-from lakescan import _display, _native, _parts, _progress, _settings
-from lakescan._errors import require
+from lakescan import _display, _native, _parts, _probe, _progress, _settings, _statistics
+from lakescan._errors import InvalidArgumentError, require
+from lakescan._filter import Column, Filter, col
 from lakescan._listing import Listing, Properties
 from lakescan._parts import Parts
+from lakescan._probe import Probe
 from lakescan._progress import ProgressChoice
-from lakescan._query import Query
+from lakescan._query import Query, Where
 from lakescan._schema import Schema
 from lakescan._settings import Credentials, Options, Settings
 from lakescan._source import Source
+from lakescan._statistics import Statistics
+from lakescan._tasks import Task, Tasks
 
 if TYPE_CHECKING:
     import pandas
@@ -64,6 +68,33 @@ class Scan:
     def cancel(self) -> None:
         """Makes the read that started last fail with CancelledError. Any thread may call it."""
         _native.cancel(self._source.latest)
+
+    def tighten(self, where: Where) -> None:
+        """Promises that only the rows of this filter are needed. Any thread may call it.
+
+        The read that started last and all later ones may leave other rows out, but need not.
+        """
+        if not isinstance(where, str | Filter):
+            raise InvalidArgumentError(f"tighten takes a filter, not {type(where).__name__}")
+        built = (Filter.parse(where) if isinstance(where, str) else where)._handle
+        self._source.tighten(lambda scan: _native.tighten(scan, built))
+
+    def tighten_by_probe(self, column: str | Column, probe: Probe) -> None:
+        """The same promise, for the rows whose value in `column` the probe keeps.
+
+        `probe` takes a pyarrow array and gives a boolean for each value. Several threads call it.
+        """
+        operand = (column if isinstance(column, Column) else col(column))._operand
+        test = _probe.adapt(probe)
+        self._source.tighten(lambda scan: _native.tighten_by_probe(scan, operand, test))
+
+    def statistics(self) -> Statistics:
+        """The rows, and each column's minimum, maximum and null count, from metadata alone."""
+        return _statistics.of(self._source.fresh())
+
+    def tasks(self, threads: int | None = None) -> Iterator[Task]:
+        """Starts a read that the caller's `threads` do: each takes the next task and decodes it."""
+        return Tasks(self._source, threads)
 
     def count(self, *, progress: ProgressChoice = False) -> int:
         """The number of rows; from metadata alone where that is exact."""

@@ -32,7 +32,7 @@ _PLAIN_TYPES = {
     "vz": "binary",
 }
 _EXTENSIONS = {b"arrow.uuid": "uuid", b"arrow.parquet.variant": "variant"}
-_UNIT_DIGITS = {"m": 3, "u": 6, "n": 9}
+UNIT_DIGITS = {"m": 3, "u": 6, "n": 9}
 
 
 class Field(NamedTuple):
@@ -56,9 +56,9 @@ def _type_of(arrow_format: str, children: tuple[Field, ...]) -> str:
         case "w":
             return f"fixed({parameters})"
         case "ttm" | "ttu" | "ttn":
-            return f"time({_UNIT_DIGITS[kind[2]]})"
+            return f"time({UNIT_DIGITS[kind[2]]})"
         case "tsm" | "tsu" | "tsn":
-            return f"{'timestamptz' if parameters else 'timestamp'}({_UNIT_DIGITS[kind[2]]})"
+            return f"{'timestamptz' if parameters else 'timestamp'}({UNIT_DIGITS[kind[2]]})"
         case "+s":
             return f"struct<{', '.join(f'{child.name}: {child.type}' for child in children)}>"
         case "+l":
@@ -68,9 +68,9 @@ def _type_of(arrow_format: str, children: tuple[Field, ...]) -> str:
     return _PLAIN_TYPES[kind]
 
 
-def _field_of(described: "FieldTuple", partition: bool = False) -> Field:
+def field_of(described: "FieldTuple", partition: bool = False) -> Field:
     name, arrow_format, nullable, metadata, parts = described
-    children = tuple(map(_field_of, parts))
+    children = tuple(map(field_of, parts))
     extension = _EXTENSIONS.get(dict(metadata).get(b"ARROW:extension:name", b""))
     return Field(name, extension or _type_of(arrow_format, children), nullable, partition, children)
 
@@ -89,7 +89,7 @@ class Schema:
     def __init__(self, export: Callable[[], object], partitions: Collection[str] = ()) -> None:
         self._export = export
         *_, columns = _native.describe_schema(export())
-        self._fields = [_field_of(column, column[0] in partitions) for column in columns]
+        self._fields = [field_of(column, column[0] in partitions) for column in columns]
         self._by_name = {field.name: field for field in self._fields}
         self._not_bytewise = set(_not_bytewise(columns))
 

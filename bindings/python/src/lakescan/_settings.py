@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import TYPE_CHECKING, TypeAlias
 
-from lakescan import _native, _sql
+from lakescan import _native
 from lakescan._errors import Error, InvalidArgumentError
 
 if TYPE_CHECKING:
@@ -35,7 +35,10 @@ def _spell(key: str, value: object) -> str:
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, datetime.datetime):
-        return _sql.iso_time(value)
+        # An old offset may have seconds, which ISO 8601 cannot spell.
+        offset = value.utcoffset()
+        value = value.astimezone(datetime.UTC) if offset and offset.seconds % 60 else value
+        return value.isoformat()
     text = os.fsdecode(value) if isinstance(value, os.PathLike) else str(value)
     if "\0" in text:
         raise InvalidArgumentError(f"{key} cannot hold a zero byte")
@@ -54,13 +57,18 @@ def of_options(options: Options | None) -> Settings:
 
 
 @lru_cache(maxsize=8)
-def _shared_context(settings: tuple[tuple[str, str], ...]) -> "ContextHandle":
-    return _native.create_context(dict(settings))
+def _shared(settings: tuple[tuple[str, str], ...]) -> "list[ContextHandle]":
+    """Threads that come at the same time may each add a context. All then use the first."""
+    return []
 
 
 def context_for(settings: Settings) -> "ContextHandle":
-    """Tables that agree in these settings share their threads and their memory limit."""
-    return _shared_context(tuple((key, settings[key]) for key in _OF_CONTEXT if key in settings))
+    """Tables that agree in these settings share their threads, memory limit and cache."""
+    own = {key: settings[key] for key in _OF_CONTEXT if key in settings}
+    contexts = _shared(tuple(own.items()))
+    if not contexts:
+        contexts.append(_native.create_context(own))
+    return contexts[0]
 
 
 def after_planning(settings: Settings) -> Settings:

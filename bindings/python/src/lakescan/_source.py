@@ -11,7 +11,7 @@ from lakescan._schema import Schema
 from lakescan._settings import Settings
 
 if TYPE_CHECKING:
-    from lakescan._native import Provider, ScanHandle
+    from lakescan._native import FilterHandle, Provider, ScanHandle
 
 
 class Batch:
@@ -24,12 +24,17 @@ class Batch:
         return self._capsules
 
 
+def batches_of(scan: "ScanHandle", stream: object) -> Iterator[Batch]:
+    while (array := _native.next_batch(stream)) is not None:
+        yield Batch(_native.scan_schema(scan), array)
+
+
 class Source:
     """A query on a table or on a split. It starts reads, and derives narrower sources."""
 
     def __init__(
         self,
-        bind: "Callable[[Settings], ScanHandle]",
+        bind: "Callable[[Settings, FilterHandle | None], ScanHandle]",
         title: str,
         settings: Settings,
         query: Query,
@@ -42,26 +47,46 @@ class Source:
         self._bind = bind
         self._title = title
         self._table_schema = table_schema
-        self._idle = self.fresh()
-        # A cell that holds the latest read. Sources that are derived from this one share it.
+        self._idle = self._bound()
+        # Sources that are derived from this one share these: a cell that holds the latest read,
+        # and the calls that tighten each new one.
         self._latest = [self._idle]
+        self._tightenings: list[Callable[[ScanHandle], None]] = []
 
     def derive(self, query: Query, **settings: str) -> "Source":
         derived = Source(self._bind, self._title, self.settings | settings, query, self.provider)
-        derived._latest = self._latest
+        derived._latest, derived._tightenings = self._latest, self._tightenings
         return derived
 
     def takes_filters(self) -> bool:
         """Whether a further filter, added to its own, would choose from exactly its rows."""
         return self.query.limit is None and self.settings.get("filter_mode") != "prune"
 
+    def _bound(self) -> "ScanHandle":
+        built = self.query.built
+        settings = self.settings | self.query.settings()
+        return self._bind(settings, None if built is None else built._handle)
+
+    def _tightened(self, handle: "ScanHandle") -> "ScanHandle":
+        for tighten in self._tightenings:
+            tighten(handle)
+        return handle
+
     def fresh(self) -> "ScanHandle":
         """Cancelling is for good, so each piece of work has a scan of its own in the library."""
-        return self._bind(self.settings | self.query.settings())
+        return self._tightened(self._bound())
 
     def start(self) -> "ScanHandle":
-        handle = self._latest[0] = self.fresh()
-        return handle
+        handle = self._latest[0] = self._bound()
+        return self._tightened(handle)
+
+    def tighten(self, tighten: "Callable[[ScanHandle], None]") -> None:
+        """Calls it for the latest read, which raises if it is wrong, and for all later ones."""
+        handle = self.latest
+        tighten(handle)
+        self._tightenings.append(tighten)
+        if self.latest is not handle:  # another thread has started one meanwhile
+            tighten(self.latest)
 
     @property
     def latest(self) -> "ScanHandle":
@@ -81,9 +106,7 @@ class Source:
 
     def batches(self) -> Iterator[Batch]:
         handle = self.start()
-        stream = _native.stream(handle, "rows")
-        while (array := _native.next_batch(stream)) is not None:
-            yield Batch(_native.scan_schema(handle), array)
+        yield from batches_of(handle, _native.stream(handle, "rows"))
 
     def __arrow_c_schema__(self) -> object:
         return _native.scan_schema(self._idle)

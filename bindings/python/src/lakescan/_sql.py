@@ -1,90 +1,31 @@
-"""Spells names and Python values in the filter language, and binds parameters."""
+"""Binds the parameters of a caller's SQL text."""
 
-import datetime
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeAlias
 
+from lakescan import _filter
 from lakescan._errors import InvalidArgumentError
 
 Parameters: TypeAlias = Sequence[object] | Mapping[str, object]
-Path: TypeAlias = tuple[str, ...]
 
 # Quoted text comes first, so that nothing inside it counts as a placeholder.
 _TOKEN = r"""(?is)'[^']*'?|"[^"]*"?|`[^`]*`?|(?:\b(NOT\s+)?(IN)\s*)?(\?|:[^\W\d]\w*)"""
 
 
-def quoted(text: str, quote: str) -> str:
-    return quote + text.replace(quote, quote * 2) + quote
-
-
-def name(path: Iterable[str]) -> str:
-    return ".".join(quoted(part, '"') for part in path)
-
-
-def literal(value: object) -> str:
+def _literal(value: object) -> str:
     from decimal import Decimal
-    from uuid import UUID
 
-    # The base classes' own methods keep a subclass, such as an enum, from spelling itself.
-    match value:
-        case None:
-            return "NULL"
-        case bool():
-            return "TRUE" if value else "FALSE"
-        case int():
-            return int.__repr__(value)
-        case float():
-            return float.__repr__(value) if math.isfinite(value) else literal(Decimal(value))
-        case Decimal() if value.is_finite():
-            return Decimal.__str__(value)
-        case Decimal():
-            return "'NaN'" if value.is_nan() else f"'{Decimal.__str__(value)}'"
-        case str():
-            text = str.__str__(value)
-            return literal(text.encode()) if "\0" in text else quoted(text, "'")
-        case bytes() | bytearray() | memoryview():
-            return f"X'{value.hex()}'"
-        case UUID():
-            return literal(str(value))
-        case datetime.datetime() if value != value:  # pandas' NaT
-            return "NULL"
-        case datetime.datetime():
-            return "TIMESTAMP " + literal(iso_time(value))
-        case datetime.date():
-            return "DATE " + literal(value.isoformat())
-        case datetime.time() if value.tzinfo is None:
-            return "TIME " + literal(value.isoformat())
-    return _foreign_literal(value)
+    # In text a number has any size, and means just its digits.
+    if isinstance(value, float) and math.isfinite(value):
+        return float.__repr__(value)
+    if type(value) is int or (type(value) is Decimal and value.is_finite()):
+        return str(value)
+    return _filter.literal(value)
 
 
-def iso_time(moment: datetime.datetime) -> str:
-    # An old offset may have seconds, which ISO 8601 cannot spell.
-    offset = moment.utcoffset()
-    return (
-        moment.astimezone(datetime.UTC) if offset and offset.seconds % 60 else moment
-    ).isoformat()
-
-
-def _foreign_literal(value: object) -> str:
-    """A scalar of NumPy, pyarrow or pandas."""
-    kind = type(value)
-    library = kind.__module__.partition(".")[0]
-    if (library, kind.__name__) == ("numpy", "datetime64"):
-        # item() would turn nanoseconds into an integer.
-        return "NULL" if str(value) == "NaT" else "TIMESTAMP " + literal(str(value))
-    if library == "numpy" and hasattr(value, "item") and getattr(value, "ndim", 1) == 0:
-        if kind.__name__ not in ("timedelta64", "longdouble"):
-            return literal(value.item())
-    elif library == "pyarrow" and hasattr(value, "as_py"):
-        return literal(value.as_py())
-    elif (library, kind.__name__) == ("pandas", "NAType"):
-        return "NULL"
-    raise InvalidArgumentError(f"a filter has no literal for a value of type {kind.__name__}")
-
-
-def one_of(literals: Sequence[str], *, negated: bool = False) -> str:
+def _one_of(literals: Sequence[str], *, negated: bool = False) -> str:
     """What follows a column in a test of membership. The language has no empty list."""
     if not literals:
         return "IN (NULL) IS NOT TRUE" if negated else "IN (NULL) IS TRUE"
@@ -116,11 +57,11 @@ def bind(where: str, parameters: Parameters) -> str:
             return token[0]
         value = value_of(placeholder)
         if not membership:
-            spelt = literal(value)
+            spelt = _literal(value)
         elif isinstance(value, str | bytes) or not isinstance(value, Iterable):
             raise InvalidArgumentError(f"IN {placeholder} takes a list, not {type(value).__name__}")
         else:
-            spelt = one_of([literal(item) for item in value], negated=bool(negation))
+            spelt = _one_of([_literal(item) for item in value], negated=bool(negation))
         # Blanks keep the literal from fusing with its neighbours.
         before = where[token.start() - 1 : token.start()].strip(" (")
         after = where[token.end() : token.end() + 1].strip(" ),")

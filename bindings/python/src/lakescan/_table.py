@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NoReturn, TypeAlias
 from lakescan import _display, _native, _settings
 from lakescan._errors import Error
 from lakescan._listing import Listing, Properties
-from lakescan._query import Columns, Query
+from lakescan._query import Columns, Query, Where
 from lakescan._scan import Scan
 from lakescan._schema import Schema
 from lakescan._settings import Credentials, Options, Settings
@@ -86,7 +86,7 @@ class Table:
     def scan(
         self,
         columns: Columns | None = None,
-        where: str | None = None,
+        where: Where | None = None,
         limit: int | None = None,
         *,
         params: Parameters | None = None,
@@ -97,8 +97,9 @@ class Table:
     ) -> Scan:
         """Checks the columns and the filter, and reads nothing yet.
 
-        `params` holds the values of each `?` or `:name` in `where`. With `start` (inclusive),
-        `after` (exclusive) or `end` (inclusive), only what that window of commits wrote is read.
+        `where` is a filter from `lakescan.col`, or SQL text with the values of each `?` or `:name`
+        in `params`. With `start` (inclusive), `after` (exclusive) or `end` (inclusive), only what
+        that window of commits wrote is read.
         The window ends at this table's version unless `end` names another.
         """
         table = self._window({"from": start, "after": after, "to": end})
@@ -111,7 +112,7 @@ class Table:
         *,
         after: Version | None = None,
         columns: Columns | None = None,
-        where: str | None = None,
+        where: Where | None = None,
         limit: int | None = None,
         params: Parameters | None = None,
         options: Options | None = None,
@@ -136,7 +137,7 @@ class Table:
     def _scan(
         self,
         columns: Columns | None,
-        where: str | None,
+        where: Where | None,
         limit: int | None,
         params: Parameters | None,
         options: Options | None,
