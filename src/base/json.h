@@ -33,6 +33,11 @@ void ls_json_parser_free(ls_json_parser *parser);
 ls_status ls_json_parse(ls_json_parser *parser, ls_slice text, const ls_json **root,
                         ls_error *error);
 
+/* The same, but of the objects that are members of the root, it may leave out any member whose key
+ * is none of the NULL-terminated `names` in any case. What it leaves out, it does not check. */
+ls_status ls_json_parse_some(ls_json_parser *parser, ls_slice text, const char *const *names,
+                             const ls_json **root, ls_error *error);
+
 /* The member with this key; NULL if it is absent or null. */
 const ls_json *ls_json_get(const ls_json *object, const char *key);
 

@@ -18,12 +18,13 @@ namespace ondemand = simdjson::ondemand;
 
 struct ls_json_parser {
     ondemand::parser parser;
-    ls_text input{};  /* a padded copy of the document, which numbers point into */
+    ls_text input{};  /* a padded copy of the document, which numbers and keys point into */
     ls_arena nodes{}; /* the tree */
     /* Unescaped text. simdjson has a buffer for it, but doesn't check that it could allocate it. */
     std::unique_ptr<uint8_t[]> strings;
     size_t string_capacity = 0;
     uint8_t *next_string = nullptr;
+    const char *const *names = nullptr; /* see ls_json_parse_some */
 };
 
 namespace {
@@ -40,6 +41,30 @@ ls_json *add_member(ls_json *parent, ls_json *last, ls_json_parser *parser) {
     return member;
 }
 
+/* `key` is as it stands in the document, up to its closing quote. Only ASCII is compared. */
+bool may_be_named(const char *key, const char *const *names) {
+    for (; *names; names++) {
+        for (const char *at = key, *name = *names;; at++, name++) {
+            if (*at == '\\' || ((*at | *name) & 0x80) || (*at == '"' && !*name)) {
+                return true;
+            }
+            if (*at == '"' || !*name || (*at | 0x20) != (*name | 0x20)) {
+                break;
+            }
+        }
+    }
+    return false;
+}
+
+/* Most keys are short and have no escape, so they need no copy. Without data for one that has. */
+std::string_view plain_key(const char *key) {
+    size_t length = 0;
+    while (key[length] != '"' && key[length] != '\\') {
+        length++;
+    }
+    return key[length] == '"' ? std::string_view(key, length) : std::string_view();
+}
+
 simdjson::error_code convert_object(ondemand::object object, ls_json *node, ls_json_parser *parser,
                                     int depth) {
     node->kind = LS_JSON_OBJECT;
@@ -49,7 +74,13 @@ simdjson::error_code convert_object(ondemand::object object, ls_json *node, ls_j
         std::string_view key;
         ondemand::value value;
         SIMDJSON_TRY(field.key().get(escaped));
-        SIMDJSON_TRY(parser->parser.unescape(escaped, parser->next_string).get(key));
+        if (depth == 1 && parser->names && !may_be_named(escaped.raw(), parser->names)) {
+            continue;
+        }
+        key = plain_key(escaped.raw());
+        if (!key.data()) {
+            SIMDJSON_TRY(parser->parser.unescape(escaped, parser->next_string).get(key));
+        }
         SIMDJSON_TRY(field.value().get(value));
         member = add_member(node, member, parser);
         if (!member) {
@@ -161,6 +192,12 @@ void ls_json_parser_free(ls_json_parser *parser) {
 
 ls_status ls_json_parse(ls_json_parser *parser, ls_slice text, const ls_json **root,
                         ls_error *error) {
+    return ls_json_parse_some(parser, text, nullptr, root, error);
+}
+
+ls_status ls_json_parse_some(ls_json_parser *parser, ls_slice text, const char *const *names,
+                             const ls_json **root, ls_error *error) {
+    parser->names = names;
     ls_arena_reset(&parser->nodes);
     auto *node = static_cast<ls_json *>(ls_arena_allocate(&parser->nodes, 1, sizeof(ls_json)));
     const simdjson::error_code code = parse(parser, text, node);

@@ -22,6 +22,7 @@ ls_bounds ls_bounds_of_constant(ls_type type, const ls_value *value) {
 }
 
 void ls_bounds_count_nulls(ls_bounds *bounds, int64_t rows, int64_t nulls) {
+    bounds->nulls = nulls <= rows ? nulls : 0;
     if (nulls == 0) {
         bounds->maybe_null = false;
     }

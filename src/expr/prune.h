@@ -22,6 +22,7 @@ typedef struct ls_bounds {
      * and is asked about both zeros of a float. */
     bool (*may_contain)(const void *state, ls_value value);
     const void *state; /* its first argument */
+    int64_t nulls;     /* if above 0, exactly so many of the rows are null; pruning ignores it */
 } ls_bounds;
 
 static inline ls_bounds ls_bounds_unknown(void) {

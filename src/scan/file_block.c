@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { ALIGNMENT = 16, SMALL_BLOCK = 2 << 10, LARGEST_STEP = 64 << 10 };
+enum { ALIGNMENT = 16, SMALL_BLOCK = 2 << 10, LARGEST_STEP = 32 << 10 };
 
 ls_status ls_file_statistics_start(ls_file_statistics *statistics, const ls_filter *filter,
                                    bool with_details, ls_error *error) {

@@ -45,8 +45,9 @@ static ls_status read_bounds(footer *self, size_t group, size_t slot, ls_error *
     bounds->has_min = bounds->has_min && ls_value_cast(stored, type, &bounds->min);
     bounds->has_max = bounds->has_max && ls_value_cast(stored, type, &bounds->max);
     ls_bounds_allow_padding(bounds, node->field, &self->statistics->scratch);
-    self->statistics->details[slot].tight =
-        ls_type_has_tight_bounds(type) && bounds->has_min && bounds->has_max;
+    self->statistics->details[slot] =
+        (ls_column_detail){bounds->nulls > 0 ? bounds->nulls : -1,
+                           ls_type_has_tight_bounds(type) && bounds->has_min && bounds->has_max};
     return LAKESCAN_OK;
 }
 

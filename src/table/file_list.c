@@ -100,13 +100,21 @@ ls_status ls_file_list_keep(ls_file_list *list, size_t index, const ls_list_part
     const int64_t growth = (int64_t)list->draft->bytes - (int64_t)before;
     ls_account_charge(list->runtime->account, growth);
     list->charged += growth;
-    if ((int64_t)list->draft->bytes > ls_context_cache_capacity(list->runtime)) {
+    ls_file_list_expect(list, 1);
+    return LAKESCAN_OK;
+}
+
+void ls_file_list_expect(ls_file_list *list, double share) {
+    enum { SAMPLE_SHARE = 16 };
+    const double capacity = (double)ls_context_cache_capacity(list->runtime);
+    const double added = (double)list->charged;
+    if (list->draft && ((double)list->draft->bytes > capacity ||
+                        (added > capacity / SAMPLE_SHARE && added > capacity * share))) {
         stop_keeping(list);
         /* One that has fitted so far stays as it is. */
         list->draft = list->cached ? NULL : calloc(1, sizeof *list->draft);
         ls_file_list_publish(list);
     }
-    return LAKESCAN_OK;
 }
 
 void ls_file_list_publish(ls_file_list *list) {

@@ -53,6 +53,9 @@ static inline const ls_list_part *ls_file_list_part(const ls_file_list *list, si
 ls_status ls_file_list_keep(ls_file_list *list, size_t index, const ls_list_part *part,
                             ls_error *error);
 
+/* Gives the list up early, if what it has kept is only this share of what is to come. */
+void ls_file_list_expect(ls_file_list *list, double share);
+
 /* Puts what has been kept into the cache, and keeps no more. */
 void ls_file_list_publish(ls_file_list *list);
 void ls_file_list_close(ls_file_list *list);

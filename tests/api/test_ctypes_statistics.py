@@ -99,7 +99,7 @@ def test_a_bare_file_has_exact_statistics(library, tmp_path, write):
     statistics = checked(library, tmp_path / "file", columns="id,day,price")
     assert statistics.rows == (EXACT, 4)
     for name, column in statistics.columns.items():
-        assert column[:2] == ORDINARY_COLUMNS[name][:2]
+        assert column == ORDINARY_COLUMNS[name]
 
 
 def test_row_groups_bound_the_rows_of_a_filtered_file(library, tmp_path):

@@ -68,6 +68,7 @@ static ls_status overrule(struct ls_delta_seen *seen, uint32_t number, ls_delta_
 
 ls_status ls_delta_reconcile(ls_delta_reconciler *reconciler, ls_delta_block *block,
                              ls_error *error) {
+    enum { AHEAD = 8 }; /* a large table misses the processor's cache */
     const ls_delta_kind kind = block->file ? block->file->kind : LS_DELTA_CHECKPOINT;
     reconciler->block++;
     reconciler->first_block = block->start == 0 ? reconciler->block : reconciler->first_block;
@@ -76,6 +77,11 @@ ls_status ls_delta_reconcile(ls_delta_reconciler *reconciler, ls_delta_block *bl
          * action first. */
         ls_delta_entry *entry =
             &block->entries[kind == LS_DELTA_COMMIT ? block->entry_count - 1 - i : i];
+        const ls_hash_table *table = &reconciler->table;
+        if (table->slots && i + AHEAD < block->entry_count) {
+            const ls_delta_entry *later = kind == LS_DELTA_COMMIT ? entry - AHEAD : entry + AHEAD;
+            __builtin_prefetch(&table->slots[(uint32_t)later->identity & table->mask]);
+        }
         struct ls_delta_seen *seen =
             entry->kind == LS_DELTA_SIDECAR ? NULL : find(reconciler, entry->identity);
         if (!seen) {

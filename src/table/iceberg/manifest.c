@@ -48,8 +48,10 @@ typedef struct reading {
     ls_text *scratch;       /* beside those */
     int64_t next_row_id;    /* for the next entry that has none */
     int64_t live_files;     /* so far */
-    bool by_name;           /* partition fields are not found by their ids */
-    bool lacks_field;       /* the first entry failed for want of one */
+    ls_slice format_name;   /* of the entry before, in the batch at hand */
+    const char *format;
+    bool by_name;     /* partition fields are not found by their ids */
+    bool lacks_field; /* the first entry failed for want of one */
 } reading;
 
 /* Writers disagree on the stored types: a day is an int or a date, a uuid bytes or text. */
@@ -57,6 +59,9 @@ static bool convert(ls_type stored, ls_text *scratch, ls_constant *constant) {
     const ls_type wanted = constant->type;
     if (wanted.kind == LS_NULL) {
         constant->type = stored;
+        return true;
+    }
+    if (ls_type_equal(stored, wanted)) {
         return true;
     }
     if (ls_cast_exists(stored, wanted)) {
@@ -171,12 +176,18 @@ static ls_status take_row(reading *read, const ls_array *batch, size_t row, ls_e
         read->next_row_id = (int64_t)((uint64_t)read->next_row_id + (uint64_t)entry.rows);
     }
     read->live_files++;
-    LS_TRY(take_format(ls_array_bytes_or_none(file[FORMAT], row), &entry.format, error));
+    const ls_slice format = ls_array_bytes_or_none(file[FORMAT], row);
+    if (!read->format || !ls_slice_equal(format, read->format_name)) {
+        LS_TRY(take_format(format, &read->format, error));
+        read->format_name = format;
+    }
+    entry.format = read->format;
     LS_TRY(take_partition(read, file[PARTITION], row, error));
     return read->visit(read->state, &entry, error);
 }
 
 static ls_status take_batch(void *state, const ls_array *batch, ls_error *error) {
+    ((reading *)state)->format = NULL;
     for (size_t row = 0; row < batch->length; row++) {
         LS_TRY(take_row(state, batch, row, error));
     }

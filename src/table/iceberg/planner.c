@@ -5,7 +5,7 @@
 #include "scan/statistics.h"
 #include "table/iceberg/sifting.h"
 
-enum { WIDEST_WAVE = 16 };
+enum { WIDEST_WAVE = 16, SAMPLE_FILES = 10000 };
 
 /* The parts of the file list: two of their own, then one for each manifest. */
 enum { MANIFEST_LIST_PART, DELETES_PART, FIRST_MANIFEST_PART };
@@ -24,6 +24,8 @@ typedef struct planner {
     ls_arena arena;                      /* holds `manifests` */
     ls_iceberg_manifests manifests;
     size_t next_manifest;
+    int64_t files; /* in the data manifests that are to be read, as far as that is recorded */
+    int64_t files_read;
     ls_prefetch ahead;
     ls_file_list list;
     ls_parallel_map siftings;
@@ -166,6 +168,11 @@ static ls_status start(planner *self, ls_error *error) {
     self->snapshot = NULL;
     LS_TRY(list_manifests(self, snapshot, error));
     LS_TRY(find_deletes(self, error));
+    for (size_t i = 0; i < self->manifests.count; i++) {
+        const ls_iceberg_manifest *manifest = &self->manifests.items[i];
+        self->files +=
+            has_data(self, manifest) && !manifest->pruned ? LS_MAX(manifest->live_files, 0) : 0;
+    }
     self->plan.deletes = &((const deletes *)self->plan.delete_block->extra)->index;
     return LAKESCAN_OK;
 }
@@ -188,6 +195,10 @@ static ls_status advance(planner *self, ls_split **split, ls_error *error) {
         ls_metrics_add(metrics, LS_FILES_PRUNED, sift->pruned);
         LS_TRY(
             ls_file_list_keep(&self->list, FIRST_MANIFEST_PART + index, &sift->pass.part, error));
+        self->files_read += (int64_t)sift->pass.part.count;
+        if (self->files_read >= SAMPLE_FILES && self->files_read < self->files) {
+            ls_file_list_expect(&self->list, (double)self->files_read / (double)self->files);
+        }
     }
     ls_metrics_add(metrics, LS_FILES_KEPT, 1);
     *split = self->sifting->splits[self->sifting->splits_given++];

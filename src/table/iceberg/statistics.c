@@ -46,11 +46,12 @@ static bool decode(ls_type type, ls_slice bytes, ls_value *value) {
                                    : type.kind == LS_INT64 ? LS_INT32
                                                            : LS_DATE};
     }
-    if (bytes.length != ls_type_width(stored) || !ls_cast_exists(stored, type)) {
+    const bool promoted = stored.kind != type.kind;
+    if (bytes.length != ls_type_width(stored) || (promoted && !ls_cast_exists(stored, type))) {
         return false;
     }
     *value = ls_value_load(stored, bytes.data);
-    return ls_value_cast(stored, type, value) &&
+    return (!promoted || ls_value_cast(stored, type, value)) &&
            !(ls_type_domain(type) == LS_DOMAIN_REAL && isnan(value->real));
 }
 

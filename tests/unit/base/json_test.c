@@ -26,10 +26,24 @@ static void keeps_numbers_and_escapes_exactly(void **state) {
     assert_null(ls_json_get(ls_json_get(root, "absent"), "deeper"));
     ls_text written = {0};
     ls_json_write(root, &written);
-    assert_string_equal(
-        written.data,
-        "{\"big\":12345678901234567890.123456789,\"id\":-9223372036854775808,"
-        "\"key\":\"\xF0\x9F\x98\x80\\n\\\"\",\"list\":[true,null,{}],\"no\":null}");
+    assert_string_equal(written.data,
+                        "{\"big\":12345678901234567890.123456789,\"id\":-9223372036854775808,"
+                        "\"key\":\"\xF0\x9F\x98\x80\\n\\\"\",\"list\":[true,null,{}],\"no\":null}");
+    ls_text_free(&written);
+}
+
+static void leaves_out_only_what_no_name_can_match(void **state) {
+    const char *text = "{\"n\":1,\"min\":{\"i\":1,\"ID\":2,\"idle\":{\"id\":[3]},\"\\u0069d\":4,"
+                       "\"\":5,\"\xE2\x84\xAA\":6,\"k\":{\"x\":7}},\"list\":[{\"x\":8}]}";
+    const ls_json *root = NULL;
+    ls_error error;
+    ls_text written = {0};
+    assert_int_equal(ls_json_parse_some(*state, ls_slice_of(text),
+                                        (const char *[]){"id", "k", NULL}, &root, &error),
+                     LAKESCAN_OK);
+    ls_json_write(root, &written);
+    assert_string_equal(written.data, "{\"n\":1,\"min\":{\"ID\":2,\"id\":4,\"\xE2\x84\xAA\":6,"
+                                      "\"k\":{\"x\":7}},\"list\":[{\"x\":8}]}");
     ls_text_free(&written);
 }
 
@@ -69,6 +83,7 @@ static void refuses_endless_nesting(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(keeps_numbers_and_escapes_exactly),
+                                       cmocka_unit_test(leaves_out_only_what_no_name_can_match),
                                        cmocka_unit_test(refuses_all_but_one_whole_object),
                                        cmocka_unit_test(refuses_endless_nesting)};
     return cmocka_run_group_tests(tests, set_up, tear_down);
