@@ -31,7 +31,6 @@ static ls_status mark_stored(const ls_reader *reader, ls_field *output, ls_error
 static ls_status mark_by_file(const ls_runtime *runtime, ls_query *query, ls_split *split,
                               ls_error *error) {
     ls_reader *reader = NULL;
-    split->payload = NULL; /* deletes and logs do not change how the file is stored */
     ls_status status = ls_reader_open(runtime, query, split, &reader, error);
     if (status == LAKESCAN_OK && reader->group_count > 0) {
         status = mark_stored(reader, &query->output, error);
@@ -48,6 +47,11 @@ static void mark_in_schema(ls_field *schema, const ls_field *column) {
 
 ls_status ls_query_find_dictionaries(const ls_runtime *runtime, ls_query *query, ls_split *first,
                                      ls_error *error) {
+    /* Deletes and logs do not change how the file is stored, so they are not loaded. */
+    if (first) {
+        ls_payload_release(first->payload);
+        first->payload = NULL;
+    }
     for (size_t i = 0; i < query->output.child_count; i++) {
         ls_field *column = &query->output.children[i];
         ls_bounds bounds;

@@ -10,6 +10,8 @@ JOBS = [
     ("row_tracking_deletion_vectors", "splits", {"where": "id >= 0 OR id IN (-1, -2)"}, "latest"),
     ("row_tracking_deletion_vectors", "read", {"built": "id"}, "latest"),
     ("row_tracking_deletion_vectors", "splits", {"built": "id"}, "latest"),
+    ("row_tracking_deletion_vectors", "read", {"dictionaries": "stored"}, "latest"),
+    ("hudi/event_time_v9", "read", {"dictionaries": "stored"}, "latest"),
     ("checkpoint_v2_parquet", "listings", {"where": "id > 3"}, None),
     ("checkpoint_parsed_statistics", "read", {"where": "id > 3", "strings": "view"}, None),
     ("change_feed_deletion_vectors", "read", {"changes": "true", "from": 1}, None),
