@@ -46,10 +46,6 @@ _OF_KERNELS = {"immintrin.h", "arm_neon.h", "__x86_64__", "__aarch64__"}
 _SYSTEM_NAME = re.compile(r"\b(pthread_\w+|PTHREAD_\w+|sched_\w+|clock_gettime|nanosleep|getpid)\b")
 # Files that have yet to move to src/os.
 _EXCEPTED = {
-    "src/api/arrow_stream.c",
-    "src/exec/stream.c",
-    "src/exec/workers.c",
-    "src/exec/workers.h",
     "src/table/iceberg/descent.c",
 }
 _CONDITION = re.compile(r"\s*#\s*(?:if|ifdef|ifndef|elif)\b(.*?)(?:/\*.*)?$")

@@ -46,7 +46,7 @@ static ls_status resources_of(lakescan_context *context, ls_resources **resource
     ls_resources *made = malloc(sizeof *made);
     LS_TRY_ALLOCATE(made, error);
     const int64_t idle_buffers =
-        LS_MIN((int64_t)(context->threads + 1) * CACHE_PER_THREAD, context->memory_limit / 4);
+        LS_MIN((int64_t)(context->cores + 1) * CACHE_PER_THREAD, context->memory_limit / 4);
     ls_pool *pool = ls_pool_create(context->memory_limit, idle_buffers);
     *made = (ls_resources){process,
                            context->threads > 1 ? ls_workers_create(context->threads - 1) : NULL,
@@ -73,10 +73,12 @@ static ls_status configure(lakescan_context *context, const lakescan_options *op
     LS_TRY(ls_settings_overlay(&context->settings, options ? &options->settings : NULL, error));
     const ls_quota quota = ls_quota_of_process();
     const int64_t threads = ls_settings_number(settings, LS_SETTING_THREADS, quota.cores);
+    const int64_t cores = LS_MIN(threads, quota.cores);
     /* The other half is for the program, and for the batches that it keeps. */
     const int64_t usual_limit =
-        LS_MIN(LS_MAX(threads * MEMORY_PER_THREAD, LEAST_MEMORY), quota.memory / 2);
+        LS_MIN(LS_MAX(cores * MEMORY_PER_THREAD, LEAST_MEMORY), quota.memory / 2);
     context->threads = (size_t)threads;
+    context->cores = (size_t)cores;
     context->memory_limit = ls_settings_number(settings, LS_SETTING_MEMORY_LIMIT, usual_limit);
     ls_simd widest = LS_SIMD_AVX512;
     if (ls_settings_is(settings, LS_SETTING_SIMD, "none")) {
@@ -166,7 +168,7 @@ ls_status ls_session_start(lakescan_context *context, const ls_settings *setting
         .account = &session->account,
         .kernels = reference ? &context->plain_kernels : &context->kernels,
         .workers = reference || io ? NULL : resources->workers,
-        .threads = reference || io ? 1 : context->threads,
+        .threads = reference || io ? 1 : context->cores,
         .parallel_for = ls_workers_leaf_loop,
         .budget = resources->budget,
         .decompressor = resources->decompressor,

@@ -14,6 +14,7 @@ struct lakescan_context {
     atomic_long references;
     ls_settings settings;
     size_t threads;
+    size_t cores; /* that those can keep busy */
     int64_t memory_limit;
     ls_kernels kernels;
     ls_kernels plain_kernels; /* for the reference engine */

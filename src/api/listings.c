@@ -4,6 +4,7 @@
 
 #include "api/arrow_stream.h"
 #include "api/handles.h"
+#include "exec/workers.h"
 #include "column/value_text.h"
 
 enum { FILES_PER_BATCH = 4096 };
@@ -291,7 +292,7 @@ static void explain_engine(const listing *self, ls_report *report) {
     const ls_runtime *runtime = &self->session.runtime;
     ls_scan_explain_engine(self->scan, report);
     ls_report_property(report, "kernels", "%s", runtime->kernels->name);
-    ls_report_property(report, "threads", "%zu", self->scan->engine ? 1 : runtime->threads);
+    ls_report_property(report, "threads", "%zu", self->scan->engine ? 1 : ls_workers_count(runtime->workers) + 1);
 }
 
 static void explain_query(const ls_query *query, ls_report *report) {

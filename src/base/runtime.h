@@ -40,7 +40,7 @@ typedef struct ls_runtime {
     ls_account *account;              /* what buffers are charged to */
     const struct ls_kernels *kernels; /* the hot loops */
     struct ls_workers *workers;       /* NULL: the calling thread does everything */
-    size_t threads;                   /* that can be at work at once, the caller's included */
+    size_t threads;                   /* that can decode at once, the caller's included; at most the cores */
     /* With `workers`: runs turns that wait for no other thread, helped by whoever is idle. */
     ls_status (*parallel_for)(struct ls_workers *workers, size_t count, ls_turn turn, void *state,
                               ls_error *error);

@@ -5,7 +5,7 @@
 #include "column/concatenate.h"
 
 /* Above one part in SMALL_SHARE of a full batch, the copy costs more than the batch. */
-enum { FULL_BYTES = 8 << 20, SMALL_SHARE = 4 };
+enum { FULL_BYTES = 8 << 20, SMALL_SHARE = 8 };
 
 static size_t full_bytes(const ls_execution *execution) {
     return (size_t)LS_MIN(ls_pool_limit(execution->runtime.account->pool) / 16, FULL_BYTES);

@@ -114,8 +114,12 @@ bool ls_queue_suspend(ls_queue *queue) {
 
 /* ---- Tasks ---- */
 
+static size_t cores_of(const ls_queue *queue) {
+    return queue->execution.runtime.threads;
+}
+
 static int64_t even_cost(const ls_queue *queue) {
-    return queue->total_cost / (int64_t)(TASKS_PER_THREAD * queue->threads);
+    return queue->total_cost / (int64_t)(TASKS_PER_THREAD * cores_of(queue));
 }
 
 static int64_t merged_cost(const ls_queue *queue) {
@@ -142,7 +146,7 @@ const ls_fragment *ls_queue_front(const ls_queue *queue) {
 static int64_t rows_to_cut(const ls_queue *queue, const ls_fragment *fragment, int64_t most_rows) {
     const int64_t all = fragment->rows.end - fragment->rows.start;
     const int64_t batch = (int64_t)LS_MIN(queue->execution.query->batch_rows, MOST_TASK_ROWS);
-    if (queue->threads == 1 || !fragment->shared) {
+    if (cores_of(queue) == 1 || !fragment->shared) {
         return all;
     }
     const double even = (double)all * (double)even_cost(queue) / (double)LS_MAX(fragment->cost, 1);
@@ -197,7 +201,7 @@ static bool may_plan_far(const ls_queue *queue) {
 bool ls_queue_knows_enough(const ls_queue *queue) {
     return queue->planned || queue->failure.code != LAKESCAN_OK || !may_plan_far(queue) ||
            (even_cost(queue) >= MOST_MERGED_COST &&
-            queue->splits >= TASKS_PER_THREAD * queue->threads);
+            queue->splits >= TASKS_PER_THREAD * cores_of(queue));
 }
 
 /* The fragment that can get more requests under way, if any. To do so it may wait for a reply, but

@@ -24,7 +24,7 @@
 typedef struct ls_queue {
     ls_execution execution;
     ls_planner *planner; /* for its driver to set, before the first step */
-    size_t threads;      /* that will run its tasks */
+    size_t threads;      /* that run its tasks; those beyond the runtime's only wait for disks */
     ls_cache cache;      /* unused in a queue inside another */
     atomic_bool stopped; /* no more work is wanted */
 

@@ -62,7 +62,8 @@ struct ls_stream {
     bool consumer_waits; /* for `progress` */
     bool under_way;      /* a step of a task has ended */
     slot *slots;
-    size_t unfinished; /* of them, as are the next two */
+    size_t unfinished; /* of them, as are the next three */
+    size_t running;
     size_t finished;
     size_t failed;
     size_t waiting_bytes; /* in batches that have not been taken */
@@ -98,7 +99,7 @@ static bool has_enough(const ls_stream *stream) {
 static bool has_room(const ls_stream *stream) {
     const ls_pool *pool = runtime_of(stream)->account->pool;
     return ls_budget_may_run_ahead(runtime_of(stream)) ||
-           (stream->under_way && !ls_pool_over_limit(pool) &&
+           (!ls_pool_over_limit(pool) &&
             stream->waiting_bytes + stream->batch_bytes < stream->share / 32);
 }
 
@@ -109,8 +110,9 @@ static bool may_run(const ls_stream *stream, const slot *one, bool consumer) {
     if (first && consumer) {
         return true;
     }
+    const size_t promised = stream->waiting_bytes + stream->running * stream->batch_bytes;
     return !has_enough(stream) && has_room(stream) &&
-           (first ? batches < FIRST_TASK_BATCHES : stream->waiting_bytes < stream->share);
+           (first ? batches < FIRST_TASK_BATCHES : promised < stream->share);
 }
 
 static slot *runnable_slot(const ls_stream *stream, bool consumer) {
@@ -155,7 +157,7 @@ static bool may_take(const ls_stream *stream) {
 /* A task can only run ahead to its end if its output fits into one thread's part of the share. */
 static int64_t most_rows(const ls_stream *stream) {
     const ls_fragment *front = ls_queue_front(&stream->queue);
-    const double part = (double)stream->share / (double)stream->queue.threads;
+    const double part = (double)stream->share / (double)runtime_of(stream)->threads;
     if (!stream->queue.execution.query->ordered ||
         (!front->follows && output_bytes(stream, front) <= 4 * part)) {
         return INT64_MAX;
@@ -273,12 +275,14 @@ static void run_slot(ls_stream *stream, slot *one) {
     ls_error error;
     assert(one->state == IDLE);
     one->state = RUNNING;
+    stream->running++;
     call_for_help(stream);
     ls_mutex_unlock(&stream->queue.mutex);
     const int64_t start = ls_clock_nanoseconds();
     const ls_status status = step_task(&one->task, &made, &chunk, &error);
     const int64_t nanoseconds = ls_clock_nanoseconds() - start;
     ls_mutex_lock(&stream->queue.mutex);
+    stream->running--;
     if (status != LAKESCAN_OK) {
         fail(stream, one, &error);
         return;
@@ -351,14 +355,15 @@ ls_status ls_stream_create(const ls_runtime *runtime, const ls_query *query, ls_
                            bool internal, ls_stream **stream, ls_error *error) {
     ls_stream *made = *stream = calloc(1, sizeof *made);
     LS_TRY_ALLOCATE(made, error);
-    const size_t threads = LS_MAX(runtime->threads, 1);
-    ls_queue_start(&made->queue, runtime, query, gate, threads);
+    ls_queue_start(&made->queue, runtime, query, gate, ls_workers_count(runtime->workers) + 1);
     made->queue.execution.internal = internal;
     made->job = (ls_job){run_job, made, .next = NULL};
     made->member = (ls_budget_member){suspend, made, .next = NULL};
     made->share =
-        LS_MIN(threads * AHEAD_BYTES_PER_THREAD, (size_t)ls_pool_limit(runtime->account->pool) / 4);
-    made->fills_threads = true; /* until the first batch has shown otherwise */
+        LS_MIN(runtime->threads * AHEAD_BYTES_PER_THREAD, (size_t)ls_pool_limit(runtime->account->pool) / 4);
+    /* Until the first batch has shown otherwise. */
+    made->fills_threads = true;
+    made->batch_bytes = made->share / runtime->threads;
     return LAKESCAN_OK;
 }
 

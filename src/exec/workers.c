@@ -220,6 +220,10 @@ void ls_workers_free(ls_workers *workers) {
     free(workers);
 }
 
+size_t ls_workers_count(const ls_workers *workers) {
+    return workers ? workers->count : 0;
+}
+
 void ls_workers_wait(ls_workers *workers, ls_event *event, uint64_t seen, bool nested) {
     const work_kind takes = nested ? LEAF_TURNS : ANY_TURNS;
     ls_mutex_lock(&workers->mutex);

@@ -15,6 +15,9 @@ typedef struct ls_workers ls_workers;
 ls_workers *ls_workers_create(size_t count);
 void ls_workers_free(ls_workers *workers);
 
+/* It accepts NULL. */
+size_t ls_workers_count(const ls_workers *workers);
+
 /* Something to wait for. Start from {0}. */
 typedef struct ls_event {
     _Atomic uint64_t signals;
