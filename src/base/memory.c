@@ -7,6 +7,7 @@
  *
  * No thread ever waits here: the holder of a lock may have lost its processor, or be gone after a
  * fork. So each class has several stacks, and a thread that finds one locked goes on to the next.
+ * It starts with its own processor's, so that cores seldom touch the same memory.
  */
 #include "base/memory.h"
 
@@ -14,6 +15,7 @@
 #include <string.h>
 
 #include "base/slab.h"
+#include "os/thread.h"
 
 #if defined(__SANITIZE_ADDRESS__)
 /* Recycling and rounding would hide overruns and stale pointers from the sanitizer. */
@@ -22,7 +24,7 @@ enum { RECYCLING = 0 };
 enum { RECYCLING = 1 };
 #endif
 
-enum { ALIGNMENT = 64, SMALLEST = 256, LARGEST_CACHED = 64 << 20, CLASSES = 4 * 24, STACKS = 8 };
+enum { ALIGNMENT = 64, SMALLEST = 256, LARGEST_CACHED = 64 << 20, CLASSES = 4 * 24, STACKS = 16 };
 enum { SLAB_BYTES = 8 << 20, SMALLEST_PIECE = 32 << 10, LARGEST_SHARED_PIECE = SLAB_BYTES / 4 };
 
 /* What a buffer takes beside its capacity: itself, in a cache line of its own, and the padding. */
@@ -35,14 +37,14 @@ typedef struct stack {
 } stack;
 
 struct ls_pool {
-    int64_t limit;           /* the budget for `charged` */
-    int64_t most_cached;     /* the cap on `cached` */
-    atomic_long references;  /* its owners, and one for each buffer in use */
-    _Atomic int64_t charged; /* the sum over all accounts */
-    _Atomic int64_t cached;  /* bytes in idle buffers */
-    atomic_bool cutting;     /* guards `slab` */
-    ls_slab *slab;           /* the one that is being cut */
-    stack idle[CLASSES][STACKS];
+    int64_t limit;          /* the budget for `charged` */
+    int64_t most_cached;    /* the cap on `cached` */
+    atomic_long references; /* its owner, and each buffer in use that has left the budget */
+    atomic_bool cutting;    /* guards `slab` */
+    ls_slab *slab;          /* the one that is being cut */
+    ls_gauge charged;       /* the sum over all accounts */
+    ls_gauge cached;        /* bytes in idle buffers */
+    stack idle[STACKS][CLASSES];
 };
 
 static bool try_lock(atomic_bool *locked) {
@@ -74,11 +76,6 @@ ls_pool *ls_pool_create(int64_t limit, int64_t most_cached) {
     return pool;
 }
 
-static ls_pool *retain(ls_pool *pool) {
-    atomic_fetch_add_explicit(&pool->references, 1, memory_order_relaxed);
-    return pool;
-}
-
 /* With `all`, the rest of their slabs is going too, and unmapping those whole is quicker. */
 static void free_buffers(ls_buffer *buffer, bool all) {
     while (buffer) {
@@ -99,7 +96,7 @@ void ls_pool_release(ls_pool *pool) {
         return;
     }
     for (size_t i = 0; i < CLASSES * STACKS; i++) {
-        free_buffers(pool->idle[i / STACKS][i % STACKS].top, true);
+        free_buffers(pool->idle[i % STACKS][i / STACKS].top, true);
     }
     ls_slab_release(pool->slab);
     free(pool);
@@ -110,7 +107,11 @@ int64_t ls_pool_limit(const ls_pool *pool) {
 }
 
 int64_t ls_pool_charged(const ls_pool *pool) {
-    return atomic_load_explicit(&pool->charged, memory_order_relaxed);
+    return atomic_load_explicit(&pool->charged.settled, memory_order_relaxed);
+}
+
+int64_t ls_pool_charged_exactly(const ls_pool *pool) {
+    return ls_gauge_sum(&pool->charged);
 }
 
 bool ls_pool_over_limit(const ls_pool *pool) {
@@ -118,20 +119,21 @@ bool ls_pool_over_limit(const ls_pool *pool) {
 }
 
 void ls_account_charge(ls_account *account, int64_t bytes) {
-    atomic_fetch_add_explicit(&account->pool->charged, bytes, memory_order_relaxed);
-    const int64_t held =
-        atomic_fetch_add_explicit(&account->held, bytes, memory_order_relaxed) + bytes;
+    const unsigned processor = ls_thread_processor();
+    ls_gauge_add(&account->pool->charged, processor, bytes);
+    const int64_t held = ls_gauge_add(&account->held, processor, bytes);
     int64_t peak = account->peak ? atomic_load_explicit(account->peak, memory_order_relaxed) : held;
     while (held > peak && !atomic_compare_exchange_weak(account->peak, &peak, held)) {
     }
 }
 
 static bool push(ls_pool *pool, size_t size_class, ls_buffer *buffer) {
+    const unsigned processor = ls_thread_processor();
     assert(buffer->references == 0 && !buffer->account);
-    for (stack *one = pool->idle[size_class]; one < pool->idle[size_class] + STACKS; one++) {
+    for (unsigned i = 0; i < STACKS; i++) {
+        stack *one = &pool->idle[(processor + i) % STACKS][size_class];
         if (try_lock(&one->locked)) {
-            atomic_fetch_add_explicit(&pool->cached, (int64_t)buffer->capacity,
-                                      memory_order_relaxed);
+            ls_gauge_add(&pool->cached, processor, (int64_t)buffer->capacity);
             buffer->next = atomic_load_explicit(&one->top, memory_order_relaxed);
             atomic_store_explicit(&one->top, buffer, memory_order_relaxed);
             unlock(&one->locked);
@@ -142,9 +144,10 @@ static bool push(ls_pool *pool, size_t size_class, ls_buffer *buffer) {
 }
 
 static ls_buffer *pop(ls_pool *pool, size_t size_class) {
+    const unsigned processor = ls_thread_processor();
     ls_buffer *buffer = NULL;
-    for (stack *one = pool->idle[size_class]; !buffer && one < pool->idle[size_class] + STACKS;
-         one++) {
+    for (unsigned i = 0; !buffer && i < STACKS; i++) {
+        stack *one = &pool->idle[(processor + i) % STACKS][size_class];
         if (atomic_load_explicit(&one->top, memory_order_relaxed) && try_lock(&one->locked)) {
             buffer = atomic_load_explicit(&one->top, memory_order_relaxed);
             atomic_store_explicit(&one->top, buffer ? buffer->next : NULL, memory_order_relaxed);
@@ -153,7 +156,7 @@ static ls_buffer *pop(ls_pool *pool, size_t size_class) {
     }
     if (buffer) {
         assert(buffer->references == 0 && !buffer->account);
-        atomic_fetch_sub_explicit(&pool->cached, (int64_t)buffer->capacity, memory_order_relaxed);
+        ls_gauge_add(&pool->cached, processor, -(int64_t)buffer->capacity);
     }
     return buffer;
 }
@@ -222,7 +225,7 @@ ls_status ls_buffer_create(ls_account *account, size_t size, ls_buffer **buffer,
     }
     atomic_init(&made->references, 1);
     atomic_init(&made->account, account);
-    made->pool = retain(account->pool);
+    made->pool = account->pool;
     ls_account_charge(account, (int64_t)made->capacity);
     *buffer = made;
     return LAKESCAN_OK;
@@ -251,16 +254,25 @@ ls_buffer *ls_buffer_retain(ls_buffer *buffer) {
     return buffer;
 }
 
-void ls_buffer_leave_budget(ls_buffer *buffer) {
-    ls_account *account = buffer ? atomic_exchange(&buffer->account, NULL) : NULL;
+/* Whether it was charged until now. */
+static bool discharge(ls_buffer *buffer) {
+    ls_account *account = atomic_exchange(&buffer->account, NULL);
     if (account) {
         ls_account_charge(account, -(int64_t)buffer->capacity);
+    }
+    return account != NULL;
+}
+
+/* Until now its account has kept the pool alive. */
+void ls_buffer_leave_budget(ls_buffer *buffer) {
+    if (buffer && discharge(buffer)) {
+        atomic_fetch_add_explicit(&buffer->pool->references, 1, memory_order_relaxed);
     }
 }
 
 static bool is_overfull(const ls_pool *pool) {
     const int64_t room = LS_MAX(pool->limit - ls_pool_charged(pool), pool->limit / 16);
-    return atomic_load_explicit(&pool->cached, memory_order_relaxed) >
+    return atomic_load_explicit(&pool->cached.settled, memory_order_relaxed) >
            LS_MIN(pool->most_cached, room);
 }
 
@@ -292,7 +304,9 @@ void ls_buffer_release(ls_buffer *buffer) {
         return;
     }
     ls_pool *pool = buffer->pool;
-    ls_buffer_leave_budget(buffer);
+    const bool charged = discharge(buffer);
     free_buffers(recycle(pool, buffer), false);
-    ls_pool_release(pool);
+    if (!charged) {
+        ls_pool_release(pool);
+    }
 }

@@ -10,6 +10,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "base/gauge.h"
 
 enum { LS_PADDING = 128 };
 
@@ -20,13 +21,17 @@ typedef struct ls_pool ls_pool;
 ls_pool *ls_pool_create(int64_t limit, int64_t most_cached);
 void ls_pool_release(ls_pool *pool);
 int64_t ls_pool_limit(const ls_pool *pool);
+int64_t ls_pool_charged_exactly(const ls_pool *pool);
+
+/* These two are quick, but lag by up to LS_GAUGE_STEP for each processor. */
 int64_t ls_pool_charged(const ls_pool *pool);
 bool ls_pool_over_limit(const ls_pool *pool);
 
-/* What one scan holds. It must outlive every buffer that is still charged to it. */
+/* What one scan holds. It must outlive every buffer that is still charged to it, and its pool
+ * must outlive it. */
 typedef struct ls_account {
     ls_pool *pool;         /* where its buffers come from */
-    _Atomic int64_t held;  /* bytes charged now */
+    ls_gauge held;         /* bytes charged now */
     _Atomic int64_t *peak; /* raised to the most ever charged; may be NULL */
 } ls_account;
 
@@ -38,7 +43,7 @@ typedef struct ls_buffer {
     size_t capacity;               /* at least what was asked for */
     atomic_int references;         /* only a sole owner may write */
     _Atomic(ls_account *) account; /* NULL once it has left the budget */
-    ls_pool *pool;                 /* where it returns to */
+    ls_pool *pool;                 /* where it returns to; retained once it has left the budget */
     struct ls_slab *slab;          /* what it is a piece of; NULL if it is from malloc */
     struct ls_buffer *next;        /* links the pool's idle buffers */
 } ls_buffer;

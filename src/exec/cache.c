@@ -368,7 +368,7 @@ void ls_context_cache_free(ls_cache_interface *interface) {
     /* Freeing one value can leave another idle. */
     while (evict(cache, INT64_MAX) > 0) {
     }
-    assert(cache->count == 0 && cache->account.held == 0);
+    assert(cache->count == 0 && ls_gauge_sum(&cache->account.held) == 0);
     ls_condition_free(&cache->loaded);
     ls_mutex_free(&cache->mutex);
     free(cache->chains);

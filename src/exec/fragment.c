@@ -163,8 +163,8 @@ static ls_status list_groups(ls_fragment *fragment, ls_reader *reader, ls_fragme
     return become_group(fragment, reader, reader->groups[0], error);
 }
 
-static ls_status open_files(ls_fragment *fragment, const ls_execution *execution,
-                            ls_fragment **siblings, ls_error *error) {
+static ls_status open_files(ls_fragment *fragment, ls_execution *execution, ls_fragment **siblings,
+                            ls_error *error) {
     const ls_query *query = execution->query;
     ls_split *split = fragment->split;
     if (expands(query, split)) {
@@ -177,14 +177,16 @@ static ls_status open_files(ls_fragment *fragment, const ls_execution *execution
     ls_reader *reader = NULL;
     fragment->split = NULL;
     LS_TRY(ls_reader_open(&execution->runtime, query, split, &reader, error));
+    execution->rows_per_byte =
+        (double)reader->file->rows / (double)LS_MAX(reader->file->source.size, 1);
     const ls_status status =
         reader->group_count > 0 ? list_groups(fragment, reader, siblings, error) : LAKESCAN_OK;
     ls_reader_release(reader);
     return status;
 }
 
-static ls_status open_split(ls_fragment *fragment, const ls_execution *execution,
-                            ls_fragment **siblings, ls_error *error) {
+static ls_status open_split(ls_fragment *fragment, ls_execution *execution, ls_fragment **siblings,
+                            ls_error *error) {
     const ls_query *query = execution->query;
     /* The reference engine prunes nothing, but must not need a file that the answer doesn't. */
     const bool needless =
@@ -315,7 +317,7 @@ static ls_status blame(ls_status status, const ls_fragment *fragment, ls_error *
                                error);
 }
 
-ls_status ls_fragment_prepare(ls_fragment *fragment, const ls_execution *execution,
+ls_status ls_fragment_prepare(ls_fragment *fragment, ls_execution *execution,
                               ls_fragment **siblings, ls_error *error) {
     assert(!fragment->finished);
     *siblings = NULL;

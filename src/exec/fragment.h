@@ -19,6 +19,7 @@ typedef struct ls_execution {
     ls_gate gate;
     bool internal;                 /* a table format reads the file for its own use */
     atomic_size_t throttled_tasks; /* those whose requests the budget holds back */
+    _Atomic double rows_per_byte;  /* of the file that was opened last */
 } ls_execution;
 
 typedef struct ls_fragment {
@@ -65,7 +66,7 @@ void ls_fragment_free_list(ls_fragment *fragment);
 
 /* Does one step towards being ready, or starts requests that were held back. `*siblings` is a list
  * of fragments that come next, after a failure too. */
-ls_status ls_fragment_prepare(ls_fragment *fragment, const ls_execution *execution,
+ls_status ls_fragment_prepare(ls_fragment *fragment, ls_execution *execution,
                               ls_fragment **siblings, ls_error *error);
 
 /* Rows on their way to the output. */

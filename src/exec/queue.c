@@ -155,32 +155,53 @@ static int64_t rows_to_cut(const ls_queue *queue, const ls_fragment *fragment, i
     return parts < 2 ? all : LS_MIN((all / parts + batch - 1) / batch * batch, all);
 }
 
-bool ls_queue_take(ls_queue *queue, int64_t most_rows, ls_task *task) {
-    ls_fragment *front = queue->fragments;
+/* A file that is not open is taken to be as dense as those before it. */
+static double rows_of(const ls_queue *queue, const ls_fragment *fragment) {
+    return fragment->split ? (double)fragment->bytes * queue->execution.rows_per_byte
+                           : (double)(fragment->rows.end - fragment->rows.start);
+}
+
+/* One full batch is enough: more would only have to wait its turn. */
+static ls_fragment *take_merged(ls_queue *queue) {
     ls_fragment *taken = NULL;
-    assert(front == ls_queue_front(queue));
-    queue->last_ticket = front->queued.ticket;
-    ls_error error;
-    if (!task) {
-        (void)LS_OUT_OF_MEMORY(&error);
-        fail(queue, front, &error);
-        return false;
-    }
+    ls_fragment **link = &taken;
+    int64_t cost_left = merged_cost(queue);
+    double rows_left = (double)queue->execution.query->batch_rows;
+    do {
+        cost_left -= queue->fragments->cost;
+        rows_left -= rows_of(queue, queue->fragments);
+        *link = unlink_fragment(queue, &queue->fragments);
+        link = &(*link)->next;
+    } while (queue->fragments && can_merge(queue, queue->fragments) &&
+             queue->fragments->cost <= cost_left && rows_of(queue, queue->fragments) <= rows_left);
+    return taken;
+}
+
+static ls_status take_fragments(ls_queue *queue, int64_t most_rows, ls_fragment **taken,
+                                ls_error *error) {
+    ls_fragment *front = queue->fragments;
     if (can_merge(queue, front)) {
-        int64_t room = merged_cost(queue);
-        for (ls_fragment **link = &taken; front && can_merge(queue, front) && front->cost <= room;
-             link = &(*link)->next, front = queue->fragments) {
-            room -= front->cost;
-            *link = unlink_fragment(queue, &queue->fragments);
-        }
-    } else {
-        const int64_t rows = rows_to_cut(queue, front, most_rows);
-        if (rows == front->rows.end - front->rows.start) {
-            taken = unlink_fragment(queue, &queue->fragments);
-        } else if (ls_fragment_cut(front, rows, &taken, &error) != LAKESCAN_OK) {
-            fail(queue, front, &error);
-            return false;
-        }
+        *taken = take_merged(queue);
+        return LAKESCAN_OK;
+    }
+    const int64_t rows = rows_to_cut(queue, front, most_rows);
+    if (rows < front->rows.end - front->rows.start) {
+        return ls_fragment_cut(front, rows, taken, error);
+    }
+    *taken = unlink_fragment(queue, &queue->fragments);
+    return LAKESCAN_OK;
+}
+
+bool ls_queue_take(ls_queue *queue, int64_t most_rows, ls_task *task) {
+    ls_fragment *taken = NULL;
+    ls_error error;
+    assert(ls_queue_front(queue));
+    queue->last_ticket = queue->fragments->queued.ticket;
+    const ls_status status =
+        task ? take_fragments(queue, most_rows, &taken, &error) : LS_OUT_OF_MEMORY(&error);
+    if (status != LAKESCAN_OK) {
+        fail(queue, queue->fragments, &error);
+        return false;
     }
     ls_task_start(task, &queue->execution, queue->tasks++, taken);
     ls_metrics_add(queue->execution.runtime.decode_metrics, LS_TASKS, 1);

@@ -21,6 +21,10 @@ bool ls_thread_start(ls_thread *thread, void *(*run)(void *state), void *state) 
     return started;
 }
 
+unsigned ls_thread_processor(void) {
+    return (unsigned)sched_getcpu();
+}
+
 void ls_thread_yield(void) {
     sched_yield();
 }

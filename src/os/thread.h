@@ -16,6 +16,9 @@ static inline void ls_thread_join(ls_thread thread) {
     pthread_join(thread, NULL);
 }
 
+/* The number of the processor that this thread is on at the moment. */
+unsigned ls_thread_processor(void);
+
 /* Lets another thread have this processor, if one is waiting for it. */
 void ls_thread_yield(void);
 

@@ -300,7 +300,7 @@ void ls_source_hold_all(const ls_source *source) {
     const ls_pool *pool = source->runtime->account->pool;
     ls_remote_file *file = source->remote;
     if (!ls_source_needs_requests(source) || source->size != file->size ||
-        file->size > ls_pool_limit(pool) / 2 - ls_pool_charged(pool)) {
+        file->size > ls_pool_limit(pool) / 2 - ls_pool_charged_exactly(pool)) {
         return;
     }
     struct ls_want all = {0, file->size, SHARED_LANE};

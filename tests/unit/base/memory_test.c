@@ -38,7 +38,7 @@ static void a_buffer_is_untouched_by_what_happens_to_others(void **state) {
         expect_filled(buffers[slot], slot);
         ls_buffer_release(buffers[slot]);
     }
-    assert_int_equal(account.held, 0);
+    assert_int_equal(ls_gauge_sum(&account.held), 0);
 }
 
 int main(void) {

@@ -56,7 +56,7 @@ static int tear_down(void **state) {
     }
     ls_arena_free(&shared.arena);
     ls_pool_release(shared.account.pool);
-    return shared.account.held == 0 ? 0 : -1;
+    return ls_gauge_sum(&shared.account.held) == 0 ? 0 : -1;
 }
 
 static void succeed(ls_status status) {

@@ -91,7 +91,7 @@ static int set_up(void **state) {
 static int tear_down(void **state) {
     fixture *with = *state;
     ls_context_cache_free(with->runtime.context_cache);
-    const bool clean = with->alive == 0 && ls_pool_charged(with->pool) == 0;
+    const bool clean = with->alive == 0 && ls_pool_charged_exactly(with->pool) == 0;
     ls_pool_release(with->pool);
     free(with);
     return clean ? 0 : -1;
@@ -104,7 +104,7 @@ static void the_least_recently_used_goes_first(void **state) {
         ls_cached_release(hold(with, USES[i]));
     }
     assert_int_equal(with->loads, 4);
-    assert_in_range(ls_pool_charged(with->pool), 3 * VALUE_BYTES, ROOM_FOR_THREE);
+    assert_in_range(ls_pool_charged_exactly(with->pool), 3 * VALUE_BYTES, ROOM_FOR_THREE);
     assert_false(has(with, 2));
     assert_in_range(ls_context_cache_evict(&with->runtime, 1), VALUE_BYTES, 2 * VALUE_BYTES - 1);
     assert_false(has(with, 3));

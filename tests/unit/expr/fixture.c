@@ -25,7 +25,7 @@ void fixture_clear(fixture *table) {
 int fixture_tear_down(void **state) {
     fixture *table = *state;
     fixture_clear(table);
-    const int64_t held = table->account.held;
+    const int64_t held = ls_gauge_sum(&table->account.held);
     ls_pool_release(table->account.pool);
     test_free(table);
     return held == 0 ? 0 : -1;
