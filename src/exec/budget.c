@@ -52,11 +52,12 @@ void ls_budget_rest(const ls_runtime *runtime, ls_budget_member *member, int64_t
         ls_mutex_unlock(&budget->mutex);
         member->joined = true;
     }
-    member->paused_from = ls_clock_nanoseconds() + IDLE_PER_RESUME * nanoseconds;
+    member->resume_nanoseconds = nanoseconds;
+    member->idle_since = ls_clock_nanoseconds();
 }
 
 void ls_budget_resume(ls_budget_member *member) {
-    member->paused_from = 0;
+    member->idle_since = 0;
 }
 
 void ls_budget_leave(const ls_runtime *runtime, ls_budget_member *member) {
@@ -86,9 +87,11 @@ void ls_budget_make_room(const ls_runtime *runtime) {
     ls_mutex_lock(&budget->mutex);
     for (ls_budget_member *member = budget->members; member && excess(pool) > 0;
          member = member->next) {
-        int64_t from = member->paused_from;
-        if (from != 0 && from <= now && member->suspend(member->state)) {
-            atomic_compare_exchange_strong(&member->paused_from, &from, 0);
+        const int64_t patience = excess(pool) > ls_pool_limit(pool) / 8 ? 1 : IDLE_PER_RESUME;
+        int64_t since = member->idle_since;
+        if (since != 0 && now - since >= patience * member->resume_nanoseconds &&
+            member->suspend(member->state)) {
+            atomic_compare_exchange_strong(&member->idle_since, &since, 0);
         }
     }
     ls_mutex_unlock(&budget->mutex);

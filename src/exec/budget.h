@@ -24,14 +24,16 @@ typedef struct ls_budget_member {
     /* Gives back what it can make again, on any thread. False if some of that is still in use. */
     bool (*suspend)(void *state);
     void *state;
-    _Atomic int64_t paused_from; /* by the steady clock; 0 while it has nothing to give */
+    _Atomic int64_t idle_since; /* by the steady clock; 0 while it has nothing to give */
+    _Atomic int64_t resume_nanoseconds;
     struct ls_budget_member *next;
     struct ls_budget_member **link; /* what points to it */
     bool joined;
 } ls_budget_member;
 
 /* The member's caller has left it, and resuming it would take about `nanoseconds`. It counts as
- * paused once it has been idle for several times that, which bounds the work that is done twice.
+ * paused once it has been idle for several times that, or for as long if memory is nearly
+ * out, which bounds the work that is done twice.
  * Call these three from one thread at a time, without a mutex that `suspend` takes. */
 void ls_budget_rest(const ls_runtime *runtime, ls_budget_member *member, int64_t nanoseconds);
 void ls_budget_resume(ls_budget_member *member);

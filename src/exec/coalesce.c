@@ -38,11 +38,12 @@ ls_status ls_coalescer_push(ls_coalescer *coalescer, const ls_execution *executi
         coalescer->span += coalescer->count > 0 ? chunk.span : 0;
         return LAKESCAN_OK;
     }
+    /* A run that has begun takes whatever fits. */
+    const size_t share = coalescer->count > 0 ? 1 : SMALL_SHARE;
     if (!execution->internal && !execution->runtime.reference &&
-        chunk.span <= full_span / SMALL_SHARE && coalescer->span + chunk.span <= full_span) {
+        coalescer->span + chunk.span <= full_span / share) {
         const size_t bytes = ls_array_size_to_concatenate(chunk.batch);
-        if (bytes <= full_bytes(execution) / SMALL_SHARE &&
-            coalescer->bytes + bytes <= full_bytes(execution)) {
+        if (coalescer->bytes + bytes <= full_bytes(execution) / share) {
             return add_to_run(coalescer, chunk, bytes, error);
         }
     }

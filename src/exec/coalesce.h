@@ -9,7 +9,7 @@
 
 /* Start from {0}. */
 typedef struct ls_coalescer {
-    ls_array **batches; /* the run so far; all are small */
+    ls_array **batches; /* the run so far; the first is small */
     size_t count;
     size_t capacity;
     size_t rows; /* of the run, as are the next two */

@@ -90,6 +90,12 @@ class Scan:
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return new_capsule(ctypes.addressof(self.stream()), CAPSULE_NAME, None)
 
+    def tasks(self, threads: int = 0) -> "Tasks":
+        handle = c_void_p()
+        self.library.call("scan_tasks", self.handle, c_size_t(threads), byref(handle))
+        self.library.handles.callback(self.library.functions.lakescan_tasks_release, handle)
+        return Tasks(self.library, handle)
+
     def splits(self) -> Iterator[str]:
         """The scan's plan, serialized."""
         library, plan, split = self.library, c_void_p(), c_void_p()
@@ -117,6 +123,21 @@ class Scan:
         table = pa.table(self)
         table.validate(full=True)
         return table
+
+
+class Tasks:
+    def __init__(self, library: Library, handle: c_void_p):
+        self.library = library
+        self.handle = handle
+
+    def __iter__(self) -> Iterator[tuple[int, pa.RecordBatchReader]]:
+        """Each task that this thread takes, with its index."""
+        while True:
+            stream, index = Stream(), ctypes.c_int64()
+            self.library.call("tasks_next", self.handle, byref(stream), byref(index))
+            if not stream.release:
+                return
+            yield index.value, pa.RecordBatchReader._import_from_c(ctypes.addressof(stream))
 
 
 def release_stream(stream: Stream) -> None:
