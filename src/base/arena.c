@@ -39,6 +39,14 @@ void *ls_arena_allocate(ls_arena *arena, size_t count, size_t size) {
     return memory ? memset(memory, 0, bytes) : NULL;
 }
 
+size_t ls_arena_bytes(const ls_arena *arena) {
+    size_t bytes = 0;
+    for (const struct ls_arena_block *block = arena->block; block; block = block->older) {
+        bytes += sizeof *block + block->capacity;
+    }
+    return bytes;
+}
+
 char *ls_arena_copy(ls_arena *arena, ls_slice slice) {
     char *copy = take(arena, slice.length + 1);
     if (copy) {

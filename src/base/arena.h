@@ -30,4 +30,7 @@ void *ls_arena_grow(ls_arena *arena, void *items, size_t count, size_t size);
 void ls_arena_reset(ls_arena *arena);
 void ls_arena_free(ls_arena *arena);
 
+/* The memory that it holds. */
+size_t ls_arena_bytes(const ls_arena *arena);
+
 #endif

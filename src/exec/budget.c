@@ -6,7 +6,8 @@
 #include "os/clock.h"
 #include "os/thread.h"
 
-enum { IDLE_PER_RESUME = 4 };
+/* Shares of the limit. What lies above the last is for the streams at work. */
+enum { AHEAD_TWELFTHS = 4, SHORT_TWELFTHS = 6, NEARLY_OUT_TWELFTHS = 8 };
 
 struct ls_budget {
     _Atomic int64_t ahead_bytes;
@@ -36,7 +37,8 @@ void ls_budget_add_ahead(const ls_runtime *runtime, int64_t bytes) {
 
 bool ls_budget_may_run_ahead(const ls_runtime *runtime) {
     const ls_pool *pool = runtime->account->pool;
-    return runtime->budget->ahead_bytes < ls_pool_limit(pool) / 3 && !ls_pool_over_limit(pool);
+    return runtime->budget->ahead_bytes < ls_pool_limit(pool) / 12 * AHEAD_TWELFTHS &&
+           !ls_pool_over_limit(pool);
 }
 
 void ls_budget_rest(const ls_runtime *runtime, ls_budget_member *member, int64_t nanoseconds) {
@@ -71,28 +73,41 @@ void ls_budget_leave(const ls_runtime *runtime, ls_budget_member *member) {
     }
 }
 
-/* The rest of the limit is for the streams at work. */
-static int64_t excess(const ls_pool *pool) {
-    return ls_pool_charged(pool) - ls_pool_limit(pool) / 3 * 2;
+static int64_t excess(const ls_runtime *runtime, int twelfths) {
+    const ls_pool *pool = runtime->account->pool;
+    return ls_pool_charged(pool) - ls_pool_limit(pool) / 12 * twelfths;
+}
+
+bool ls_budget_is_short(const ls_runtime *runtime) {
+    return excess(runtime, SHORT_TWELFTHS) > 0;
+}
+
+/* How long a member must have been idle. */
+static int64_t patience(const ls_runtime *runtime, int64_t resume_nanoseconds) {
+    if (ls_pool_over_limit(runtime->account->pool)) {
+        return resume_nanoseconds / 4;
+    }
+    return excess(runtime, NEARLY_OUT_TWELFTHS) > 0 ? resume_nanoseconds : 4 * resume_nanoseconds;
 }
 
 void ls_budget_make_room(const ls_runtime *runtime) {
-    const ls_pool *pool = runtime->account->pool;
     ls_budget *budget = runtime->budget;
-    if (excess(pool) <= 0) {
+    if (!ls_budget_is_short(runtime)) {
         return;
     }
-    ls_context_cache_evict(runtime, excess(pool));
     const int64_t now = ls_clock_nanoseconds();
     ls_mutex_lock(&budget->mutex);
-    for (ls_budget_member *member = budget->members; member && excess(pool) > 0;
+    for (ls_budget_member *member = budget->members; member && ls_budget_is_short(runtime);
          member = member->next) {
-        const int64_t patience = excess(pool) > ls_pool_limit(pool) / 8 ? 1 : IDLE_PER_RESUME;
         int64_t since = member->idle_since;
-        if (since != 0 && now - since >= patience * member->resume_nanoseconds &&
+        if (since != 0 && now - since >= patience(runtime, member->resume_nanoseconds) &&
             member->suspend(member->state)) {
             atomic_compare_exchange_strong(&member->idle_since, &since, 0);
         }
     }
     ls_mutex_unlock(&budget->mutex);
+    const int64_t bytes = excess(runtime, NEARLY_OUT_TWELFTHS);
+    if (bytes > 0) {
+        ls_context_cache_evict(runtime, bytes);
+    }
 }

@@ -32,14 +32,15 @@ typedef struct ls_budget_member {
 } ls_budget_member;
 
 /* The member's caller has left it, and resuming it would take about `nanoseconds`. It counts as
- * paused once it has been idle for several times that, or for as long if memory is nearly
- * out, which bounds the work that is done twice.
- * Call these three from one thread at a time, without a mutex that `suspend` takes. */
+ * paused after a multiple of that, which bounds the work that is done twice. Call these three from
+ * one thread at a time, without a mutex that `suspend` takes. */
 void ls_budget_rest(const ls_runtime *runtime, ls_budget_member *member, int64_t nanoseconds);
 void ls_budget_resume(ls_budget_member *member);
 void ls_budget_leave(const ls_runtime *runtime, ls_budget_member *member);
 
-/* If memory is short, evicts from the cache and then suspends paused members. Call it before work
+bool ls_budget_is_short(const ls_runtime *runtime);
+
+/* If memory is short, suspends paused members and then evicts from the cache. Call it before work
  * that takes more, without any member's mutex. */
 void ls_budget_make_room(const ls_runtime *runtime);
 

@@ -152,7 +152,7 @@ static int64_t rows_to_cut(const ls_queue *queue, const ls_fragment *fragment, i
     const double even = (double)all * (double)even_cost(queue) / (double)LS_MAX(fragment->cost, 1);
     const int64_t wanted = (int64_t)LS_MIN(even, (double)LS_MIN(most_rows, MOST_TASK_ROWS));
     const int64_t parts = all / LS_MAX(LS_MAX(wanted, fragment->least_rows), LEAST_CUT_ROWS);
-    return parts < 2 ? all : LS_MIN((all / parts + batch - 1) / batch * batch, all);
+    return parts < 2 ? all : LS_MIN(LS_MAX((all / parts + batch / 2) / batch, 1) * batch, all);
 }
 
 /* A file that is not open is taken to be as dense as those before it. */

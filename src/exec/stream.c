@@ -72,8 +72,8 @@ struct ls_stream {
 
     /* What the latest steps suggest of the next ones: */
     bool fills_threads;
-    double row_bytes; /* of output, for each row of the files */
-    size_t batch_bytes;
+    double row_bytes;                  /* of output, for each row of the files */
+    size_t batch_bytes;                /* of the largest */
     _Atomic int64_t start_nanoseconds; /* that the first step of a task takes */
 };
 
@@ -287,10 +287,11 @@ static void run_slot(ls_stream *stream, slot *one) {
         fail(stream, one, &error);
         return;
     }
-    stream->under_way = true;
+    const size_t bytes = made ? made->bytes : 0;
+    stream->batch_bytes = stream->under_way ? LS_MAX(stream->batch_bytes, bytes) : bytes;
+    stream->row_bytes = (double)bytes / (double)LS_MAX(chunk.span, 1);
     stream->fills_threads = one->task.fills_threads;
-    stream->batch_bytes = made ? made->bytes : 0;
-    stream->row_bytes = (double)stream->batch_bytes / (double)LS_MAX(chunk.span, 1);
+    stream->under_way = true;
     if (!one->started) {
         stream->start_nanoseconds = nanoseconds;
     }
@@ -428,7 +429,9 @@ static ls_status next_chunk(ls_stream *stream, size_t wanted, ls_chunk *chunk, l
     const ls_execution *execution = &stream->queue.execution;
     ls_coalescer *coalescer = &stream->coalescer;
     for (;;) {
-        LS_TRY(ls_coalescer_pop(coalescer, execution, wanted, chunk, error));
+        /* The chunk that ends a run is held until the next call, which may never come. */
+        const size_t enough = ls_budget_is_short(&execution->runtime) ? 0 : wanted;
+        LS_TRY(ls_coalescer_pop(coalescer, execution, enough, chunk, error));
         if (chunk->batch) {
             return LAKESCAN_OK;
         }

@@ -28,22 +28,6 @@ static void free_footer(void *value) {
     free(self);
 }
 
-static size_t count_fields(const ls_field *field) {
-    size_t count = 1;
-    for (size_t i = 0; i < field->child_count; i++) {
-        count += count_fields(&field->children[i]);
-    }
-    return count;
-}
-
-/* A generous guess, since an arena does not tell its size. */
-static size_t arena_bytes(const ls_file *file) {
-    enum { FIRST_BLOCK = 1024, PER_FIELD = 3 * sizeof(ls_field), PER_ITEM = 256, PER_CHUNK = 6 };
-    const size_t fields = count_fields(&file->schema);
-    return FIRST_BLOCK + fields * PER_FIELD + file->property_count * PER_ITEM +
-           file->group_count * (PER_ITEM + fields * PER_CHUNK);
-}
-
 static ls_status load(void *state, ls_cached *made, ls_error *error) {
     ls_file *file = ((request *)state)->file;
     const ls_footer_parser *parser = ((request *)state)->parser;
@@ -63,7 +47,7 @@ static ls_status load(void *state, ls_cached *made, ls_error *error) {
         ls_buffer_leave_budget(buffers.items[i]);
         made->bytes += buffers.items[i] ? buffers.items[i]->capacity : 0;
     }
-    made->bytes += arena_bytes(parsed);
+    made->bytes += ls_arena_bytes(&parsed->arena);
     ls_cache_count_added(file->runtime->cache, made->bytes);
     return LAKESCAN_OK;
 }

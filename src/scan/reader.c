@@ -95,6 +95,9 @@ static ls_status open_file(ls_reader *reader, ls_error *error) {
 
 static ls_status deliver(ls_status status, ls_reader *made, ls_reader **reader) {
     if (status == LAKESCAN_OK) {
+        made->bytes = (int64_t)(ls_arena_bytes(&made->arena) +
+                                (made->owner ? 0 : ls_arena_bytes(&made->file->arena)));
+        ls_account_charge(made->runtime->account, made->bytes);
         *reader = made;
     } else {
         ls_reader_release(made);
@@ -156,6 +159,7 @@ void ls_reader_release(ls_reader *reader) {
     } else {
         close_file(reader);
     }
+    ls_account_charge(reader->runtime->account, -reader->bytes);
     ls_arena_free(&reader->arena);
     free(reader);
 }

@@ -16,6 +16,7 @@ typedef struct ls_reader {
     ls_split *split;
     ls_file *file;
     ls_row_mask mask;
+    int64_t bytes;  /* of its metadata, which are charged to the account */
     ls_arena arena; /* holds what follows */
     ls_conforming conforming;
     size_t *groups;     /* the row groups in the split's range that have rows */

@@ -1,5 +1,6 @@
 #include "job.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -11,6 +12,7 @@ typedef struct handles {
     lakescan_table *table;
     lakescan_scan *scan;
     lakescan_plan *plan;
+    lakescan_tasks *tasks;
     lakescan_filter *filters[6];
     digest *result;
     lakescan_error *error;
@@ -158,13 +160,31 @@ static lakescan_status create_built_scan(handles *self, const char *name) {
     return lakescan_scan_tighten_by_probe(self->scan, &column, &probe, error);
 }
 
-static lakescan_status create_scan(handles *self, const job *work) {
-    for (const char *const *pair = work->settings; *pair; pair += 2) {
-        if (strcmp(pair[0], JOB_BUILT) == 0) {
-            return create_built_scan(self, pair[1]);
-        }
+static const char *setting_of(const job *work, const char *key) {
+    const char *const *pair = work->settings;
+    while (*pair && strcmp(pair[0], key) != 0) {
+        pair += 2;
     }
-    return lakescan_scan_create(self->table, NULL, &self->scan, self->error);
+    return *pair ? pair[1] : NULL;
+}
+
+static lakescan_status create_scan(handles *self, const job *work) {
+    const char *column = setting_of(work, JOB_BUILT);
+    return column ? create_built_scan(self, column)
+                  : lakescan_scan_create(self->table, NULL, &self->scan, self->error);
+}
+
+static lakescan_status read_tasks(handles *self, size_t threads) {
+    LS_TRY(lakescan_scan_tasks(self->scan, threads, &self->tasks, self->error));
+    for (int64_t expected = 0, index;; expected++) {
+        struct ArrowArrayStream task;
+        LS_TRY(lakescan_tasks_next(self->tasks, &task, &index, self->error));
+        if (!task.release) {
+            return LAKESCAN_OK;
+        }
+        REQUIRE(index == expected, "a task was skipped");
+        LS_TRY(digest_stream(&task, self->result, self->error));
+    }
 }
 
 static lakescan_status start(handles *self, const job *work) {
@@ -176,7 +196,7 @@ static lakescan_status start(handles *self, const job *work) {
     LS_TRY(lakescan_options_set(self->options, "engine", "native", self->error));
     LS_TRY(lakescan_options_set(self->options, "threads", "1", self->error));
     for (const char *const *pair = work->settings; *pair; pair += 2) {
-        if (strcmp(pair[0], JOB_BUILT) != 0) {
+        if (strcmp(pair[0], JOB_BUILT) != 0 && strcmp(pair[0], JOB_TASKS) != 0) {
             LS_TRY(lakescan_options_set(self->options, pair[0], pair[1], self->error));
         }
     }
@@ -187,6 +207,9 @@ static lakescan_status run(handles *self, const job *work) {
     LS_TRY(start(self, work));
     LS_TRY(lakescan_table_open(self->context, work->location, NULL, &self->table, self->error));
     LS_TRY(create_scan(self, work));
+    if (setting_of(work, JOB_TASKS)) {
+        return read_tasks(self, strtoul(setting_of(work, JOB_TASKS), NULL, 10));
+    }
     switch (work->kind) {
     case JOB_SPLITS: return read_splits(self);
     case JOB_LISTINGS: return read_listings(self);
@@ -206,6 +229,7 @@ static lakescan_status finish(handles *self, lakescan_status status) {
     lakescan_table_release(self->table);
     lakescan_scan_release(self->scan);
     lakescan_plan_release(self->plan);
+    lakescan_tasks_release(self->tasks);
     return status;
 }
 

@@ -15,10 +15,13 @@ typedef enum job_kind {
  * that keep every row. */
 #define JOB_BUILT "built"
 
+/* A key whose value is a number of threads. The rows are read as the tasks for so many. */
+#define JOB_TASKS "tasks"
+
 typedef struct job {
     job_kind kind;
     const char *location;
-    const char *const *settings; /* keys and values in turn, then NULL; see also JOB_BUILT */
+    const char *const *settings; /* keys and values in turn, then NULL; see also the two above */
     const lakescan_io *io;       /* may be NULL */
 } job;
 

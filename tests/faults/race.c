@@ -1,6 +1,6 @@
 /* Threads scan the given tables on one context, each time in another way: to the end, cancelled at
- * a random moment, abandoned, or stalled while others go on. Some batches are read only after
- * everything else has been released. Prints each table's rows. */
+ * a random moment, abandoned, stalled while others go on, or as tasks on two threads. Some batches
+ * are read only after everything else has been released. Prints each table's rows. */
 #include <inttypes.h>
 #include <pthread.h>
 #include <time.h>
@@ -79,11 +79,43 @@ static digest take_first(struct ArrowArrayStream *stream) {
     return result;
 }
 
+typedef struct taker {
+    lakescan_tasks *tasks;
+    digest result;
+} taker;
+
+static void *take_tasks(void *state) {
+    taker *self = state;
+    lakescan_error error;
+    for (;;) {
+        struct ArrowArrayStream task;
+        int64_t index;
+        MUST(lakescan_tasks_next(self->tasks, &task, &index, &error), &error);
+        if (!task.release) {
+            return NULL;
+        }
+        MUST(digest_stream(&task, &self->result, &error), &error);
+    }
+}
+
+static void share_tasks(racer *self, const subject *of, lakescan_scan *scan) {
+    pthread_t thread;
+    taker mine = {0};
+    MUST(lakescan_scan_tasks(scan, 2, &mine.tasks, &self->error), &self->error);
+    taker other = mine;
+    REQUIRE(pthread_create(&thread, NULL, take_tasks, &other) == 0, "no thread");
+    take_tasks(&mine);
+    pthread_join(thread, NULL);
+    lakescan_tasks_release(mine.tasks);
+    REQUIRE(mine.result.rows + other.result.rows == of->whole.rows, "%s gave other rows",
+            of->location);
+}
+
 static void run_round(racer *self, const subject *of) {
     struct ArrowArrayStream stream;
     struct ArrowArrayStream other;
     lakescan_scan *scan = start(self, of, &stream);
-    switch (random_below(&self->seed, 4)) {
+    switch (random_below(&self->seed, 5)) {
     case 0: finish(self, of, &stream, (digest){0}, false); break;
     case 1: {
         pthread_t thread;
@@ -95,6 +127,10 @@ static void run_round(racer *self, const subject *of) {
     }
     case 2:
         take_first(&stream);
+        stream.release(&stream);
+        break;
+    case 3:
+        share_tasks(self, of, scan);
         stream.release(&stream);
         break;
     default: {
@@ -146,20 +182,21 @@ static void on_all_threads(racer *racers, void *(*work)(void *state)) {
 int main(int count, char **words) {
     static racer racers[THREADS];
     static subject subjects[MOST_TABLES];
-    const size_t tables = (size_t)count - 3;
-    REQUIRE(count > 3 && tables <= MOST_TABLES, "Usage: race ROUNDS MEMORY_LIMIT TABLE...");
+    const size_t tables = (size_t)count - 4;
+    REQUIRE(count > 4 && tables <= MOST_TABLES,
+            "Usage: race ROUNDS MEMORY_LIMIT BATCH_ROWS TABLE...");
     lakescan_error error;
     lakescan_options *options = NULL;
     lakescan_context *context = NULL;
     MUST(lakescan_options_create(&options, &error), &error);
     MUST(lakescan_options_set(options, "threads", "4", &error), &error);
-    MUST(lakescan_options_set(options, "batch_rows", "16", &error), &error);
+    MUST(lakescan_options_set(options, "batch_rows", words[3], &error), &error);
     MUST(lakescan_options_set(options, "memory_limit", words[2], &error), &error);
     MUST(lakescan_context_create(options, &context, &error), &error);
     lakescan_options_release(options);
     for (size_t i = 0; i < tables; i++) {
         subject *each = &subjects[i];
-        each->location = words[3 + i];
+        each->location = words[4 + i];
         const job alone = {JOB_READ, each->location,
                            (const char *[]){"memory_limit", words[2], NULL}, NULL};
         MUST(job_run(&alone, &each->whole, &error), &error);

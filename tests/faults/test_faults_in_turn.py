@@ -1,6 +1,7 @@
 """Each allocation and each read of a scan fails in turn: see fail_in_turn.c."""
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 HUDI_START = "20000101000000000"
@@ -12,6 +13,7 @@ JOBS = [
     ("row_tracking_deletion_vectors", "splits", {"built": "id"}, "latest"),
     ("row_tracking_deletion_vectors", "read", {"dictionaries": "stored"}, "latest"),
     ("hudi/event_time_v9", "read", {"dictionaries": "stored"}, "latest"),
+    ("checkpoint_v2_parquet", "read", {"tasks": 2, "strings": "view"}, "latest"),
     ("checkpoint_v2_parquet", "listings", {"where": "id > 3"}, None),
     ("checkpoint_parsed_statistics", "read", {"where": "id > 3", "strings": "view"}, None),
     ("change_feed_deletion_vectors", "read", {"changes": "true", "from": 1}, None),
@@ -30,6 +32,7 @@ JOBS = [
         "latest",
     ),
     ("hudi/event_time_v9", "read", {}, "latest"),
+    ("hudi/event_time_v9", "read", {"tasks": 2, "strings": "dictionary"}, "latest"),
     ("hudi/event_time_v6", "splits", {"where": "name LIKE '%1%'"}, None),
     ("hudi/partial_updates_v9", "read", {"threads": 3}, "latest"),
     ("hudi/nested_parquet_blocks", "read", {}, "latest"),
@@ -63,4 +66,16 @@ def test_failing_in_hudis_metadata_table(run_program, unpack, exhaustive, fault)
     location = "table/.hoodie/metadata"
     rows, _, failed = run_program("fail_in_turn", fault, stride, "read", root, location)
     assert rows > 0
+    assert failed > 0
+
+
+@pytest.mark.parametrize("fault", STRIDES)
+def test_failing_in_a_row_group_that_is_cut(run_program, tmp_path, exhaustive, fault):
+    pq.write_table(
+        pa.table({"id": range(100_000)}), tmp_path / "ids.parquet", max_rows_per_page=4000
+    )
+    stride = 1 if exhaustive else 5
+    arguments = fault, stride, "read", tmp_path, "ids.parquet", "tasks", 3, "built", "id"
+    rows, _, failed = run_program("fail_in_turn", *arguments)
+    assert rows == 100_000
     assert failed > 0
