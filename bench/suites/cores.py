@@ -42,9 +42,9 @@ def _run(command: Sequence[str], **variables: str) -> subprocess.CompletedProces
     return subprocess.run(command, check=True, capture_output=True, text=True, env=environment)
 
 
-def _processor_seconds(command: Sequence[str]) -> float:
+def _processor_seconds(command: Sequence[str], **variables: str) -> float:
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    _run(command)
+    _run(command, **variables)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
@@ -88,7 +88,8 @@ def _projection(build: Path, load: Workload, runs: int) -> list[list[str]]:
         by_tasks = tasks / math.ceil(tasks / CORES)
         by_mutex = 1 / max(share, 1 / CORES)
         figures = [f"{tasks:,}", f"{by_tasks:.0f}", f"{taken:,}", f"{share:.2%}", f"{by_mutex:.0f}"]
-        rows.append([load.title, name, *figures])
+        spent = min(_processor_seconds(way(build, CORES), LD_PRELOAD=profiler) for _ in range(runs))
+        rows.append([load.title, name, *figures, f"{spent / work:.2f}x"])
     return rows
 
 
@@ -112,7 +113,7 @@ def run(setup: contest.Setup) -> list[targets.Target]:
     ]
     report.heading(f"What {CORES} cores would get", 4)
     header = ["workload", "driver", "tasks", "cores that they keep busy", "busiest mutex: taken"]
-    header += ["held, of one thread's time", "cores that it allows"]
+    header += ["held, of one thread's time", "cores that it allows", "processor time"]
     report.table(header, [row for load in loads for row in _projection(build, load, setup.runs)])
     return [
         *(_too_many_threads(build, load, setup.runs) for load in loads),

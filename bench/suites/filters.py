@@ -10,7 +10,7 @@ from bench.query import Among, Below, Query
 
 def run(setup: contest.Setup) -> list[targets.Target]:
     random = Random(0)
-    filters = {
+    filters: dict[str, Below | Among] = {
         "One date before another": Below("l_commitdate", "l_receiptdate"),
         "One decimal below another": Below("l_discount", "l_tax"),
         "One string below another": Below("l_shipmode", "l_shipinstruct"),

@@ -5,8 +5,8 @@
 
 #include "file/parquet/convert.h"
 
-/* One page is decompressed twice. Inside lists only an offset index tells which; without one, all
- * before it are. */
+/* One page is decompressed twice, and so is a dictionary that all pages use. Inside lists only an
+ * offset index tells which; without one, all before it are. */
 static double seek_bytes(const ls_parquet_column *column) {
     enum { USUAL_PAGE = 1 << 20 };
     const ls_parquet_chunk *chunk = &column->chunk;
@@ -15,8 +15,9 @@ static double seek_bytes(const ls_parquet_column *column) {
         !ls_parquet_index_usable(column->file, chunk->offset_index)) {
         return bytes;
     }
-    return chunk->data_page_count > 0 ? bytes / (double)chunk->data_page_count
-                                      : LS_MIN(bytes, USUAL_PAGE);
+    const double page = chunk->data_page_count > 0 ? bytes / (double)chunk->data_page_count
+                                                   : LS_MIN(bytes, USUAL_PAGE);
+    return page + (double)(chunk->all_dictionary ? chunk->dictionary_bytes : 0);
 }
 
 /* A narrow decimal is never narrower than what is stored, so no value can fail to fit. */
