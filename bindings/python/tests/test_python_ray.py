@@ -37,6 +37,13 @@ def test_a_built_filter_reaches_the_workers(local_ray, sales):
     assert by_id(rows_of(scan.to_ray())) == SALES.take([3, 999]).to_pylist()
 
 
+def test_the_workers_give_the_scans_types(local_ray, sales):
+    scan = lakescan.open(sales).scan(options={"dictionaries": "stored"})
+    rows = rows_of(scan.to_ray(2))
+    assert pa.types.is_dictionary(rows["city"].type)
+    assert (rows.schema, by_id(rows)) == (pa.schema(scan), SALES.to_pylist())
+
+
 def test_a_version_and_a_number_of_tasks(local_ray, sales):
     dataset = lakescan.open(sales, at=2).scan().to_ray(2)
     assert (dataset.schema().names, len(dataset.input_files())) == (SALES.column_names, 3)

@@ -30,7 +30,16 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 # What shapes the output travels with a split. Nothing else may: it could be a secret.
-_CARRIED = ("strings", "batch_rows", "ordered", "engine", "filter_mode")
+_CARRIED = (
+    "strings",
+    "dictionaries",
+    "decimal_bits",
+    "batch_rows",
+    "ordered",
+    "engine",
+    "filter_mode",
+)
+_PLAIN = {"strings": "plain", "dictionaries": "none", "decimal_bits": "128"}
 
 
 class _Stream:
@@ -49,12 +58,18 @@ class Scan:
     def __init__(self, source: Source) -> None:
         self._source = source
 
-    def _with_strings(self, layout: str) -> "Scan":
-        return Scan(self._source.derive(self._source.query, strings=layout))
+    def _with(self, **settings: str) -> "Scan":
+        if settings.items() <= (_PLAIN | self._source.settings).items():
+            return self
+        return Scan(self._source.derive(self._source.query, **settings))
 
     def _for_polars(self) -> "Scan":
-        """Polars keeps strings as views, and would have to convert plain ones."""
-        return self._with_strings(self._source.settings.get("strings", "view"))
+        """Polars keeps strings as views and decimals in 128 bits, and would convert others."""
+        return self._with(strings=self._source.settings.get("strings", "view"), decimal_bits="128")
+
+    def _for_pushdown(self) -> Source:
+        """An engine takes the schema first, and its filter could change the stored dictionaries."""
+        return self._with(dictionaries="none")._source
 
     @property
     def schema(self) -> Schema:
@@ -149,9 +164,9 @@ class Scan:
         def dtype_of(kind: "pyarrow.DataType") -> object:
             return None if arrow.types.is_dictionary(kind) else pandas.ArrowDtype(kind)
 
-        scan = self
-        if self._source.settings.get("strings") == "view":  # which pandas cannot work with
-            scan = self._with_strings("plain")
+        # pandas cannot compute with views or narrow decimals.
+        strings = self._source.settings.get("strings", "plain").replace("view", "plain")
+        scan = self._with(strings=strings, decimal_bits="128")
         return scan.to_arrow(progress=progress).to_pandas(**{"types_mapper": dtype_of} | options)
 
     def to_polars(self, *, progress: ProgressChoice = False) -> "polars.DataFrame":
@@ -163,14 +178,14 @@ class Scan:
         require("polars", "a LazyFrame")
         from lakescan._polars import lazy_frame
 
-        return lazy_frame(self._for_polars()._source)
+        return lazy_frame(self._for_polars()._for_pushdown())
 
     def to_dataset(self) -> "pyarrow.dataset.Dataset":
         """A source for DuckDB and DataFusion, whose columns and filters reach the scan."""
         require("pyarrow", "to_dataset()")
         from lakescan._dataset import Dataset
 
-        return Dataset(self._source)
+        return Dataset(self._for_pushdown())
 
     def to_ray(self, tasks: int | None = None, **options: Any) -> "ray.data.Dataset":
         """A Ray dataset that at most `tasks` tasks read. `options` go to `read_datasource`."""
