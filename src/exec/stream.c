@@ -360,7 +360,8 @@ ls_status ls_stream_create(const ls_runtime *runtime, const ls_query *query, ls_
     made->queue.execution.internal = internal;
     made->job = (ls_job){run_job, made, .next = NULL};
     made->member = (ls_budget_member){suspend, made, .next = NULL};
-    made->share = LS_MIN(runtime->threads * AHEAD_BYTES_PER_THREAD,
+    const size_t per_thread = internal ? AHEAD_BYTES_PER_THREAD / 3 : AHEAD_BYTES_PER_THREAD;
+    made->share = LS_MIN(runtime->threads * per_thread,
                          (size_t)ls_pool_limit(runtime->account->pool) / 4);
     /* Until the first batch has shown otherwise. */
     made->fills_threads = true;
