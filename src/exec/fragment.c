@@ -238,7 +238,7 @@ static void estimate(ls_fragment *fragment) {
         (ls_row_range){pruning->ranges[0].start, pruning->ranges[pruning->range_count - 1].end};
     fragment->row_bytes = group->test_count == 0 ? group->row_bytes : 0;
     /* A remote row group's requests are planned as one. */
-    fragment->least_rows = is_remote(fragment) ? INT64_MAX : ls_group_least_rows(group);
+    fragment->seek_rows = is_remote(fragment) ? group->rows.rows : ls_group_seek_rows(group);
 }
 
 static ls_status prepare_group(ls_fragment *fragment, const ls_execution *execution,
@@ -264,7 +264,7 @@ static ls_status prepare_group(ls_fragment *fragment, const ls_execution *execut
     fragment->ready = true;
     if (ls_group_finished(group)) {
         finish(fragment, execution);
-    } else if (fragment->least_rows == 0) {
+    } else if (fragment->seek_rows == 0) {
         estimate(fragment);
     }
     return LAKESCAN_OK;

@@ -45,8 +45,8 @@ typedef struct ls_fragment {
     size_t windows; /* read so far */
 
     /* Once it has been ready: */
-    int64_t least_rows; /* of a run that may be cut off it */
-    double row_bytes;   /* a guess at what each row adds to the output; 0 if a filter decides */
+    int64_t seek_rows; /* what each cut adds to the work */
+    double row_bytes;  /* a guess at what each row adds to the output; 0 if a filter decides */
 
     /* The queue's view, under its mutex, which holds still while a step changes the rest. */
     struct {

@@ -1,5 +1,6 @@
 #include "exec/queue.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "exec/budget.h"
@@ -9,6 +10,7 @@ enum {
     LEAST_MERGED_COST = 128 << 10, /* below it, taking a task is a good part of its cost */
     MOST_MERGED_COST = 4 << 20,
     LEAST_CUT_ROWS = 1 << 15,
+    SEEK_SHARE = 4, /* at most one part in so many of a task goes to reaching its start */
     MOST_TASK_ROWS = 1 << 21,
     WIDEST_REACH = 256,
     AWAITED_BYTES = 16 << 20, /* of footers that are asked for ahead */
@@ -138,21 +140,35 @@ static bool can_take(const ls_queue *queue, const ls_fragment *fragment) {
            (fragment->ready || can_merge(queue, fragment));
 }
 
-const ls_fragment *ls_queue_front(const ls_queue *queue) {
-    return queue->fragments && can_take(queue, queue->fragments) ? queue->fragments : NULL;
-}
-
-/* The rows of the first of equal parts, in whole batches. */
+/* The rows of the first of equal parts, in whole batches. Smaller parts leave threads idle for less
+ * time at the end, but take more cuts; the sum of the two is least at the root below. */
 static int64_t rows_to_cut(const ls_queue *queue, const ls_fragment *fragment, int64_t most_rows) {
     const int64_t all = fragment->rows.end - fragment->rows.start;
     const int64_t batch = (int64_t)LS_MIN(queue->execution.query->batch_rows, MOST_TASK_ROWS);
     if (cores_of(queue) == 1 || !fragment->shared) {
         return all;
     }
+    const double seek = (double)fragment->seek_rows;
     const double even = (double)all * (double)even_cost(queue) / (double)LS_MAX(fragment->cost, 1);
-    const int64_t wanted = (int64_t)LS_MIN(even, (double)LS_MIN(most_rows, MOST_TASK_ROWS));
-    const int64_t parts = all / LS_MAX(LS_MAX(wanted, fragment->least_rows), LEAST_CUT_ROWS);
+    const double best = LS_MAX(even, sqrt(2 * TASKS_PER_THREAD * even * seek));
+    const double wanted = LS_MIN(best, (double)LS_MIN(most_rows, MOST_TASK_ROWS));
+    const int64_t parts =
+        (int64_t)((double)all / LS_MAX(LS_MAX(wanted, SEEK_SHARE * seek), LEAST_CUT_ROWS));
     return parts < 2 ? all : LS_MIN(LS_MAX((all / parts + batch / 2) / batch, 1) * batch, all);
+}
+
+/* A row group is not cut merely because the splits after it are not planned yet. */
+static bool awaits_plan(const ls_queue *queue, const ls_fragment *front) {
+    return !queue->planned && queue->failure.code == LAKESCAN_OK &&
+           queue->execution.query->limit < 0 &&
+           queue->splits < TASKS_PER_THREAD * cores_of(queue) && can_take(queue, front) &&
+           front->ready &&
+           rows_to_cut(queue, front, INT64_MAX) < front->rows.end - front->rows.start;
+}
+
+const ls_fragment *ls_queue_front(const ls_queue *queue) {
+    const ls_fragment *front = queue->fragments;
+    return front && can_take(queue, front) && !awaits_plan(queue, front) ? front : NULL;
 }
 
 /* A file that is not open is taken to be as dense as those before it. */
@@ -271,6 +287,9 @@ ls_step ls_queue_urgent_step(const ls_queue *queue, bool eager, bool busy) {
 }
 
 ls_step ls_queue_next_step(const ls_queue *queue, size_t tasks) {
+    if (tasks > 0 && queue->fragments && may_plan(queue) && awaits_plan(queue, queue->fragments)) {
+        return (ls_step){LS_PLAN, NULL};
+    }
     for (ls_fragment *next = queue->fragments; next && tasks > 0; next = next->next, tasks--) {
         if (next->queued.failed) {
             return (ls_step){LS_NO_STEP, NULL};

@@ -71,9 +71,10 @@ struct ls_stream {
     ls_error failure;     /* of the first slot that has failed */
 
     /* What the latest steps suggest of the next ones: */
-    bool fills_threads;
-    double row_bytes;                  /* of output, for each row of the files */
-    size_t batch_bytes;                /* of the largest */
+    bool columns_suffice; /* sharing them out keeps the threads busy most of the time */
+    bool filtered;        /* but not while conjuncts are run */
+    double row_bytes;     /* of output, for each row of the files */
+    size_t batch_bytes;   /* of the largest */
     _Atomic int64_t start_nanoseconds; /* that the first step of a task takes */
 };
 
@@ -151,14 +152,14 @@ static bool may_take(const ls_stream *stream) {
     }
     /* Its batches would only push those of the first task out of the caches. */
     const bool large = front->follows || output_bytes(stream, front) > 2 * (double)stream->share;
-    return !(large && stream->fills_threads);
+    return !(large && stream->columns_suffice && !stream->filtered);
 }
 
 /* A task can only run ahead to its end if its output fits into one thread's part of the share. */
 static int64_t most_rows(const ls_stream *stream) {
     const ls_fragment *front = ls_queue_front(&stream->queue);
     const double part = (double)stream->share / (double)runtime_of(stream)->threads;
-    if (!stream->queue.execution.query->ordered ||
+    if (!stream->queue.execution.query->ordered || stream->columns_suffice ||
         (!front->follows && output_bytes(stream, front) <= 4 * part)) {
         return INT64_MAX;
     }
@@ -290,7 +291,8 @@ static void run_slot(ls_stream *stream, slot *one) {
     const size_t bytes = made ? made->bytes : 0;
     stream->batch_bytes = stream->under_way ? LS_MAX(stream->batch_bytes, bytes) : bytes;
     stream->row_bytes = (double)bytes / (double)LS_MAX(chunk.span, 1);
-    stream->fills_threads = one->task.fills_threads;
+    stream->columns_suffice = one->task.efficiency >= 0.75;
+    stream->filtered = one->task.filtered;
     stream->under_way = true;
     if (!one->started) {
         stream->start_nanoseconds = nanoseconds;
@@ -361,10 +363,10 @@ ls_status ls_stream_create(const ls_runtime *runtime, const ls_query *query, ls_
     made->job = (ls_job){run_job, made, .next = NULL};
     made->member = (ls_budget_member){suspend, made, .next = NULL};
     const size_t per_thread = internal ? AHEAD_BYTES_PER_THREAD / 3 : AHEAD_BYTES_PER_THREAD;
-    made->share = LS_MIN(runtime->threads * per_thread,
-                         (size_t)ls_pool_limit(runtime->account->pool) / 4);
+    made->share =
+        LS_MIN(runtime->threads * per_thread, (size_t)ls_pool_limit(runtime->account->pool) / 4);
     /* Until the first batch has shown otherwise. */
-    made->fills_threads = true;
+    made->columns_suffice = true;
     made->batch_bytes = made->share / runtime->threads;
     return LAKESCAN_OK;
 }

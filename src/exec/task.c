@@ -51,8 +51,10 @@ static ls_status advance(ls_task *task, size_t *span, ls_error *error) {
         LS_TRY(ls_fragment_read(first, task->execution, &chunk, error));
         LS_TRY(ls_coalescer_push(&task->coalescer, task->execution, chunk, error));
         *span += chunk.span;
-        task->fills_threads =
-            first->group ? ls_group_fills_threads(first->group) : task->fills_threads;
+        if (first->group) {
+            task->filtered = first->group->test_count > 0;
+            task->efficiency = ls_group_efficiency(first->group);
+        }
     } else {
         LS_TRY(prepare(task, first, error));
     }

@@ -10,9 +10,10 @@ typedef struct ls_task {
     int64_t index;          /* its place in the output, from 0 */
     ls_fragment *fragments; /* those that are not finished */
     ls_coalescer coalescer;
-    ls_error *failure;  /* from malloc; it is told once the rows before it have been given */
-    bool throttled;     /* it is among the execution's throttled tasks */
-    bool fills_threads; /* sharing out the columns of its last window kept all threads busy */
+    ls_error *failure; /* from malloc; it is told once the rows before it have been given */
+    bool throttled;    /* it is among the execution's throttled tasks */
+    bool filtered;     /* its last window had conjuncts to run */
+    double efficiency; /* of sharing out that window's columns; see ls_group_efficiency */
 } ls_task;
 
 /* Takes the list of fragments. */

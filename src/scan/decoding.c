@@ -230,12 +230,14 @@ ls_status ls_decoding_load_output(ls_decoding *decoding, const ls_window *window
     return LAKESCAN_OK;
 }
 
-bool ls_decoding_fills(const ls_decoding *decoding, size_t threads) {
+double ls_decoding_efficiency(const ls_decoding *decoding, int64_t serial_nanoseconds) {
+    const int64_t threads = (int64_t)decoding->reader->runtime->threads;
     int64_t total = 0;
     int64_t slowest = 0;
     for (size_t i = 0; i < decoding->turn_count; i++) {
         total += decoding->turns[i].nanoseconds;
         slowest = LS_MAX(slowest, decoding->turns[i].nanoseconds);
     }
-    return slowest > 0 && total / (int64_t)threads >= slowest * 3 / 4;
+    const int64_t elapsed = serial_nanoseconds + LS_MAX(total / threads, slowest);
+    return (double)(serial_nanoseconds + total) / (double)LS_MAX(elapsed * threads, 1);
 }

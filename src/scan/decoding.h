@@ -41,8 +41,9 @@ ls_status ls_decoding_load(ls_decoding *decoding, size_t read, const ls_window *
 /* Decodes what is left of the output, and brings all of it into the asked layout. */
 ls_status ls_decoding_load_output(ls_decoding *decoding, const ls_window *window, ls_error *error);
 
-/* Whether the columns, by their times so far, would keep so many threads busy. */
-bool ls_decoding_fills(const ls_decoding *decoding, size_t threads);
+/* The share of all threads' time that the columns would use, by their times so far, after so much
+ * work that only one thread can do. */
+double ls_decoding_efficiency(const ls_decoding *decoding, int64_t serial_nanoseconds);
 
 /* Forgets the window's chains. */
 void ls_decoding_clear(ls_decoding *decoding);

@@ -4,6 +4,7 @@
 
 #include "column/select.h"
 #include "expr/evaluate.h"
+#include "os/clock.h"
 #include "scan/assemble.h"
 #include "simd/kernels.h"
 
@@ -12,8 +13,7 @@ enum {
     WIDE_BATCH_BYTES = 32 << 20, /* the same, where there are so many columns */
     COLUMN_BYTES = 32 << 10,     /* that each would otherwise get less than this */
     LEAST_BATCH_BYTES = 64 << 10,
-    SEEK_SHARE = 4, /* of a run of rows, one part in so many may go to reaching its start */
-    OVERSHOOT = 4   /* a batch that passes its aim this many times is tried again, smaller */
+    OVERSHOOT = 4 /* a batch that passes its aim this many times is tried again, smaller */
 };
 
 typedef struct ls_test {
@@ -165,21 +165,20 @@ ls_page_counts ls_group_free(ls_group *group, bool finished) {
     return pages;
 }
 
-int64_t ls_group_least_rows(const ls_group *group) {
+int64_t ls_group_seek_rows(const ls_group *group) {
     double seek_bytes = 0;
     for (size_t i = 0; i < group->reader->conforming.read_count; i++) {
         if (group->decoding.columns[i]->seek_bytes <= 0) {
-            return INT64_MAX;
+            return group->rows.rows;
         }
         seek_bytes += group->decoding.columns[i]->seek_bytes;
     }
-    const double rows = SEEK_SHARE * seek_bytes / LS_MAX(group->row_bytes, 1);
-    return rows > 0 && rows < (double)group->rows.rows ? (int64_t)rows : INT64_MAX;
+    const double rows = seek_bytes / LS_MAX(group->row_bytes, 1);
+    return rows > 0 && rows < (double)group->rows.rows ? (int64_t)rows + 1 : group->rows.rows;
 }
 
-bool ls_group_fills_threads(const ls_group *group) {
-    const size_t threads = group->reader->runtime->threads;
-    return group->test_count == 0 && ls_decoding_fills(&group->decoding, threads);
+double ls_group_efficiency(const ls_group *group) {
+    return ls_decoding_efficiency(&group->decoding, group->test_nanoseconds);
 }
 
 /* Selects the rows that pruning left and the mask keeps; gives the number that the mask took. */
@@ -299,6 +298,7 @@ static ls_status read_window(ls_group *group, ls_window *window, size_t *deleted
             LS_TRY(ls_decoding_load(&group->decoding, i, window, error));
         }
     }
+    const int64_t start = ls_clock_nanoseconds();
     for (size_t i = 0; i < group->test_count && window->selected > 0; i++) {
         test *next = &group->tests[i];
         LS_TRY(evaluate(group, next->conjunct, &parts, error));
@@ -311,6 +311,7 @@ static ls_status read_window(ls_group *group, ls_window *window, size_t *deleted
             LS_TRY(narrow(group, i + 1, kept, window, error));
         }
     }
+    group->test_nanoseconds += (ls_clock_nanoseconds() - start - group->test_nanoseconds) / 4;
     if (window->selected == 0) {
         return LAKESCAN_OK;
     }

@@ -24,8 +24,9 @@ typedef struct ls_group {
     size_t window_rows;    /* what the next window spans */
     struct ls_test *tests; /* the open conjuncts, in the order to run them */
     size_t test_count;
-    ls_conjunct keys; /* where the mask has keys, the last test: only its slots are set */
-    size_t *last_use; /* by read: the last test that needs it, plus one */
+    int64_t test_nanoseconds; /* that they take for a window, as a running average */
+    ls_conjunct keys;         /* where the mask has keys, the last test: only its slots are set */
+    size_t *last_use;         /* by read: the last test that needs it, plus one */
     struct ls_evaluator *evaluator;
     ls_array **inputs;    /* by slot, while a test runs */
     ls_buffer *selection; /* of the window */
@@ -55,10 +56,10 @@ static inline bool ls_group_finished(const ls_group *group) {
 /* Reads the next window, which spans `*span` rows. `*batch` is NULL if none of them is left. */
 ls_status ls_group_next(ls_group *group, ls_array **batch, size_t *span, ls_error *error);
 
-/* The fewest rows for which it pays to start in the middle; INT64_MAX if it never does. */
-int64_t ls_group_least_rows(const ls_group *group);
+/* What it costs to start in the middle, as a number of rows; all of them if that can't be done. */
+int64_t ls_group_seek_rows(const ls_group *group);
 
-/* Whether sharing out its batches' columns keeps all threads busy. */
-bool ls_group_fills_threads(const ls_group *group);
+/* The share of all threads' time that is used if they only share out its batches' columns. */
+double ls_group_efficiency(const ls_group *group);
 
 #endif
