@@ -78,6 +78,9 @@ def test_an_ordinary_delta_table_has_exact_statistics(library, tmp_path, form):
     statistics = checked(library, tmp_path, where="part = 'b'", columns="id")
     assert statistics.rows == (EXACT, 2)
     assert statistics.columns == {"id": Column((EXACT, -7), (EXACT, 4), (EXACT, 0))}
+    statistics = checked(library, tmp_path, where="part = 'b'")
+    assert statistics.rows == (EXACT, 2)
+    assert statistics.columns["part"] == Column((EXACT, "b"), (EXACT, "b"), (EXACT, 0))
 
 
 def test_an_ordinary_iceberg_table_has_exact_statistics(library, tmp_path):
@@ -91,6 +94,7 @@ def test_an_ordinary_iceberg_table_has_exact_statistics(library, tmp_path):
         "id": Column((EXACT, -7), (EXACT, 4), (EXACT, 1)),
         "part": Column((EXACT, "a"), (EXACT, "b"), (EXACT, 0)),
     }
+    assert checked(library, tmp_path, where="part = 'b'").rows == (EXACT, 2)
 
 
 @pytest.mark.parametrize("write", [pq.write_table, pyarrow.orc.write_table])

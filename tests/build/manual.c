@@ -41,12 +41,16 @@ int main(void) {
     lakescan_scan *scan = NULL;
     int64_t streamed = 0;
     int64_t split = 0;
+    int64_t in_tasks = 0;
+    lakescan_tasks *tasks = NULL;
     if (lakescan_context_create(NULL, &context, &error) ||
         !(scan = large_orders(context, "build/demo/orders", &error)) ||
-        add_rows(scan, &streamed, &error) || add_splits(context, scan, &split, &error)) {
+        add_rows(scan, &streamed, &error) || add_splits(context, scan, &split, &error) ||
+        lakescan_scan_tasks(scan, 2, &tasks, &error) || add_tasks(tasks, &in_tasks, &error)) {
         fprintf(stderr, "%s\n", error.message);
         return 1;
     }
-    printf("%" PRId64 " %" PRId64 " %" PRId64 "\n", readme_rows(), streamed, split);
+    printf("%" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 "\n", readme_rows(), streamed, split,
+           in_tasks);
     return 0;
 }

@@ -39,3 +39,8 @@ def test_names_a_column_that_it_cannot_sum(example, table, column):
     result = subprocess.run([example, table, column, "id > 0"], capture_output=True, text=True)
     assert (result.returncode, result.stdout) == (1, "")
     assert column in result.stderr
+
+
+def test_counts_rows_on_its_own_threads(build, table):
+    printed = output_of(build / "examples/count_in_threads", table, "3", "id", "region = 'b'")
+    assert printed.startswith(f"{len(ROWS) // 2} rows in ")

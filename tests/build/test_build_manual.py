@@ -193,7 +193,7 @@ def test_the_c_examples(shell, checkout, orders):
     printed = shell(f"cc '{ROOT}/tests/build/manual.c' {flags} -o manual && ./manual", checkout)
     europe = sum(row["region"] == "europe" for row in orders())
     large = sum(row["total"] > 1000 for row in orders())
-    assert printed == f"{europe} {large} {large}\n"
+    assert printed == f"{europe} {large} {large} {large}\n"
 
 
 def test_every_make_target_that_is_named_exists():

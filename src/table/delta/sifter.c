@@ -50,7 +50,8 @@ static bool prepare(ls_delta_sifter *sifter) {
         const ls_delta_partition *partition = &schema->partitions[i];
         sifter->values[i] = (ls_constant){partition->column->name, .type = partition->column->type};
         sifter->slots[i] = SIZE_MAX;
-        for (size_t slot = 0; slot < filter->column_count; slot++) {
+        /* The first wins: statistics list the output's columns again, after the filter's. */
+        for (size_t slot = filter->column_count; slot-- > 0;) {
             if (filter->columns[slot].field->origin == partition->column->origin) {
                 sifter->slots[i] = slot;
             }
