@@ -8,7 +8,7 @@ const cli_command_entry cli_commands[CLI_NO_COMMAND] = {
                   "  lakescan read sales --as-of 2024-06-01T12:00:00Z -o june.csv\n"
                   "  lakescan read sales --after 41 --format jsonl\n"
                   "  lakescan read s3://lake/sales --set aws_profile=analyst\n"},
-    [CLI_CHANGES] = {"changes", "the rows that a window of commits inserted, updated or deleted",
+    [CLI_CHANGES] = {"changes", "the rows that a range of commits inserted, updated or deleted",
                      "  lakescan changes sales --from 10 --to 12\n"
                      "  lakescan changes sales --after 41 --where \"_change_type = 'delete'\"\n"},
     [CLI_COUNT_ROWS] = {"count", "the number of rows, from metadata alone where that is exact",
@@ -44,11 +44,11 @@ const cli_option cli_options[] = {
     {"as-of", "TIME", "as_of", CLI_SET_SETTING, CLI_TABLE_COMMANDS, 0,
      "the table as it was then (ISO 8601, UTC by default)"},
     {"from", "VERSION", "from", CLI_SET_SETTING, CLI_SCAN_COMMANDS, 0,
-     "a window of commits that starts with this one"},
+     "a range of commits that starts with this one"},
     {"after", "VERSION", "after", CLI_SET_SETTING, CLI_SCAN_COMMANDS, 0,
-     "a window of commits that starts after this one"},
+     "a range of commits that starts after this one"},
     {"to", "VERSION", "to", CLI_SET_SETTING, CLI_SCAN_COMMANDS, 0,
-     "the window's last commit (default: the latest)"},
+     "the range's last commit (default: the latest)"},
     {"skip-changes", NULL, "skip_changes", CLI_SWITCH_ON, CLI_SCAN_COMMANDS & ~(1 << CLI_CHANGES),
      0, "pass over commits that remove or change rows"},
     {"read-optimized", NULL, "read_optimized", CLI_SWITCH_ON, CLI_SCAN_COMMANDS | 1 << CLI_INFO, 0,

@@ -169,10 +169,10 @@ LAKESCAN_API void lakescan_free(void *memory);
  *   decimal_bits  128 (default), 64 or 32: the least width of a decimal; see docs/types.md
  *   batch_rows    the most rows in a batch
  *   ordered       true (default), or false to get batches as they become ready
- *   from, after, to  a window of commits: inclusive or exclusive start, inclusive end, which
+ *   from, after, to  a range of commits: inclusive or exclusive start, inclusive end, which
  *                 defaults to the table's version
- *   changes       true for the window's change feed in place of its appended rows
- *   skip_changes  true to pass over a window's commits that remove or change rows */
+ *   changes       true for the range's change feed in place of its appended rows
+ *   skip_changes  true to pass over the range's commits that remove or change rows */
 
 typedef struct lakescan_options lakescan_options;
 
@@ -263,8 +263,8 @@ LAKESCAN_API lakescan_status lakescan_table_open(lakescan_context *context, cons
                                                  const lakescan_options *options,
                                                  lakescan_table **table, lakescan_error *error);
 
-/* The table under further settings, such as a window. It stays at the version that was opened, and
- * a window ends there, unless `options` name another with `at`, `as_of` or `to`. */
+/* The table under further settings, such as a commit range. It stays at the version that was
+ * opened, and a range ends there, unless `options` name another with `at`, `as_of` or `to`. */
 LAKESCAN_API lakescan_status lakescan_table_reopen(const lakescan_table *table,
                                                    const lakescan_options *options,
                                                    lakescan_table **other, lakescan_error *error);
@@ -439,7 +439,7 @@ LAKESCAN_API int64_t lakescan_split_size(const lakescan_split *split);
 /* The partition that lakescan_plan_balance dealt it to, else 0. */
 LAKESCAN_API size_t lakescan_split_partition(const lakescan_split *split);
 
-/* Partition values, spelt as in the serialized form. The value of a null is NULL. */
+/* Partition values, formatted as in the serialized form. The value of a null is NULL. */
 LAKESCAN_API size_t lakescan_split_value_count(const lakescan_split *split);
 LAKESCAN_API const char *lakescan_split_value_name(const lakescan_split *split, size_t index);
 LAKESCAN_API const char *lakescan_split_value(const lakescan_split *split, size_t index);
@@ -454,8 +454,8 @@ LAKESCAN_API lakescan_status lakescan_split_file_metadata(lakescan_context *cont
 
 /* A scan of one or more splits, in the given order, with no table open. They must agree in schema,
  * columns and filter. `columns` in `options` replaces theirs, and a `where` is applied as well,
- * which makes both filters exact unless `filter_mode` is set again; a version or a window is an
- * error. */
+ * which makes both filters exact unless `filter_mode` is set again; a version or a commit range is
+ * an error. */
 LAKESCAN_API lakescan_status lakescan_scan_create_from_splits(
     lakescan_context *context, const lakescan_split *const *splits, size_t count,
     const lakescan_options *options, lakescan_scan **scan, lakescan_error *error);

@@ -1,9 +1,9 @@
 /* A plan's statistics. Part of lakescan.h, which is the header to include.
  *
- * They are promises about the rows that the scan's stream gives, with its filter, limit and window,
- * and come from the table's metadata or the files' footers. docs/statistics.md says when each is
- * exact. A filter that is added to the scan later removes rows, so an exact figure is then only a
- * bound. Statistics never change, and threads can share them. */
+ * They are promises about the rows that the scan's stream gives, with its filter, limit and commit
+ * range, and come from the table's metadata or the files' footers. docs/statistics.md says when
+ * each is exact. A filter that is added to the scan later removes rows, so an exact figure is then
+ * only a bound. Statistics never change, and threads can share them. */
 #ifndef LAKESCAN_STATISTICS_H
 #define LAKESCAN_STATISTICS_H
 

@@ -46,8 +46,8 @@ class Fixture(Table, Recorder):
             self.record(f"version_{version}", ["--at", str(version)], self.at(version))
 
     def record_changes(self, first: int, last: int) -> None:
-        window = ["--from", str(first), "--to", str(last)]
-        self.record(f"changes_{first}_to_{last}", window, self.changes(first, last), "changes")
+        bounds = ["--from", str(first), "--to", str(last)]
+        self.record(f"changes_{first}_to_{last}", bounds, self.changes(first, last), "changes")
 
     def record_columns(self, name: str, columns: str, version: int, where: str = "") -> None:
         names = columns.split(",")

@@ -48,23 +48,23 @@ class HudiFixture(HudiTable, Recorder):
         for number, commit in enumerate(self.commits()[:-1]):
             self.record(f"at_{number}", ["--at", commit.instant], self.at(commit))
 
-    def record_windows(self, *windows: tuple[int, int]) -> None:
-        """A window lies after one commit and ends with another, both given by number."""
+    def record_ranges(self, *ranges: tuple[int, int]) -> None:
+        """A commit range lies after one commit and ends with another, both given by number."""
         commits = self.commits()
-        for after, to in windows:
+        for after, to in ranges:
             bounds = commits[after].bound, commits[to].bound
             arguments = ["--after", bounds[0], "--to", bounds[1]]
-            self.record(f"after_{after}_to_{to}", arguments, self.window(*bounds))
+            self.record(f"after_{after}_to_{to}", arguments, self.incremental(*bounds))
 
     def record_final_state(self, name: str, after: Commit, to: Commit, state: DataFrame) -> None:
-        """A window's rows from Spark's snapshot at its end, where its incremental query strays."""
+        """A range's rows from Spark's snapshot at its end, where its incremental query strays."""
         written = state.where(f"_hoodie_commit_time > '{after.instant}'")
         self.record(name, ["--after", after.bound, "--to", to.bound], written)
 
-    def record_final_states(self, *windows: tuple[int, int]) -> None:
-        """For late or partial updates: Spark's query merges only the files of the window."""
+    def record_final_states(self, *ranges: tuple[int, int]) -> None:
+        """For late or partial updates: Spark's query merges only the files of the range."""
         commits = self.commits()
-        for after, to in windows:
+        for after, to in ranges:
             end = commits[to]
             self.record_final_state(f"after_{after}_to_{to}", commits[after], end, self.at(end))
 

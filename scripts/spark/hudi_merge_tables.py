@@ -103,7 +103,7 @@ def log_compaction(fixture: HudiFixture, *options: Options) -> None:
     fixture.write("upsert", rows([5, 6], 20, "f"))
     fixture.require_files(".hoodie/**/*.logcompaction.requested")
     fixture.record_history()
-    fixture.record_windows((0, 2), (3, 5))
+    fixture.record_ranges((0, 2), (3, 5))
 
 
 # Hudi fails to write a delete that is ordered by a date.

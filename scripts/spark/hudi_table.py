@@ -68,7 +68,7 @@ def prefixed(options: Options) -> dict[str, str]:
 
 class Commit(NamedTuple):
     instant: str
-    # What bounds a window: the completion time, which table version 6 does not record.
+    # What bounds a commit range: the completion time, which table version 6 does not record.
     bound: str
     action: str
 
@@ -190,7 +190,7 @@ class HudiTable(SqlTable):
     def unmerged(self) -> DataFrame:
         return self.read({"hoodie.datasource.merge.type": "skip_merge"})
 
-    def window(self, after: str, to: str, output: str = "latest_state") -> DataFrame:
+    def incremental(self, after: str, to: str, output: str = "latest_state") -> DataFrame:
         options = {
             "datasource.query.type": "incremental",
             "datasource.query.incremental.format": output,
@@ -202,7 +202,7 @@ class HudiTable(SqlTable):
     def changes(self, after: str, to: str) -> pa.Table:
         """Spark's pairs of JSON images, as rows in the layout of `lakescan changes`."""
         schema = self.read().drop(*META_COLUMNS).schema.toDDL()
-        feed = self.window(after, to, "cdc").localCheckpoint()
+        feed = self.incremental(after, to, "cdc").localCheckpoint()
         images = [
             ("i", "after", "insert"),
             ("d", "before", "delete"),

@@ -46,13 +46,13 @@ def archive(fixture: HudiFixture, *options: Options) -> None:
     fixture.configure(event_time(), SHORT_TIMELINE, *options)
     fixture.write("insert", rows(range(12), 0, "a"))
     commits = fixture.commits()
-    windows = {2: ("within_archive", 0), 7: ("archived_to_active", 2), 8: ("archived_to_last", 1)}
+    ranges = {2: ("within_archive", 0), 7: ("archived_to_active", 2), 8: ("archived_to_last", 1)}
     for number in range(1, 9):
         fixture.write("upsert", rows([number, 11], number, "b"))
         commits.append(fixture.commits()[-1])
-        # Recorded now: for a window that starts in the archive, Spark reads the latest snapshot.
-        if number in windows:
-            name, after = windows[number]
+        # Recorded now: for a range that starts in the archive, Spark reads the latest snapshot.
+        if number in ranges:
+            name, after = ranges[number]
             fixture.record_final_state(name, commits[after], commits[-1], fixture.read())
         if number == 4 and fixture.merges_on_read:
             fixture.compact()
@@ -97,7 +97,7 @@ def replaced_groups(fixture: HudiFixture, *options: Options) -> None:
     fixture.write("insert", rows([11, 12], 10, "g"))
     require(fixture.schedule("Clustering"), "a plan for clustering")
     fixture.record_history()
-    fixture.record_windows((1, 4), (2, 7))
+    fixture.record_ranges((1, 4), (2, 7))
 
 
 def failed_writes(fixture: HudiFixture, *options: Options) -> None:
@@ -117,7 +117,7 @@ def failed_writes(fixture: HudiFixture, *options: Options) -> None:
         fixture.begin_upsert(client, rows([6, 7, 10], 90, "z"))
     fixture.require_files(".hoodie/**/*.rollback")
     fixture.record_history()
-    fixture.record_windows((1, 3))
+    fixture.record_ranges((1, 3))
 
 
 def concurrent_writers(fixture: HudiFixture, *options: Options) -> None:
@@ -140,7 +140,7 @@ def concurrent_writers(fixture: HudiFixture, *options: Options) -> None:
         client.commit(*slow)
     fixture.write("upsert", rows([4, 7], 35, "f"))
     fixture.record_history()
-    fixture.record_windows((0, 1), (0, 2), (3, 5), (4, 6))
+    fixture.record_ranges((0, 1), (0, 2), (3, 5), (4, 6))
 
 
 def upgraded(fixture: HudiFixture) -> None:

@@ -28,9 +28,9 @@ class IcebergFixture(IcebergTable, Recorder):
             self.record(f"snapshot_{snapshot.sequence_number}", arguments, rows)
 
     def record_changes(self, changes: Mapping[Snapshot, pa.Table]) -> None:
-        """The whole feed, and a window that leaves out both ends of it."""
+        """The whole feed, and a commit range that leaves out both ends of it."""
         snapshots, answers = list(changes), list(changes.values())
         whole = ["--from", str(snapshots[0].id)]
         self.record("changes", whole, pa.concat_tables(answers), "changes")
-        window = ["--after", str(snapshots[1].id), "--to", str(snapshots[-2].id)]
-        self.record("changes_window", window, pa.concat_tables(answers[2:-1]), "changes")
+        bounds = ["--after", str(snapshots[1].id), "--to", str(snapshots[-2].id)]
+        self.record("changes_window", bounds, pa.concat_tables(answers[2:-1]), "changes")

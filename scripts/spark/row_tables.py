@@ -101,8 +101,8 @@ def feed_changes(table: Fixture, properties: Mapping[str, str]) -> None:
     require('{"cdc":' in table.commit_file(4).read_text(), "change data files")
     table.finish_writing()
     last = table.versions()[-1]
-    for window in [(0, last), (3, 3), (5, 5), (6, last)]:
-        table.record_changes(*window)
+    for bounds in [(0, last), (3, 3), (5, 5), (6, last)]:
+        table.record_changes(*bounds)
     where, columns = "part IS NULL OR amount < 0", "_change_type,id,_commit_version"
     answer = table.changes(2, last).where(where).select(*columns.split(","))
     arguments = ["--after", "1", "--where", where, "--columns", columns]

@@ -50,5 +50,5 @@ class Table(SqlTable):
         return self.read({"versionAsOf": str(version)}, *metadata_columns)
 
     def changes(self, first: int, last: int) -> DataFrame:
-        window = {"startingVersion": str(first), "endingVersion": str(last)}
-        return self.read({"readChangeFeed": "true", **window})
+        bounds = {"startingVersion": str(first), "endingVersion": str(last)}
+        return self.read({"readChangeFeed": "true", **bounds})

@@ -3,7 +3,7 @@
 
 #include "api/handles.h"
 #include "exec/budget.h"
-#include "exec/cache.h"
+#include "exec/context_cache.h"
 #include "exec/workers.h"
 #include "file/codec.h"
 #include "os/process.h"
@@ -24,7 +24,7 @@ typedef struct ls_resources {
     ls_pool *pool;
     struct ls_decompressor *decompressor;
     struct ls_http *http;
-    ls_cache_interface *cache;
+    ls_context_cache_interface *cache;
     ls_budget *budget;
 } ls_resources;
 

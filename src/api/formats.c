@@ -50,8 +50,8 @@ ls_status ls_format_find(const char *name, const ls_table_format **format, ls_er
     return LAKESCAN_INVALID_ARGUMENT;
 }
 
-static void anticipate(const ls_runtime *runtime, const ls_table_format *format, const char *folder,
-                       bool with_file) {
+static void prefetch_marker(const ls_runtime *runtime, const ls_table_format *format,
+                            const char *folder, bool with_file) {
     ls_text location = {0};
     if (!ls_store_is_remote(runtime, folder) || ls_address_of(folder).kind == LS_STORE_WEB) {
         return;
@@ -65,10 +65,10 @@ static void anticipate(const ls_runtime *runtime, const ls_table_format *format,
     ls_text_free(&location);
 }
 
-void ls_format_anticipate(const ls_runtime *runtime, const ls_table_format *format,
-                          const char *location) {
+void ls_format_prefetch(const ls_runtime *runtime, const ls_table_format *format,
+                        const char *location) {
     if (!format->claims_file || !format->claims_file(location)) {
-        anticipate(runtime, format, location, true);
+        prefetch_marker(runtime, format, location, true);
     }
 }
 
@@ -81,7 +81,7 @@ static ls_status find_markers(const ls_runtime *runtime, const char *folder, ls_
                               format_list *marked, ls_error *error) {
     marked->count = 0;
     for (const ls_table_format *const *known = FORMATS; *known; known++) {
-        anticipate(runtime, *known, folder, false);
+        prefetch_marker(runtime, *known, folder, false);
     }
     for (const ls_table_format *const *known = FORMATS; *known; known++) {
         const char *marker = ls_arena_format(arena, "%s/%s", folder, (*known)->marker);
@@ -263,7 +263,7 @@ static ls_status detect(const ls_runtime *runtime, const char *location, ls_aren
     if (!is_file && (!runtime->io || runtime->io->list)) {
         ls_listing listing;
         for (const ls_table_format *const *known = FORMATS; *known; known++) {
-            anticipate(runtime, *known, location, true);
+            prefetch_marker(runtime, *known, location, true);
         }
         format_list marked;
         const ls_status found = find_markers(runtime, location, arena, &marked, error);
@@ -283,7 +283,9 @@ static ls_status detect(const ls_runtime *runtime, const char *location, ls_aren
         if (status == LAKESCAN_OK && (listing.count > 0 || !runtime->io)) {
             return fail_as_no_table(runtime, location, listing, arena, error);
         }
-        LS_TRY(status == LAKESCAN_NOT_FOUND ? LAKESCAN_OK : status);
+        if (status != LAKESCAN_OK && status != LAKESCAN_NOT_FOUND) {
+            return status;
+        }
     }
     *format = &ls_single_file_format;
     return LAKESCAN_OK;

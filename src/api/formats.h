@@ -12,7 +12,7 @@ ls_status ls_format_detect(const ls_runtime *runtime, const char *location,
                            const ls_table_format **format, ls_error *error);
 
 /* While a remote table is being opened: asks at once for what the format reads first. */
-void ls_format_anticipate(const ls_runtime *runtime, const ls_table_format *format,
-                          const char *location);
+void ls_format_prefetch(const ls_runtime *runtime, const ls_table_format *format,
+                        const char *location);
 
 #endif

@@ -4,8 +4,8 @@
 
 #include "api/arrow_stream.h"
 #include "api/handles.h"
-#include "exec/workers.h"
 #include "column/value_text.h"
+#include "exec/workers.h"
 
 enum { FILES_PER_BATCH = 4096 };
 
@@ -101,7 +101,9 @@ static ls_status make_listing(subject of, const heading *headings,
 
 static ls_status fill_columns(listing *self, ls_error *error) {
     const ls_table *table = self->table->table;
-    LS_TRY(table->has_schema ? LAKESCAN_OK : ls_table_check_readable(table, error));
+    if (!table->has_schema) {
+        LS_TRY(ls_table_check_readable(table, error));
+    }
     for (size_t i = 0; i < table->shape.schema.child_count; i++) {
         const ls_field *column = &table->shape.schema.children[i];
         ls_text type = {0};
@@ -244,7 +246,7 @@ static void report_file(const ls_split *split, const ls_field *schema, ls_report
             ls_text_format(&partition, "%s%s=%s", partition.length ? ", " : "", constant->column,
                            constant->is_null ? "NULL" : "");
             if (!constant->is_null) {
-                ls_value_spell(constant->type, constant->value, &partition);
+                ls_value_format_utf8(constant->type, constant->value, &partition);
             }
         }
     }
@@ -292,7 +294,8 @@ static void explain_engine(const listing *self, ls_report *report) {
     const ls_runtime *runtime = &self->session.runtime;
     ls_scan_explain_engine(self->scan, report);
     ls_report_property(report, "kernels", "%s", runtime->kernels->name);
-    ls_report_property(report, "threads", "%zu", self->scan->engine ? 1 : ls_workers_count(runtime->workers) + 1);
+    ls_report_property(report, "threads", "%zu",
+                       self->scan->engine ? 1 : ls_workers_count(runtime->workers) + 1);
 }
 
 static void explain_query(const ls_query *query, ls_report *report) {
@@ -322,7 +325,9 @@ static ls_status fill_explain(listing *self, ls_error *error) {
     ls_planner *planner = NULL;
     LS_TRY(ls_scan_plan(scan, &runtime, &query, &planner, error));
     totals sum = planner ? (totals){0} : (totals){-1, -1, -1};
-    LS_TRY(planner ? total_splits(planner, &sum, error) : LAKESCAN_OK);
+    if (planner) {
+        LS_TRY(total_splits(planner, &sum, error));
+    }
     for (size_t i = 0; i < LS_METRIC_COUNT; i++) {
         ls_metrics_add(&scan->metrics, (ls_metric)i, counted.values[i]);
     }

@@ -67,11 +67,11 @@ static ls_status start(lakescan_plan *plan, ls_error *error) {
         .where = where,
         .filter_mode = settings[LS_SETTING_FILTER_MODE],
         .origin = origin && ls_address_of(origin).kind != LS_STORE_LOCAL ? origin : NULL,
-        .from_catalog = storage->grant != NULL,
+        .from_catalog = storage->vended != NULL,
     };
     LS_TRY(ls_scan_check_splittable(scan, error));
     LS_TRY(ls_shared_text_create(&shared, &scan->query, &plan->shared, error));
-    if (storage->grant || storage->values[LS_OPTION_URL]) {
+    if (storage->vended || storage->values[LS_OPTION_URL]) {
         LS_TRY(ls_store_options_overlay(&plan->shared->storage, storage, error));
         plan->shared->storage.provider = (ls_provider){0};
     }

@@ -39,7 +39,7 @@ static ls_status open_again(const lakescan_table *table, const ls_settings *sett
     lakescan_options pinned = {0};
     ls_status status = ls_settings_set(&pinned.settings, "table_format", format->name, error);
     if (status == LAKESCAN_OK) {
-        status = format->pin(table->table, ls_settings_have_window(settings), &location,
+        status = format->pin(table->table, ls_settings_have_commit_range(settings), &location,
                              &pinned.settings, error);
     }
     if (status == LAKESCAN_OK) {

@@ -29,11 +29,11 @@ void ls_shared_text_release(ls_shared_text *text) {
     }
 }
 
-static bool spell_values(ls_split *split, const ls_field *schema, lakescan_split *handle) {
+static bool format_values(ls_split *split, const ls_field *schema, lakescan_split *handle) {
     handle->names = LS_ARENA_NEW(&split->arena, const char *, split->constant_count);
     handle->values = LS_ARENA_NEW(&split->arena, const char *, split->constant_count);
-    bool spelt = handle->names && handle->values;
-    for (size_t i = 0; spelt && i < split->constant_count; i++) {
+    bool formatted = handle->names && handle->values;
+    for (size_t i = 0; formatted && i < split->constant_count; i++) {
         const ls_constant *constant = &split->constants[i];
         const ls_field *column = ls_field_child(schema, constant->column);
         if (constant->fallback || !column || column->hidden) {
@@ -41,19 +41,19 @@ static bool spell_values(ls_split *split, const ls_field *schema, lakescan_split
         }
         if (!constant->is_null) {
             ls_text text = {0};
-            ls_value_spell(constant->type, constant->value, &text);
+            ls_value_format_utf8(constant->type, constant->value, &text);
             handle->values[handle->value_count] = ls_arena_adopt(&split->arena, &text);
-            spelt = handle->values[handle->value_count] != NULL;
+            formatted = handle->values[handle->value_count] != NULL;
         }
         handle->names[handle->value_count++] = constant->column;
     }
-    return spelt;
+    return formatted;
 }
 
 ls_status ls_split_handle_create(ls_split *split, ls_shared_text *shared, const ls_field *schema,
                                  lakescan_split **handle, ls_error *error) {
     lakescan_split *made = LS_ARENA_NEW(&split->arena, lakescan_split, 1);
-    if (!made || !spell_values(split, schema, made)) {
+    if (!made || !format_values(split, schema, made)) {
         ls_split_free(split);
         return LS_OUT_OF_MEMORY(error);
     }

@@ -4,7 +4,7 @@
 #include "api/handles.h"
 #include "base/hash_table.h"
 #include "column/export.h"
-#include "exec/cache.h"
+#include "exec/context_cache.h"
 #include "exec/parallel_map.h"
 #include "scan/statistics.h"
 

@@ -54,7 +54,7 @@ static ls_status open_as_format(const ls_runtime *runtime, lakescan_table *table
                         : ls_format_detect(runtime, table->location, &format, error));
     LS_TRY(check_merging(settings, format, error));
     if (named_format) {
-        ls_format_anticipate(runtime, format, table->location);
+        ls_format_prefetch(runtime, format, table->location);
     }
     return format->open(runtime, table->location, settings, &table->table, error);
 }

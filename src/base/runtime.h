@@ -40,14 +40,14 @@ typedef struct ls_runtime {
     ls_account *account;              /* what buffers are charged to */
     const struct ls_kernels *kernels; /* the hot loops */
     struct ls_workers *workers;       /* NULL: the calling thread does everything */
-    size_t threads;                   /* that can decode at once, the caller's included; at most the cores */
+    size_t threads; /* that can decode at once, the caller's included; at most the cores */
     /* With `workers`: runs turns that wait for no other thread, helped by whoever is idle. */
     ls_status (*parallel_for)(struct ls_workers *workers, size_t count, ls_turn turn, void *state,
                               ls_error *error);
-    struct ls_decompressor *decompressor;     /* the codecs' contexts */
-    struct ls_cache_interface *context_cache; /* what all scans share; NULL: nothing is kept */
-    struct ls_budget *budget;                 /* holds all streams within the memory limit */
-    struct ls_cache *cache;        /* what the splits of one stream share; NULL outside streams */
+    struct ls_decompressor *decompressor;             /* the codecs' contexts */
+    struct ls_context_cache_interface *context_cache; /* NULL: nothing is kept */
+    struct ls_budget *budget;             /* holds all streams within the memory limit */
+    struct ls_stream_cache *stream_cache; /* NULL outside streams */
     const lakescan_io *io;         /* the caller's file access; NULL for the built-in stores */
     struct ls_stores *stores;      /* their settings and credentials; NULL: only local files */
     _Atomic int64_t *fetched;      /* with `stores`: the account's bytes that requests hold */

@@ -20,7 +20,7 @@ typedef struct ls_catalog_store {
  * one reference, and stores hold more for as long as they may need to renew credentials. A slice
  * is empty where the catalog says nothing. */
 typedef struct ls_catalog_table {
-    ls_grant credentials;  /* its `free` frees the whole struct */
+    ls_vended_credentials credentials; /* its `free` frees the whole struct */
     const char *format;    /* the name of a table format; NULL to tell it from the files */
     const char *location;  /* of the table's folder, or of its metadata file */
     ls_slice metadata;     /* a document that the format reads in place of that file */

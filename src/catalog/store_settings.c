@@ -113,6 +113,6 @@ ls_status ls_catalog_take_settings(const ls_catalog *catalog, ls_catalog_table *
         kind == LS_STORE_LOCAL || kind >= LS_STORE_S3 ? table->location : catalog->url;
     LS_TRY(ls_store_options_put(options, LS_OPTION_ORIGIN, ls_slice_of(origin), error));
     table->credentials.document = table->metadata;
-    return ls_store_options_overlay(options, &(ls_store_options){.grant = &table->credentials},
+    return ls_store_options_overlay(options, &(ls_store_options){.vended = &table->credentials},
                                     error);
 }

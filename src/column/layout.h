@@ -40,7 +40,7 @@ static inline ls_layout ls_layout_of(ls_type type, bool top_level, ls_layout ask
 }
 
 /* Replaces a column by one in the asked layout, at every depth. Strings that would pass
- * `most_bytes` once spelt out are LAKESCAN_LIMIT_EXCEEDED, and a decimal that does not fit its
+ * `most_bytes` once expanded are LAKESCAN_LIMIT_EXCEEDED, and a decimal that does not fit its
  * width is LAKESCAN_CORRUPT. */
 ls_status ls_array_lay_out(const ls_runtime *runtime, ls_array **array, bool top_level,
                            ls_layouts asked, size_t most_bytes, ls_error *error);

@@ -6,7 +6,7 @@ static bool is_formatted_in_hexadecimal(ls_type type) {
     return type.kind == LS_BINARY || type.kind == LS_FIXED;
 }
 
-void ls_value_spell(ls_type type, ls_value value, ls_text *out) {
+void ls_value_format_utf8(ls_type type, ls_value value, ls_text *out) {
     if (is_formatted_in_hexadecimal(type)) {
         ls_text_add_hex(out, value.bytes);
     } else {
@@ -14,7 +14,7 @@ void ls_value_spell(ls_type type, ls_value value, ls_text *out) {
     }
 }
 
-bool ls_value_unspell(ls_type type, ls_slice text, ls_text *scratch, ls_value *value) {
+bool ls_value_parse_utf8(ls_type type, ls_slice text, ls_text *scratch, ls_value *value) {
     if (is_formatted_in_hexadecimal(type)) {
         ls_text_clear(scratch);
         for (size_t i = 0; i < text.length; i += 2) {

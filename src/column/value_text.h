@@ -11,7 +11,7 @@ typedef enum ls_parsed {
     LS_PARSED_ROUNDED,   /* the text lies between the value and the value plus one */
     LS_PARSED_TOO_SMALL, /* the text is below the type's range; the value is the type's least */
     LS_PARSED_TOO_LARGE, /* the text is above the type's range; the value is the type's greatest */
-    LS_PARSED_INVALID    /* the text does not spell this type */
+    LS_PARSED_INVALID    /* the text is not of this type */
 } ls_parsed;
 
 /* Booleans are true and false in any case. Numbers take a sign, a fraction and an exponent at any
@@ -39,7 +39,7 @@ void ls_value_format(ls_type type, ls_value value, ls_text *out);
 /* The same as text that is always UTF-8: a binary or a fixed is in hexadecimal. Reading gives false
  * unless the text is exact; the value may point into it or into `scratch`, which may have failed.
  */
-void ls_value_spell(ls_type type, ls_value value, ls_text *out);
-bool ls_value_unspell(ls_type type, ls_slice text, ls_text *scratch, ls_value *value);
+void ls_value_format_utf8(ls_type type, ls_value value, ls_text *out);
+bool ls_value_parse_utf8(ls_type type, ls_slice text, ls_text *scratch, ls_value *value);
 
 #endif

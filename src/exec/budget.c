@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "exec/cache.h"
+#include "exec/context_cache.h"
 #include "os/clock.h"
 #include "os/thread.h"
 

@@ -273,27 +273,27 @@ static ls_status prepare_group(ls_fragment *fragment, const ls_execution *execut
 /* A new decoder reads pages again, so a filter that keeps tightening is heeded ever more seldom.
  * In a remote file it would fetch them again too. */
 static bool should_renew(const ls_fragment *fragment) {
-    const size_t windows = fragment->windows;
-    const bool power_of_four = (windows & (windows - 1)) == 0 && windows % 3 == 1;
+    const size_t ranges_read = fragment->ranges_read;
+    const bool power_of_four = (ranges_read & (ranges_read - 1)) == 0 && ranges_read % 3 == 1;
     return fragment->group && ls_reader_is_outdated(fragment->group->reader) &&
-           (windows == 0 || (power_of_four && !is_remote(fragment)));
+           (ranges_read == 0 || (power_of_four && !is_remote(fragment)));
 }
 
-static ls_status read_window(ls_fragment *fragment, const ls_execution *execution, ls_chunk *chunk,
-                             ls_error *error) {
+static ls_status read_range(ls_fragment *fragment, const ls_execution *execution, ls_chunk *chunk,
+                            ls_error *error) {
     if (should_renew(fragment)) {
         ls_shared_group_retire(fragment->shared, fragment->group, false);
         fragment->group = NULL;
         LS_TRY(ls_shared_group_open(fragment->shared, &fragment->group, error));
     }
-    if (fragment->windows == 0 || !fragment->group || !fragment->group->pruned ||
+    if (fragment->ranges_read == 0 || !fragment->group || !fragment->group->pruned ||
         fragment->prefetch == LS_PREFETCH_THROTTLED) {
         LS_TRY(prepare_group(fragment, execution, error));
     }
     if (fragment->finished) {
         return LAKESCAN_OK;
     }
-    if (fragment->windows++ == 0) {
+    if (fragment->ranges_read++ == 0) {
         ls_shared_group_count(fragment->shared, true, true);
     }
     LS_TRY(ls_group_next(fragment->group, &chunk->batch, &chunk->span, error));
@@ -346,7 +346,7 @@ ls_status ls_fragment_read(ls_fragment *fragment, const ls_execution *execution,
     if (fragment->split) {
         return read_count(fragment, execution, chunk, error);
     }
-    return blame(read_window(fragment, execution, chunk, error), fragment, error);
+    return blame(read_range(fragment, execution, chunk, error), fragment, error);
 }
 
 ls_status ls_fragment_cut(ls_fragment *fragment, int64_t rows, ls_fragment **front,

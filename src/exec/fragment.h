@@ -42,7 +42,7 @@ typedef struct ls_fragment {
     bool precedes;     /* likewise, the rows after them */
     ls_group *group;   /* NULL until it is needed, and while it is suspended */
     ls_group_prefetch ranges;
-    size_t windows; /* read so far */
+    size_t ranges_read;
 
     /* Once it has been ready: */
     int64_t seek_rows; /* what each cut adds to the work */
@@ -75,7 +75,7 @@ typedef struct ls_chunk {
     size_t span;     /* the rows of the files that it was chosen from */
 } ls_chunk;
 
-/* Reads the next window of one that is ready. */
+/* Reads the next row range of one that is ready. */
 ls_status ls_fragment_read(ls_fragment *fragment, const ls_execution *execution, ls_chunk *chunk,
                            ls_error *error);
 

@@ -26,8 +26,9 @@ void ls_queue_start(ls_queue *queue, const ls_runtime *runtime, const ls_query *
                         .width = query->limit >= 0 ? 1 : threads};
     /* A queue inside another's planner stops with that one. */
     queue->execution.runtime.stopped = runtime->stopped ? runtime->stopped : &queue->stopped;
-    queue->execution.runtime.cache = runtime->cache ? runtime->cache : &queue->cache;
-    ls_cache_start(&queue->cache);
+    queue->execution.runtime.stream_cache =
+        runtime->stream_cache ? runtime->stream_cache : &queue->stream_cache;
+    ls_stream_cache_start(&queue->stream_cache);
     ls_mutex_start(&queue->mutex);
 }
 
@@ -38,7 +39,7 @@ void ls_queue_free(ls_queue *queue) {
     if (queue->planner) {
         queue->planner->free(queue->planner);
     }
-    ls_cache_free(&queue->cache);
+    ls_stream_cache_free(&queue->stream_cache);
     ls_mutex_free(&queue->mutex);
 }
 
@@ -230,13 +231,13 @@ static bool may_plan(const ls_queue *queue) {
     return !queue->planning && !queue->planned && queue->failure.code == LAKESCAN_OK;
 }
 
-static bool may_plan_far(const ls_queue *queue) {
+static bool may_plan_ahead(const ls_queue *queue) {
     return queue->execution.query->limit < 0 && queue->count < PLANNED_SPLITS &&
            queue->held_bytes < PLANNED_BYTES && ls_budget_may_run_ahead(&queue->execution.runtime);
 }
 
 bool ls_queue_knows_enough(const ls_queue *queue) {
-    return queue->planned || queue->failure.code != LAKESCAN_OK || !may_plan_far(queue) ||
+    return queue->planned || queue->failure.code != LAKESCAN_OK || !may_plan_ahead(queue) ||
            (even_cost(queue) >= MOST_MERGED_COST &&
             queue->splits >= TASKS_PER_THREAD * cores_of(queue));
 }
@@ -280,7 +281,7 @@ ls_step ls_queue_urgent_step(const ls_queue *queue, bool eager, bool busy) {
     /* Whatever sends requests goes before whatever waits for replies. */
     const bool sends = fragment && fragment->queued.prefetch != LS_PREFETCH_WAITING;
     if (!sends && may_plan(queue) &&
-        (queue->count + busy < queue->reach || (eager && may_plan_far(queue)))) {
+        (queue->count + busy < queue->reach || (eager && may_plan_ahead(queue)))) {
         return (ls_step){LS_PLAN, NULL};
     }
     return (ls_step){fragment ? LS_PREPARE : LS_NO_STEP, fragment};

@@ -17,7 +17,7 @@
 #ifndef LS_EXEC_QUEUE_H
 #define LS_EXEC_QUEUE_H
 
-#include "base/cache.h"
+#include "base/stream_cache.h"
 #include "exec/task.h"
 #include "os/thread.h"
 
@@ -25,8 +25,8 @@ typedef struct ls_queue {
     ls_execution execution;
     ls_planner *planner; /* for its driver to set, before the first step */
     size_t threads;      /* that run its tasks; those beyond the runtime's only wait for disks */
-    ls_cache cache;      /* unused in a queue inside another */
-    atomic_bool stopped; /* no more work is wanted */
+    ls_stream_cache stream_cache; /* unused in a queue inside another */
+    atomic_bool stopped;          /* no more work is wanted */
 
     ls_mutex mutex; /* guards what follows */
     ls_fragment *fragments;

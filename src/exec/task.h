@@ -12,8 +12,8 @@ typedef struct ls_task {
     ls_coalescer coalescer;
     ls_error *failure; /* from malloc; it is told once the rows before it have been given */
     bool throttled;    /* it is among the execution's throttled tasks */
-    bool filtered;     /* its last window had conjuncts to run */
-    double efficiency; /* of sharing out that window's columns; see ls_group_efficiency */
+    bool filtered;     /* its last row range had conjuncts to run */
+    double efficiency; /* of sharing out that range's columns; see ls_group_efficiency */
 } ls_task;
 
 /* Takes the list of fragments. */

@@ -263,7 +263,7 @@ static ls_status parse_in(parser_state *parser, ls_syntax **node) {
         parser->repeated += subject->written.length * (list->count - 2);
         if (parser->repeated > LS_LONGEST_FILTER) {
             return LS_FAIL(parser->error, LAKESCAN_LIMIT_EXCEEDED,
-                           "the filter is over the limit of 16 MiB once IN is spelt out as OR");
+                           "the filter is over the limit of 16 MiB once IN is expanded to OR");
         }
         LS_TRY(create(parser, LS_SYNTAX_OR, node));
         for (size_t i = 1; i < list->count; i++) {

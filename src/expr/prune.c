@@ -1,5 +1,5 @@
-/* Judges a filter by bounds. For each predicate it collects the outcomes that cannot be ruled out,
- * for null rows, NaN rows and all other rows in turn; a verdict is a single outcome. */
+/* Evaluates a filter on bounds. For each predicate it collects the outcomes that cannot be ruled
+ * out, for null rows, NaN rows and all other rows in turn; a verdict is a single outcome. */
 #include "expr/prune.h"
 
 #include "column/padding.h"
@@ -244,7 +244,7 @@ static unsigned column_outcomes(const ls_expr *expr, const ls_bounds *bounds) {
     return outcomes_where(orders & expr->pairing.orders, orders & ~expr->pairing.orders);
 }
 
-static ls_verdict judge_predicate(const ls_expr *expr, const ls_bounds *bounds) {
+static ls_verdict evaluate_predicate(const ls_expr *expr, const ls_bounds *bounds) {
     if (expr->kind == LS_EXPR_PROBE) {
         return LS_SOME_ROWS;
     }
@@ -270,28 +270,28 @@ static ls_verdict judge_predicate(const ls_expr *expr, const ls_bounds *bounds) 
 
 /* ---- Logic: verdicts are ordered, so an AND takes the least and an OR the greatest ---- */
 
-static ls_verdict judge(const ls_expr *expr, const ls_bounds *bounds) {
+static ls_verdict evaluate(const ls_expr *expr, const ls_bounds *bounds) {
     if (!ls_expr_is_junction(expr)) {
-        return judge_predicate(expr, bounds);
+        return evaluate_predicate(expr, bounds);
     }
     const bool all = expr->kind == LS_EXPR_AND;
     const ls_verdict decisive = all ? LS_NO_ROW : LS_EVERY_ROW;
     ls_verdict verdict = all ? LS_EVERY_ROW : LS_NO_ROW;
     for (size_t i = 0; i < expr->count && verdict != decisive; i++) {
-        const ls_verdict next = judge(expr->operands[i], bounds);
+        const ls_verdict next = evaluate(expr->operands[i], bounds);
         verdict = all ? LS_MIN(verdict, next) : LS_MAX(verdict, next);
     }
     return verdict;
 }
 
-ls_verdict ls_conjunct_judge(const ls_conjunct *conjunct, const ls_bounds *bounds) {
-    return judge(conjunct->expr, bounds);
+ls_verdict ls_conjunct_evaluate_bounds(const ls_conjunct *conjunct, const ls_bounds *bounds) {
+    return evaluate(conjunct->expr, bounds);
 }
 
-ls_verdict ls_filter_judge(const ls_filter *filter, const ls_bounds *bounds) {
+ls_verdict ls_filter_evaluate_bounds(const ls_filter *filter, const ls_bounds *bounds) {
     ls_verdict verdict = LS_EVERY_ROW;
     for (size_t i = 0; i < filter->conjunct_count && verdict != LS_NO_ROW; i++) {
-        const ls_verdict next = ls_conjunct_judge(&filter->conjuncts[i], bounds);
+        const ls_verdict next = ls_conjunct_evaluate_bounds(&filter->conjuncts[i], bounds);
         verdict = LS_MIN(verdict, next);
     }
     return verdict;

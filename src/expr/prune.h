@@ -1,5 +1,5 @@
 /* The one pruning test. Partition values, file statistics, row groups and pages are all described
- * as ls_bounds and judged here. It allocates nothing and cannot fail. */
+ * as ls_bounds and evaluated here. It allocates nothing and cannot fail. */
 #ifndef LS_EXPR_PRUNE_H
 #define LS_EXPR_PRUNE_H
 
@@ -48,8 +48,8 @@ typedef enum ls_verdict { LS_NO_ROW, LS_SOME_ROWS, LS_EVERY_ROW } ls_verdict;
 
 /* `bounds` is indexed by slot; only those that the conjunct reads are looked at. LS_SOME_ROWS
  * means unknown, and is never the answer when all of them are constants, except for a probe. */
-ls_verdict ls_conjunct_judge(const ls_conjunct *conjunct, const ls_bounds *bounds);
+ls_verdict ls_conjunct_evaluate_bounds(const ls_conjunct *conjunct, const ls_bounds *bounds);
 
-ls_verdict ls_filter_judge(const ls_filter *filter, const ls_bounds *bounds);
+ls_verdict ls_filter_evaluate_bounds(const ls_filter *filter, const ls_bounds *bounds);
 
 #endif

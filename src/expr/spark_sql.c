@@ -208,7 +208,7 @@ static bool decode_hexadecimal(constant_reader *read) {
     read->bytes = (ls_text){.failed = digits.failed};
     read->type.kind = LS_BINARY;
     const bool valid =
-        ls_value_unspell(read->type, ls_text_slice(&digits), &read->bytes, &read->value);
+        ls_value_parse_utf8(read->type, ls_text_slice(&digits), &read->bytes, &read->value);
     ls_text_free(&digits);
     return valid;
 }

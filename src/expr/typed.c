@@ -62,7 +62,7 @@ void ls_typed_format(ls_type type, ls_value value, ls_text *out) {
         ls_text_add_quoted(out, value.bytes, '\'');
     } else if (domain == LS_DOMAIN_BYTES) {
         ls_text_add(out, "X'");
-        ls_value_spell((ls_type){.kind = LS_BINARY}, value, out);
+        ls_value_format_utf8((ls_type){.kind = LS_BINARY}, value, out);
         ls_text_add(out, "'");
     } else {
         const char *opening = opening_of(type, value);

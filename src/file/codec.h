@@ -17,7 +17,7 @@ typedef enum ls_codec {
     LS_CODEC_LZ4_HADOOP /* Hadoop's framing; some writers put a bare block or an LZ4 frame here */
 } ls_codec;
 
-/* Keeps the libraries' contexts, which are dear to make, and lends one to each call: any number
+/* Keeps the libraries' contexts, which are costly to make, and lends one to each call: any number
  * of threads can share it. NULL when memory is out. */
 typedef struct ls_decompressor ls_decompressor;
 

@@ -77,7 +77,7 @@ ls_status ls_file_open_source(ls_file *file, const char *location, const ls_file
                               ls_error *error) {
     const char *kept = ls_arena_copy(&file->arena, ls_slice_of(location));
     LS_TRY_ALLOCATE(kept, error);
-    return ls_source_open_stretch(file->runtime, kept, options->stretch, &file->source, error);
+    return ls_source_open_range(file->runtime, kept, options->byte_range, &file->source, error);
 }
 
 const ls_slice *ls_file_property(const ls_file *file, const char *key) {

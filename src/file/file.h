@@ -11,10 +11,10 @@
 typedef struct ls_file_format ls_file_format;
 
 typedef struct ls_file_options {
-    bool rebase;               /* honour the file's word that it uses the hybrid Julian calendar */
-    const ls_zone *zone;       /* its writer's zone, where the file does not say */
-    const ls_stretch *stretch; /* where it lies inside a larger file; else NULL */
-    bool bare;                 /* its schema becomes a table's, so its types must suit its values */
+    bool rebase;         /* honour the file's word that it uses the hybrid Julian calendar */
+    const ls_zone *zone; /* its writer's zone, where the file does not say */
+    const ls_source_range *byte_range; /* where it lies inside a larger file; else NULL */
+    bool bare; /* its schema becomes a table's, so its types must suit its values */
 } ls_file_options;
 
 typedef struct ls_row_group {
@@ -74,15 +74,16 @@ typedef struct ls_column {
     ls_page_counts *pages; /* closing adds to them; set by the scan, or NULL */
 } ls_column;
 
-/* The rows to read next. Windows go forwards, and may leave gaps. */
-typedef struct ls_window {
+/* The row range of the next batch, and which of its rows to read. Ranges go forwards, and may leave
+ * gaps. */
+typedef struct ls_batch_range {
     int64_t start;             /* counted from the start of the row group */
-    size_t rows;               /* that the window spans */
+    size_t rows;               /* that the range spans */
     const uint64_t *selection; /* a bit for each of them; NULL if all are selected */
     size_t selected;           /* bits set; at least 1 */
     size_t most_bytes;         /* decoding more than this is LAKESCAN_LIMIT_EXCEEDED */
     bool *futile;              /* optional; set by a failure that fewer rows would meet too */
-} ls_window;
+} ls_batch_range;
 
 /* Bounds of the rows from `first_row` up to the next page's. */
 typedef struct ls_page_bounds {
@@ -108,8 +109,8 @@ struct ls_file_format {
                             size_t leaf_count, void **shared, ls_error *error);
     void (*close_group)(void *shared);
     /* Optional, for a format that stores rows. One thread calls it before any column is read for
-     * the window, whose selection may then still narrow. */
-    ls_status (*read_group)(void *shared, const ls_window *window, ls_error *error);
+     * the range, whose selection may then still narrow. */
+    ls_status (*read_group)(void *shared, const ls_batch_range *range, ls_error *error);
 
     /* Reads nothing yet. `leaf` must outlive the column. `shared` is what open_group gave, or
      * NULL; the columns that hold it are opened and read by several threads at once. */
@@ -118,7 +119,7 @@ struct ls_file_format {
     /* `finished`: the scan got to the row group's end, so pages not read count as met. */
     void (*close_column)(ls_column *column, bool finished);
 
-    /* From the cheapest to the dearest. The middle two add to `bounds` if they can. */
+    /* From the cheapest to the costliest. The middle two add to `bounds` if they can. */
     ls_bounds (*bounds)(const ls_column *column);
     ls_status (*add_probe)(ls_column *column, ls_bounds *bounds, ls_error *error);
     ls_status (*add_dictionary)(ls_column *column, ls_bounds *bounds, ls_error *error);
@@ -128,7 +129,7 @@ struct ls_file_format {
     /* Decodes the selected rows to a chain of arrays, one for each field of the path from
      * `first_built` down, each the only child of the one before. The leaf may be a dictionary
      * array. After a failure the column can only be closed. */
-    ls_status (*read)(ls_column *column, const ls_window *window, ls_array **chain,
+    ls_status (*read)(ls_column *column, const ls_batch_range *range, ls_array **chain,
                       ls_error *error);
 
     /* Optional, for remote files: these add the bytes that will be read for a row group as a whole,

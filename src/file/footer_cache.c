@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/cache.h"
+#include "base/stream_cache.h"
 
 typedef struct footer {
     const ls_footer_parser *parser;
@@ -48,7 +48,7 @@ static ls_status load(void *state, ls_cached *made, ls_error *error) {
         made->bytes += buffers.items[i] ? buffers.items[i]->capacity : 0;
     }
     made->bytes += ls_arena_bytes(&parsed->arena);
-    ls_cache_count_added(file->runtime->cache, made->bytes);
+    ls_stream_cache_count_added(file->runtime->stream_cache, made->bytes);
     return LAKESCAN_OK;
 }
 
@@ -91,13 +91,13 @@ static ls_status adopt(ls_file *file, const footer *shared, ls_error *error) {
 ls_status ls_footer_load(ls_file *file, const ls_footer_parser *parser, const ls_cached **cached,
                          ls_error *error) {
     const ls_runtime *runtime = file->runtime;
-    const ls_cache_interface *cache = runtime->context_cache;
+    const ls_context_cache_interface *cache = runtime->context_cache;
     const ls_uint128 identity = cache ? ls_source_identity(&file->source) : 0;
     const ls_cached *found = NULL;
     if (identity) {
         const ls_uint128 key =
             identity ^ ls_fingerprint(ls_slice_of(file->format->name), LS_CACHED_FOOTER);
-        if (ls_cache_may_add(runtime->cache)) {
+        if (ls_stream_cache_may_add(runtime->stream_cache)) {
             LS_TRY(cache->get(runtime, key, load, &(request){file, parser}, &found, error));
         } else {
             found = cache->find(runtime, key);

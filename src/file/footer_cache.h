@@ -3,7 +3,7 @@
 #ifndef LS_FILE_FOOTER_CACHE_H
 #define LS_FILE_FOOTER_CACHE_H
 
-#include "base/cached.h"
+#include "base/context_cache_interface.h"
 #include "file/file.h"
 
 enum { LS_TAIL_BYTES = 64 << 10 }; /* are read at once, in the hope that they hold the footer */

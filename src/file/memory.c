@@ -13,7 +13,7 @@ typedef struct memory_file {
 
 typedef struct memory_group {
     const memory_file *file;
-    ls_array *window; /* all rows of the window at hand */
+    ls_array *range_rows; /* all rows of the range at hand */
 } memory_group;
 
 typedef struct memory_column {
@@ -48,22 +48,22 @@ static ls_status open_group(const ls_file *file, size_t group, const ls_leaf *co
 }
 
 static void close_group(void *shared) {
-    ls_array_release(((memory_group *)shared)->window);
+    ls_array_release(((memory_group *)shared)->range_rows);
     free(shared);
 }
 
-static ls_status read_group(void *shared, const ls_window *window, ls_error *error) {
+static ls_status read_group(void *shared, const ls_batch_range *range, ls_error *error) {
     memory_group *self = shared;
     const ls_runtime *runtime = self->file->base.runtime;
     ls_buffer *indices = NULL;
-    ls_array_replace(&self->window, NULL);
-    LS_TRY(ls_buffer_create(runtime->account, window->rows * sizeof(uint32_t), &indices, error));
-    for (size_t i = 0; i < window->rows; i++) {
-        LS_BUFFER_AS(indices, uint32_t)[i] = (uint32_t)((size_t)window->start + i);
+    ls_array_replace(&self->range_rows, NULL);
+    LS_TRY(ls_buffer_create(runtime->account, range->rows * sizeof(uint32_t), &indices, error));
+    for (size_t i = 0; i < range->rows; i++) {
+        LS_BUFFER_AS(indices, uint32_t)[i] = (uint32_t)((size_t)range->start + i);
     }
     const ls_status status =
-        ls_array_take(runtime, self->file->rows, LS_BUFFER_AS(indices, uint32_t), window->rows,
-                      &self->window, error);
+        ls_array_take(runtime, self->file->rows, LS_BUFFER_AS(indices, uint32_t), range->rows,
+                      &self->range_rows, error);
     ls_buffer_release(indices);
     return status;
 }
@@ -86,12 +86,12 @@ static void close_column(ls_column *column, bool finished) {
     free(column);
 }
 
-static ls_status read_column(ls_column *column, const ls_window *window, ls_array **chain,
+static ls_status read_column(ls_column *column, const ls_batch_range *range, ls_array **chain,
                              ls_error *error) {
     const memory_column *self = (const memory_column *)column;
     ls_array *made = NULL;
-    const ls_status status = ls_rows_take(&self->group->file->base, self->group->window, self->leaf,
-                                          window, &made, error);
+    const ls_status status = ls_rows_take(&self->group->file->base, self->group->range_rows,
+                                          self->leaf, range, &made, error);
     return ls_array_deliver(status, made, chain);
 }
 

@@ -19,14 +19,14 @@ static ls_status link_up(const ls_field *parent, const ls_array *array, const ls
 }
 
 ls_status ls_rows_take(const ls_file *file, const ls_array *rows, const ls_leaf *leaf,
-                       const ls_window *window, ls_array **chain, ls_error *error) {
+                       const ls_batch_range *range, ls_array **chain, ls_error *error) {
     /* Rows can only be selected from the top. */
-    LS_TRY(link_up(&file->schema, rows, leaf, window->selection ? 0 : leaf->first_built, chain,
-                   error));
-    if (window->selection) {
+    LS_TRY(
+        link_up(&file->schema, rows, leaf, range->selection ? 0 : leaf->first_built, chain, error));
+    if (range->selection) {
         ls_array *selected = NULL;
-        LS_TRY(ls_array_filter(file->runtime, *chain, window->selection, window->selected,
-                               &selected, error));
+        LS_TRY(ls_array_filter(file->runtime, *chain, range->selection, range->selected, &selected,
+                               error));
         ls_array_replace(chain, selected);
         for (size_t depth = 0; depth < leaf->first_built; depth++) {
             ls_array_replace(chain, ls_array_retain((*chain)->children[0]));

@@ -4,10 +4,10 @@
 
 #include "file/file.h"
 
-/* Does a column's `read` from `rows`, a struct of the file's schema with all rows of the window.
+/* Does a column's `read` from `rows`, a struct of the file's schema with all rows of the range.
  * `*chain` is to be released after a failure too. */
 ls_status ls_rows_take(const ls_file *file, const ls_array *rows, const ls_leaf *leaf,
-                       const ls_window *window, ls_array **chain, ls_error *error);
+                       const ls_batch_range *range, ls_array **chain, ls_error *error);
 
 /* The members of ls_file_format that give bounds. */
 ls_bounds ls_rows_bounds(const ls_column *column);

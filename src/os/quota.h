@@ -9,7 +9,7 @@ typedef struct ls_quota {
     int64_t memory; /* bytes */
 } ls_quota;
 
-/* The least of what the machine has, the affinity mask allows and the control groups grant. It
+/* The least of what the machine has, the affinity mask allows and the control groups give. It
  * reads a few small files each time, since limits can change. */
 ls_quota ls_quota_of_process(void);
 

@@ -36,18 +36,18 @@ static ls_array *link_of(const ls_parts *parts, const ls_conformed *node) {
 /* An int64 for each row: the one in `stored`, if there is one, else the constant's. */
 static ls_status number_rows(const ls_parts *parts, const ls_constant *constant,
                              const ls_array *stored, ls_array **array, ls_error *error) {
-    const ls_window *window = parts->window;
+    const ls_batch_range *range = parts->range;
     ls_array *made = NULL;
-    LS_TRY(ls_array_create(constant->type, window->selected, 0, &made, error));
+    LS_TRY(ls_array_create(constant->type, range->selected, 0, &made, error));
     const ls_status status = ls_buffer_create(parts->runtime->account,
                                               made->length * sizeof(int64_t), &made->values, error);
     for (size_t i = 0, at = 0; status == LAKESCAN_OK && i < made->length; i++, at++) {
-        at = window->selection ? ls_bits_find(window->selection, at, window->rows, true) : at;
+        at = range->selection ? ls_bits_find(range->selection, at, range->rows, true) : at;
         ls_int128 value = constant->value.integer;
         if (stored && !ls_array_is_null(stored, i)) {
             value = ls_array_value(stored, i).integer;
         } else if (constant->plus_position) {
-            value += parts->first_row + window->start + (int64_t)at;
+            value += parts->first_row + range->start + (int64_t)at;
         }
         LS_BUFFER_AS(made->values, int64_t)[i] = (int64_t)value;
     }
@@ -101,12 +101,12 @@ static ls_status fetch(const ls_parts *parts, const ls_conformed *node, size_t l
 
 ls_status ls_assemble_input(const ls_parts *parts, const ls_conformed *node, ls_array **array,
                             ls_error *error) {
-    return fetch(parts, node, parts->window->selected, array, error);
+    return fetch(parts, node, parts->range->selected, array, error);
 }
 
 static ls_status unshred(const ls_parts *parts, const ls_conformed *node, ls_layouts layouts,
                          ls_array **array, ls_error *error) {
-    const size_t most_bytes = parts->window->most_bytes;
+    const size_t most_bytes = parts->range->most_bytes;
     ls_array *whole = NULL;
     LS_TRY(ls_blame_column(
         ls_variant_unshred(parts->runtime, node->field, *array, most_bytes, &whole, error),
@@ -122,7 +122,7 @@ static ls_status build(const ls_parts *parts, const ls_conformed *node, ls_layou
     if ((node->from != LS_FROM_FILE || node->repeated) && !node->children) {
         return ls_blame_column(ls_array_lay_out(parts->runtime, array,
                                                 node->depth == 0 && !node->repeated, layouts,
-                                                parts->window->most_bytes, error),
+                                                parts->range->most_bytes, error),
                                &node->field, 1, error);
     }
     if (!node->children) {
@@ -132,9 +132,9 @@ static ls_status build(const ls_parts *parts, const ls_conformed *node, ls_layou
     LS_TRY(ls_array_share(*array, field->child_count, &whole, error));
     ls_array_replace(array, whole);
     const size_t inner = whole->offsets ? (size_t)ls_array_offsets(whole)[length] : length;
-    /* The window was sized as if each list had one element. */
+    /* The range was sized as if each list had one element. */
     if (inner > length &&
-        ls_filled_bytes(node->children, field->child_count) > parts->window->most_bytes / inner) {
+        ls_filled_bytes(node->children, field->child_count) > parts->range->most_bytes / inner) {
         return LS_TOO_MANY_BYTES(error);
     }
     for (size_t i = 0; i < field->child_count; i++) {
@@ -168,7 +168,7 @@ static ls_status build_columns(const ls_parts *parts, const ls_query *query, ls_
 ls_status ls_assemble_batch(const ls_parts *parts, const ls_query *query, ls_array **batch,
                             ls_error *error) {
     ls_array *made = NULL;
-    LS_TRY(ls_array_create((ls_type){.kind = LS_STRUCT}, parts->window->selected,
+    LS_TRY(ls_array_create((ls_type){.kind = LS_STRUCT}, parts->range->selected,
                            query->output.child_count, &made, error));
     return ls_array_deliver(build_columns(parts, query, made, error), made, batch);
 }

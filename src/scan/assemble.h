@@ -9,7 +9,7 @@ typedef struct ls_parts {
     const ls_conforming *conforming;
     ls_array *const
         *chains; /* beside its reads; those that the field needs hold the selected rows */
-    const ls_window *window;
+    const ls_batch_range *range;
     int64_t first_row; /* of the row group */
 } ls_parts;
 

@@ -29,7 +29,7 @@ typedef struct finder {
     const ls_field *parent;
     size_t guess;        /* the child after the last one found, which is usually the next */
     size_t misses;       /* searches that the guess did not save */
-    ls_hash_table table; /* of the children, once searching them has grown dear */
+    ls_hash_table table; /* of the children, once searching them has grown costly */
 } finder;
 
 ls_status ls_blame_column(ls_status status, const ls_field *const *path, size_t depth,
@@ -501,8 +501,9 @@ static ls_status match_all(matcher *match, finder *top) {
         LS_TRY(match_column(match, top, &query->output.children[i], &result->columns[i]));
     }
     match->output = false;
-    LS_TRY(query->filter.column_count >= SEARCHES_WORTH_A_TABLE ? index_outputs(match)
-                                                                : LAKESCAN_OK);
+    if (query->filter.column_count >= SEARCHES_WORTH_A_TABLE) {
+        LS_TRY(index_outputs(match));
+    }
     for (size_t i = 0; i < query->filter.column_count; i++) {
         LS_TRY(match_slot(match, top, &query->filter.columns[i], &result->slots[i]));
     }

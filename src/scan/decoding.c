@@ -58,15 +58,15 @@ static ls_status open_group(ls_decoding *decoding, ls_error *error) {
                                     &decoding->shared, error);
 }
 
-static ls_status enter_window(ls_decoding *decoding, const ls_window *window, ls_error *error) {
+static ls_status enter_range(ls_decoding *decoding, const ls_batch_range *range, ls_error *error) {
     const ls_file_format *format = decoding->reader->file->format;
-    if (decoding->window_entered) {
+    if (decoding->range_entered) {
         return LAKESCAN_OK;
     }
     LS_TRY(open_group(decoding, error));
-    decoding->window_entered = true;
+    decoding->range_entered = true;
     return decoding->shared && format->read_group
-               ? format->read_group(decoding->shared, window, error)
+               ? format->read_group(decoding->shared, range, error)
                : LAKESCAN_OK;
 }
 
@@ -85,7 +85,7 @@ ls_status ls_decoding_open(ls_decoding *decoding, size_t read, ls_error *error) 
 }
 
 void ls_decoding_clear(ls_decoding *decoding) {
-    decoding->window_entered = false;
+    decoding->range_entered = false;
     for (size_t i = 0; i < decoding->reader->conforming.read_count; i++) {
         ls_array_replace(&decoding->chains[i], NULL);
     }
@@ -130,13 +130,13 @@ static ls_status convert(const ls_reader *reader, const ls_read *plan, size_t mo
     return LAKESCAN_OK;
 }
 
-static ls_status cast(ls_decoding *decoding, size_t read, const ls_window *window, ls_array **leaf,
-                      ls_error *error) {
+static ls_status cast(ls_decoding *decoding, size_t read, const ls_batch_range *range,
+                      ls_array **leaf, ls_error *error) {
     const ls_read *plan = &decoding->reader->conforming.reads[read];
     struct ls_cast_cache *cache = &decoding->casts[read];
     ls_array *array = *leaf;
     if (!array->dictionary) {
-        return convert(decoding->reader, plan, window->most_bytes, leaf, error);
+        return convert(decoding->reader, plan, range->most_bytes, leaf, error);
     }
     if (cache->from != array->dictionary) {
         ls_array_replace(&cache->from, NULL);
@@ -151,39 +151,39 @@ static ls_status cast(ls_decoding *decoding, size_t read, const ls_window *windo
         ls_layouts_for(plan->target, decoding->reader->query.layouts).strings ==
             LS_LAYOUT_DICTIONARY) {
         return ls_array_lay_out(decoding->reader->runtime, leaf, true, (ls_layouts){0},
-                                window->most_bytes, error);
+                                range->most_bytes, error);
     }
     return LAKESCAN_OK;
 }
 
-static ls_status decode(ls_decoding *decoding, size_t read, const ls_window *window,
+static ls_status decode(ls_decoding *decoding, size_t read, const ls_batch_range *range,
                         ls_error *error) {
     const ls_reader *reader = decoding->reader;
     const ls_field *target = reader->conforming.reads[read].target;
-    LS_TRY(reader->file->format->read(decoding->columns[read], window, &decoding->chains[read],
-                                      error));
+    LS_TRY(
+        reader->file->format->read(decoding->columns[read], range, &decoding->chains[read], error));
     ls_array **leaf = leaf_of(&decoding->chains[read]);
     if (!target || ls_type_is_narrow_decimal((*leaf)->type) ||
         (ls_type_equal((*leaf)->type, target->type) && !target->char_length)) {
         return LAKESCAN_OK;
     }
-    return cast(decoding, read, window, leaf, error);
+    return cast(decoding, read, range, leaf, error);
 }
 
-ls_status ls_decoding_load(ls_decoding *decoding, size_t read, const ls_window *window,
+ls_status ls_decoding_load(ls_decoding *decoding, size_t read, const ls_batch_range *range,
                            ls_error *error) {
     if (decoding->chains[read]) {
         return LAKESCAN_OK;
     }
-    LS_TRY(enter_window(decoding, window, error));
+    LS_TRY(enter_range(decoding, range, error));
     LS_TRY(ls_decoding_open(decoding, read, error));
-    return blame(decoding, read, decode(decoding, read, window, error), error);
+    return blame(decoding, read, decode(decoding, read, range, error), error);
 }
 
 static ls_status lay_out(ls_decoding *decoding, size_t read, ls_error *error) {
     const ls_reader *reader = decoding->reader;
     const ls_read *plan = &reader->conforming.reads[read];
-    const size_t most_bytes = decoding->window->most_bytes;
+    const size_t most_bytes = decoding->range->most_bytes;
     if (plan->target) {
         LS_TRY(ls_array_lay_out(
             reader->runtime, leaf_of(&decoding->chains[read]), plan->leaf.depth == 1,
@@ -192,15 +192,14 @@ static ls_status lay_out(ls_decoding *decoding, size_t read, ls_error *error) {
     }
     const size_t size = ls_array_size(decoding->chains[read]);
     const size_t total = atomic_fetch_add(&decoding->decoded_bytes, size) + size;
-    return total > most_bytes && decoding->window->rows > 1 ? LS_TOO_MANY_BYTES(error)
-                                                            : LAKESCAN_OK;
+    return total > most_bytes && decoding->range->rows > 1 ? LS_TOO_MANY_BYTES(error) : LAKESCAN_OK;
 }
 
 static ls_status take_turn(void *state, size_t index, ls_error *error) {
     ls_decoding *decoding = state;
     struct ls_turn_cost *turn = &decoding->turns[index];
     const int64_t start = ls_clock_nanoseconds();
-    LS_TRY(ls_decoding_load(decoding, turn->read, decoding->window, error));
+    LS_TRY(ls_decoding_load(decoding, turn->read, decoding->range, error));
     LS_TRY(blame(decoding, turn->read, lay_out(decoding, turn->read, error), error));
     turn->nanoseconds += (ls_clock_nanoseconds() - start - turn->nanoseconds) / 4;
     return LAKESCAN_OK;
@@ -212,12 +211,13 @@ static int slower_first(const void *a, const void *b) {
     return (left < right) - (left > right);
 }
 
-ls_status ls_decoding_load_output(ls_decoding *decoding, const ls_window *window, ls_error *error) {
+ls_status ls_decoding_load_output(ls_decoding *decoding, const ls_batch_range *range,
+                                  ls_error *error) {
     const ls_runtime *runtime = decoding->reader->runtime;
     const bool share = runtime->workers &&
                        decoding->reader->file->groups[decoding->group].rows >= ROWS_WORTH_SHARING;
-    LS_TRY(enter_window(decoding, window, error)); /* here, so that no threads race to do it */
-    decoding->window = window;
+    LS_TRY(enter_range(decoding, range, error)); /* here, so that no threads race to do it */
+    decoding->range = range;
     decoding->decoded_bytes = 0;
     if (share) {
         qsort(decoding->turns, decoding->turn_count, sizeof *decoding->turns, slower_first);

@@ -1,4 +1,4 @@
-/* The columns of one row group, decoded to the table's types one window at a time.
+/* The columns of one row group, decoded to the table's types one row range at a time.
  *
  * A row group can decode to far more than may be held at once, and its rows must come out in order,
  * so a second thread cannot just run ahead on the next one. Instead the columns of each batch are
@@ -13,13 +13,13 @@ typedef struct ls_decoding {
     size_t group;
     const ls_leaf **leaves;       /* beside the reads */
     void *shared;                 /* the format's state for the row group; NULL until opened */
-    bool window_entered;          /* the format has been told of this window */
+    bool range_entered;           /* the format has been told of this row range */
     ls_column **columns;          /* beside the reads; NULL until opened */
-    ls_array **chains;            /* beside the reads; NULL until decoded for this window */
+    ls_array **chains;            /* beside the reads; NULL until decoded for this row range */
     struct ls_cast_cache *casts;  /* beside the reads */
     struct ls_turn_cost *turns;   /* the reads of the output, the slowest first */
     size_t turn_count;            /* entries in `turns` */
-    const ls_window *window;      /* of the batch under way */
+    const ls_batch_range *range;  /* of the batch under way */
     _Atomic size_t decoded_bytes; /* of that batch */
     ls_page_counts pages;         /* of the columns that have been closed */
 } ls_decoding;
@@ -34,18 +34,19 @@ ls_status ls_decoding_open(ls_decoding *decoding, size_t read, ls_error *error);
  */
 void ls_decoding_close(ls_decoding *decoding, bool finished);
 
-/* Decodes one read for the window, unless that has happened. */
-ls_status ls_decoding_load(ls_decoding *decoding, size_t read, const ls_window *window,
+/* Decodes one read for the range, unless that has happened. */
+ls_status ls_decoding_load(ls_decoding *decoding, size_t read, const ls_batch_range *range,
                            ls_error *error);
 
 /* Decodes what is left of the output, and brings all of it into the asked layout. */
-ls_status ls_decoding_load_output(ls_decoding *decoding, const ls_window *window, ls_error *error);
+ls_status ls_decoding_load_output(ls_decoding *decoding, const ls_batch_range *range,
+                                  ls_error *error);
 
 /* The share of all threads' time that the columns would use, by their times so far, after so much
  * work that only one thread can do. */
 double ls_decoding_efficiency(const ls_decoding *decoding, int64_t serial_nanoseconds);
 
-/* Forgets the window's chains. */
+/* Forgets the range's chains. */
 void ls_decoding_clear(ls_decoding *decoding);
 
 #endif

@@ -132,7 +132,9 @@ static ls_status refine(ls_engine_stream *stream, ls_array **batch, ls_error *er
     const bool filters = query->exact && query->filter.conjunct_count > 0 &&
                          (*batch)->child_count == stream->columns.child_count;
     ls_array *next = NULL;
-    LS_TRY(filters ? select_rows(stream, *batch, error) : LAKESCAN_OK);
+    if (filters) {
+        LS_TRY(select_rows(stream, *batch, error));
+    }
     LS_TRY(project(&stream->columns, &query->output, *batch, &next, error));
     ls_array_replace(batch, next);
     const uint64_t *selection = filters ? LS_BUFFER_AS(stream->selection, uint64_t) : NULL;
@@ -162,7 +164,9 @@ static ls_status find_rows(ls_engine_stream *stream, ls_array **batch, ls_error 
         ls_array_replace(batch, NULL);
         LS_TRY(ls_runtime_check(stream->runtime, error));
         LS_TRY(stream->rows->next(stream->rows, batch, error));
-        LS_TRY(*batch ? refine(stream, batch, error) : LAKESCAN_OK);
+        if (*batch) {
+            LS_TRY(refine(stream, batch, error));
+        }
     } while (*batch && (*batch)->length == 0);
     return LAKESCAN_OK;
 }

@@ -8,7 +8,7 @@
 #include "scan/report.h"
 #include "scan/split.h"
 
-/* One version of a table, or a window of its commits; the first member of each format's own struct.
+/* One version of a table, or a range of its commits; the first member of each format's own struct.
  * Immutable but for `planned`, and it keeps no runtime. */
 typedef struct ls_table {
     ls_arena arena; /* for whatever the table holds */
@@ -42,9 +42,9 @@ typedef struct ls_table_format {
     ls_status (*open)(const ls_runtime *runtime, const char *location, const ls_settings *settings,
                       ls_table **table, ls_error *error);
     void (*close)(ls_table *table);
-    /* Makes another opening, perhaps of a window, end at this version whatever is committed later:
-     * by a setting in `pinned`, or by another location. NULL for single files. */
-    ls_status (*pin)(const ls_table *table, bool window, const char **location, ls_settings *pinned,
+    /* Makes another opening, perhaps of a commit range, end at this version whatever is committed
+     * later: by a setting in `pinned`, or by another location. NULL for single files. */
+    ls_status (*pin)(const ls_table *table, bool range, const char **location, ls_settings *pinned,
                      ls_error *error);
     /* Optional: whether the table keeps a copy of its metadata in the format of this name. */
     bool (*leads)(const ls_table *table, const char *format);

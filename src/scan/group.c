@@ -89,9 +89,9 @@ static ls_status size_batches(ls_group *group, ls_error *error) {
         group->row_bytes += group->decoding.columns[i]->row_bytes;
     }
     group->aim = LS_MAX(LS_MIN(wanted, budget), LEAST_BATCH_BYTES);
-    group->window_rows = fitting_rows(group, group->row_bytes);
+    group->range_rows = fitting_rows(group, group->row_bytes);
     if (reader->query.limit >= 0 && group->pruning.open_count == 0) {
-        group->window_rows = LS_MIN(group->window_rows, (size_t)LS_MAX(reader->query.limit, 1));
+        group->range_rows = LS_MIN(group->range_rows, (size_t)LS_MAX(reader->query.limit, 1));
     }
     return LAKESCAN_OK;
 }
@@ -182,28 +182,28 @@ double ls_group_efficiency(const ls_group *group) {
 }
 
 /* Selects the rows that pruning left and the mask keeps; gives the number that the mask took. */
-static size_t select_window(const ls_group *group, uint64_t *selection, ls_window *window) {
+static size_t select_range(const ls_group *group, uint64_t *selection, ls_batch_range *range) {
     const ls_pruning *pruning = &group->pruning;
     const ls_row_mask *mask = &group->reader->mask;
     const int64_t start = pruning->ranges[0].start;
-    const int64_t end = start + LS_MIN((int64_t)group->window_rows, group->wanted.end - start);
+    const int64_t end = start + LS_MIN((int64_t)group->range_rows, group->wanted.end - start);
     assert(start >= group->wanted.start && start < end);
-    *window = (ls_window){.start = start};
-    ls_bits_fill(selection, group->window_rows, false);
+    *range = (ls_batch_range){.start = start};
+    ls_bits_fill(selection, group->range_rows, false);
     for (size_t i = 0; i < pruning->range_count && pruning->ranges[i].start < end; i++) {
         const size_t from = (size_t)(pruning->ranges[i].start - start);
-        window->rows = (size_t)(LS_MIN(pruning->ranges[i].end, end) - start);
-        window->selected += window->rows - from;
-        ls_bits_assign(selection, from, window->rows, true);
+        range->rows = (size_t)(LS_MIN(pruning->ranges[i].end, end) - start);
+        range->selected += range->rows - from;
+        ls_bits_assign(selection, from, range->rows, true);
     }
-    const size_t before = window->selected;
+    const size_t before = range->selected;
     if (mask->apply) {
-        mask->apply(mask->state, group->rows.first_row + start, window->rows, selection);
-        window->selected = group->reader->runtime->kernels->count_bits(selection, window->rows);
+        mask->apply(mask->state, group->rows.first_row + start, range->rows, selection);
+        range->selected = group->reader->runtime->kernels->count_bits(selection, range->rows);
     }
-    window->selection = window->selected < window->rows ? selection : NULL;
-    window->most_bytes = window->rows > 1 ? OVERSHOOT * group->aim : INT32_MAX;
-    return before - window->selected;
+    range->selection = range->selected < range->rows ? selection : NULL;
+    range->most_bytes = range->rows > 1 ? OVERSHOOT * group->aim : INT32_MAX;
+    return before - range->selected;
 }
 
 /* The cheapest for each row that it removes goes first. */
@@ -238,13 +238,13 @@ static ls_status evaluate(ls_group *group, const ls_conjunct *conjunct, const ls
     for (size_t i = 0; status == LAKESCAN_OK && i < conjunct->slot_count; i++) {
         const ls_conformed *slot = &parts->conforming->slots[conjunct->slots[i]];
         if (slot->from == LS_FROM_FILE) {
-            status = ls_decoding_load(&group->decoding, slot->read, parts->window, error);
+            status = ls_decoding_load(&group->decoding, slot->read, parts->range, error);
         }
         if (status == LAKESCAN_OK) {
             status = ls_assemble_input(parts, slot, &group->inputs[conjunct->slots[i]], error);
         }
     }
-    const size_t rows = parts->window->selected;
+    const size_t rows = parts->range->selected;
     uint64_t *matches = LS_BUFFER_AS(group->matches, uint64_t);
     const ls_row_mask *mask = &group->reader->mask;
     if (status == LAKESCAN_OK && conjunct == &group->keys) {
@@ -261,14 +261,14 @@ static ls_status evaluate(ls_group *group, const ls_conjunct *conjunct, const ls
 }
 
 /* Keeps the `kept` matching rows, in the selection and in every chain that is still needed. */
-static ls_status narrow(ls_group *group, size_t tests_done, size_t kept, ls_window *window,
+static ls_status narrow(ls_group *group, size_t tests_done, size_t kept, ls_batch_range *range,
                         ls_error *error) {
     const ls_reader *reader = group->reader;
     const uint64_t *matches = LS_BUFFER_AS(group->matches, const uint64_t);
     uint64_t *selection = LS_BUFFER_AS(group->selection, uint64_t);
-    reader->runtime->kernels->narrow_bits(selection, window->rows, matches);
-    window->selection = selection;
-    window->selected = kept;
+    reader->runtime->kernels->narrow_bits(selection, range->rows, matches);
+    range->selection = selection;
+    range->selected = kept;
     for (size_t i = 0; kept > 0 && i < reader->conforming.read_count; i++) {
         ls_array **chain = &group->decoding.chains[i];
         ls_array *smaller = NULL;
@@ -281,49 +281,49 @@ static ls_status narrow(ls_group *group, size_t tests_done, size_t kept, ls_wind
 }
 
 /* Adds the rows that the mask's keys took to `*deleted`. */
-static ls_status read_window(ls_group *group, ls_window *window, size_t *deleted, ls_array **batch,
-                             ls_error *error) {
+static ls_status read_range(ls_group *group, ls_batch_range *range, size_t *deleted,
+                            ls_array **batch, ls_error *error) {
     const ls_reader *reader = group->reader;
     const ls_runtime *runtime = reader->runtime;
-    const ls_parts parts = {runtime, &reader->conforming, group->decoding.chains, window,
+    const ls_parts parts = {runtime, &reader->conforming, group->decoding.chains, range,
                             group->rows.first_row};
     if (group->test_count > 0) {
         order_tests(group);
-        LS_TRY(ls_buffer_reserve(runtime->account, &group->matches, ls_bits_bytes(window->rows), 0,
+        LS_TRY(ls_buffer_reserve(runtime->account, &group->matches, ls_bits_bytes(range->rows), 0,
                                  error));
     }
-    if (runtime->reference && window->selected > 0) {
+    if (runtime->reference && range->selected > 0) {
         /* No late materialization: every row is decoded before any is tested. */
         for (size_t i = 0; i < reader->conforming.read_count; i++) {
-            LS_TRY(ls_decoding_load(&group->decoding, i, window, error));
+            LS_TRY(ls_decoding_load(&group->decoding, i, range, error));
         }
     }
     const int64_t start = ls_clock_nanoseconds();
-    for (size_t i = 0; i < group->test_count && window->selected > 0; i++) {
+    for (size_t i = 0; i < group->test_count && range->selected > 0; i++) {
         test *next = &group->tests[i];
         LS_TRY(evaluate(group, next->conjunct, &parts, error));
         const size_t kept =
-            runtime->kernels->count_bits(LS_BUFFER_AS(group->matches, uint64_t), window->selected);
-        *deleted += next->conjunct == &group->keys ? window->selected - kept : 0;
-        next->seen += (double)window->selected;
+            runtime->kernels->count_bits(LS_BUFFER_AS(group->matches, uint64_t), range->selected);
+        *deleted += next->conjunct == &group->keys ? range->selected - kept : 0;
+        next->seen += (double)range->selected;
         next->passed += (double)kept;
-        if (kept < window->selected) {
-            LS_TRY(narrow(group, i + 1, kept, window, error));
+        if (kept < range->selected) {
+            LS_TRY(narrow(group, i + 1, kept, range, error));
         }
     }
     group->test_nanoseconds += (ls_clock_nanoseconds() - start - group->test_nanoseconds) / 4;
-    if (window->selected == 0) {
+    if (range->selected == 0) {
         return LAKESCAN_OK;
     }
-    LS_TRY(ls_decoding_load_output(&group->decoding, window, error));
+    LS_TRY(ls_decoding_load_output(&group->decoding, range, error));
     return ls_assemble_batch(&parts, &reader->query, batch, error);
 }
 
-static void advance(ls_group *group, const ls_window *window, const ls_array *batch) {
-    move_to(group, window->start + (int64_t)window->rows);
+static void advance(ls_group *group, const ls_batch_range *range, const ls_array *batch) {
+    move_to(group, range->start + (int64_t)range->rows);
     /* Growing slowly keeps a run of huge values from being tried too large again and again. */
     const double row_bytes = batch ? (double)ls_array_size(batch) / (double)batch->length : 0;
-    group->window_rows = LS_MIN(fitting_rows(group, row_bytes), 2 * group->window_rows);
+    group->range_rows = LS_MIN(fitting_rows(group, row_bytes), 2 * group->range_rows);
 }
 
 ls_status ls_group_next(ls_group *group, ls_array **batch, size_t *span, ls_error *error) {
@@ -333,22 +333,22 @@ ls_status ls_group_next(ls_group *group, ls_array **batch, size_t *span, ls_erro
     for (;;) {
         LS_TRY(ls_runtime_check(runtime, error));
         LS_TRY(ls_buffer_reserve(runtime->account, &group->selection,
-                                 ls_bits_bytes(group->window_rows), 0, error));
-        ls_window window;
-        size_t deleted = select_window(group, LS_BUFFER_AS(group->selection, uint64_t), &window);
+                                 ls_bits_bytes(group->range_rows), 0, error));
+        ls_batch_range range;
+        size_t deleted = select_range(group, LS_BUFFER_AS(group->selection, uint64_t), &range);
         bool futile = false;
-        window.futile = &futile;
-        const ls_status status = read_window(group, &window, &deleted, batch, error);
+        range.futile = &futile;
+        const ls_status status = read_range(group, &range, &deleted, batch, error);
         ls_decoding_clear(&group->decoding);
-        if (status != LAKESCAN_LIMIT_EXCEEDED || window.rows == 1 || futile) {
+        if (status != LAKESCAN_LIMIT_EXCEEDED || range.rows == 1 || futile) {
             LS_TRY(status);
             ls_metrics_add(runtime->decode_metrics, LS_ROWS_DELETED, (int64_t)deleted);
-            advance(group, &window, *batch);
-            *span = window.rows;
+            advance(group, &range, *batch);
+            *span = range.rows;
             return LAKESCAN_OK;
         }
         /* The values were far larger than the metadata suggested. Columns only go forwards. */
         ls_decoding_close(&group->decoding, false);
-        group->window_rows = LS_MAX(window.rows / 8, 1);
+        group->range_rows = LS_MAX(range.rows / 8, 1);
     }
 }

@@ -1,6 +1,6 @@
 /* Decodes one row group, a batch at a time. Between batches it holds no thread, so any can go on.
  *
- * Each batch starts as a window of rows. Page pruning, the split's mask and each conjunct in turn
+ * Each batch starts as a range of rows. Page pruning, the split's mask and each conjunct in turn
  * narrow its one selection, and every column is decoded only for the rows that are left by then.
  *
  * It only goes forwards. Several of them can read different rows of the same row group. */
@@ -21,15 +21,15 @@ typedef struct ls_group {
     bool kept;             /* pruning left some rows of the whole row group */
     double row_bytes;      /* a guess at the decoded size of one row */
     size_t aim;            /* the bytes that a batch aims at */
-    size_t window_rows;    /* what the next window spans */
+    size_t range_rows;     /* what the next row range spans */
     struct ls_test *tests; /* the open conjuncts, in the order to run them */
     size_t test_count;
-    int64_t test_nanoseconds; /* that they take for a window, as a running average */
+    int64_t test_nanoseconds; /* that they take for a row range, as a running average */
     ls_conjunct keys;         /* where the mask has keys, the last test: only its slots are set */
     size_t *last_use;         /* by read: the last test that needs it, plus one */
     struct ls_evaluator *evaluator;
     ls_array **inputs;    /* by slot, while a test runs */
-    ls_buffer *selection; /* of the window */
+    ls_buffer *selection; /* of the range */
     ls_buffer *matches;   /* of the test that ran last, over the rows that were selected then */
 } ls_group;
 
@@ -53,7 +53,7 @@ static inline bool ls_group_finished(const ls_group *group) {
     return group->pruning.range_count == 0 || group->pruning.ranges[0].start >= group->wanted.end;
 }
 
-/* Reads the next window, which spans `*span` rows. `*batch` is NULL if none of them is left. */
+/* Reads the next row range, which spans `*span` rows. `*batch` is NULL if none of them is left. */
 ls_status ls_group_next(ls_group *group, ls_array **batch, size_t *span, ls_error *error);
 
 /* What it costs to start in the middle, as a number of rows; all of them if that can't be done. */

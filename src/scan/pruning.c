@@ -63,14 +63,14 @@ static ls_bounds first_bounds(const pruner *prune, size_t slot) {
 }
 
 /* Drops the conjuncts that every row meets; false if no row meets one. */
-static bool judge(pruner *prune) {
+static bool evaluate_open(pruner *prune) {
     ls_pruning *result = prune->result;
     const size_t count = result->open_count;
     memset(prune->needed, 0, prune->reader->query.filter.column_count * sizeof(bool));
     result->open_count = 0;
     for (size_t i = 0; i < count; i++) {
         const ls_conjunct *conjunct = result->open[i];
-        const ls_verdict verdict = ls_conjunct_judge(conjunct, prune->bounds);
+        const ls_verdict verdict = ls_conjunct_evaluate_bounds(conjunct, prune->bounds);
         if (verdict == LS_NO_ROW) {
             return false;
         }
@@ -133,7 +133,7 @@ static ls_status add_range(pruner *prune, int64_t start, int64_t end) {
     return LAKESCAN_OK;
 }
 
-/* Columns break their pages at different rows, so this judges each run between any two breaks. */
+/* Columns break their pages at different rows, so this tests each run between any two breaks. */
 static ls_status sweep_pages(pruner *prune) {
     const ls_pruning *result = prune->result;
     const size_t slots = prune->reader->query.filter.column_count;
@@ -153,9 +153,11 @@ static ls_status sweep_pages(pruner *prune) {
         }
         bool possible = true;
         for (size_t i = 0; possible && i < result->open_count; i++) {
-            possible = ls_conjunct_judge(result->open[i], prune->bounds) != LS_NO_ROW;
+            possible = ls_conjunct_evaluate_bounds(result->open[i], prune->bounds) != LS_NO_ROW;
         }
-        LS_TRY(possible ? add_range(prune, start, end) : LAKESCAN_OK);
+        if (possible) {
+            LS_TRY(add_range(prune, start, end));
+        }
     }
     return LAKESCAN_OK;
 }
@@ -189,7 +191,7 @@ ls_status ls_prune_group(const ls_reader *reader, size_t group, ls_column *const
         return add_range(&prune, 0, prune.group.rows);
     }
     for (evidence kind = PROBE; kind <= PAGES; kind++) {
-        if (!judge(&prune)) {
+        if (!evaluate_open(&prune)) {
             return LAKESCAN_OK;
         }
         LS_TRY(fetch(&prune, kind));
@@ -203,7 +205,8 @@ ls_status ls_prune_foresee(const ls_reader *reader, size_t group, ls_column *con
     pruner prune = {reader, reader->file->groups[group], columns,
                     arena,  .result = &pruning,          .error = error};
     LS_TRY(start(&prune));
-    const bool open = !reader->runtime->reference && judge(&prune) && pruning.open_count > 0;
+    const bool open =
+        !reader->runtime->reference && evaluate_open(&prune) && pruning.open_count > 0;
     *needed = open ? prune.needed : NULL;
     return LAKESCAN_OK;
 }

@@ -1,4 +1,4 @@
-/* Judges the filter against one row group: by its statistics, then its Bloom filters, its
+/* Evaluates the filter on one row group: by its statistics, then its Bloom filters, its
  * dictionaries and its pages, each only as far as the one before left something open. */
 #ifndef LS_SCAN_PRUNING_H
 #define LS_SCAN_PRUNING_H
@@ -16,7 +16,7 @@ typedef struct ls_pruning {
 ls_status ls_prune_group(const ls_reader *reader, size_t group, ls_column *const *columns,
                          ls_arena *arena, ls_pruning *pruning, ls_error *error);
 
-/* Judges by the statistics alone, which reads nothing. `*needed` is NULL if they settle the matter,
+/* Prunes by the statistics alone, which reads nothing. `*needed` is NULL if they settle the matter,
  * and else tells by slot which columns pruning would go on to consult. */
 ls_status ls_prune_foresee(const ls_reader *reader, size_t group, ls_column *const *columns,
                            ls_arena *arena, const bool **needed, ls_error *error);

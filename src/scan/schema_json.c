@@ -16,7 +16,7 @@ static void write_evolution(const ls_field *field, ls_text *out) {
     if (field->initial_default) {
         ls_text value = {0};
         if (!ls_type_is_nested(field->type)) {
-            ls_value_spell(field->type, *field->initial_default, &value);
+            ls_value_format_utf8(field->type, *field->initial_default, &value);
         }
         ls_text_add(out, "\"default\":");
         ls_json_write_string(ls_text_slice(&value), out);
@@ -55,7 +55,7 @@ ls_status ls_field_take_default(ls_field *field, const ls_json *json, ls_arena *
     }
     ls_text scratch = {0};
     const bool valid =
-        json->kind < LS_JSON_ARRAY && ls_value_unspell(field->type, json->text, &scratch, value);
+        json->kind < LS_JSON_ARRAY && ls_value_parse_utf8(field->type, json->text, &scratch, value);
     bool allocated = !scratch.failed;
     if (valid && ls_type_domain(field->type) == LS_DOMAIN_BYTES) {
         value->bytes.data = ls_arena_copy(arena, value->bytes);

@@ -11,8 +11,9 @@ void ls_field_write_json(const ls_field *field, ls_text *out);
 ls_status ls_schema_parse_json(const ls_json *fields, ls_arena *arena, ls_field *schema,
                                ls_error *error);
 
-/* Set the field's aliases from an array of names, and its default from a value as ls_value_spell
- * has it. Either JSON may be NULL. A default that does not suit the type is a refusal. */
+/* Set the field's aliases from an array of names, and its default from a value as
+ * ls_value_format_utf8 has it. Either JSON may be NULL. A default that does not suit the type is a
+ * refusal. */
 ls_status ls_field_take_aliases(ls_field *field, const ls_json *names, ls_arena *arena,
                                 ls_error *error);
 ls_status ls_field_take_default(ls_field *field, const ls_json *json, ls_arena *arena,

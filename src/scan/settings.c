@@ -173,7 +173,9 @@ ls_status ls_settings_set(ls_settings *settings, const char *key, const char *va
     for (ls_setting setting = 0; setting < LS_SETTING_COUNT; setting++) {
         int64_t number = 0;
         if (strcmp(key, SETTINGS[setting].name) == 0) {
-            LS_TRY(value ? check(setting, value, &number, error) : LAKESCAN_OK);
+            if (value) {
+                LS_TRY(check(setting, value, &number, error));
+            }
             return store(settings, setting, value, number, error);
         }
     }
@@ -218,7 +220,7 @@ ls_status ls_settings_overlay(ls_settings *settings, const ls_settings *other, l
     if (!other) {
         return LAKESCAN_OK;
     }
-    /* Any way of naming the version, or a window's start, replaces the others. */
+    /* Any way of naming the version, or a commit range's start, replaces the others. */
     if (other->values[LS_SETTING_AT] || other->values[LS_SETTING_AS_OF] ||
         other->values[LS_SETTING_TO]) {
         LS_TRY(store(settings, LS_SETTING_AT, NULL, 0, error));

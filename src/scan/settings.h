@@ -75,8 +75,8 @@ static inline bool ls_settings_is(const ls_settings *settings, ls_setting settin
     return settings->values[setting] && strcmp(settings->values[setting], value) == 0;
 }
 
-/* Whether they ask for a window of commits in place of one version. */
-static inline bool ls_settings_have_window(const ls_settings *settings) {
+/* Whether they ask for a range of commits in place of one version. */
+static inline bool ls_settings_have_commit_range(const ls_settings *settings) {
     return settings->values[LS_SETTING_FROM] || settings->values[LS_SETTING_AFTER] ||
            settings->values[LS_SETTING_TO] || ls_settings_number(settings, LS_SETTING_CHANGES, 0);
 }

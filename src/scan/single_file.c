@@ -40,7 +40,7 @@ static void close_single_file(ls_table *table) {
 static ls_status open_single_file(const ls_runtime *runtime, const char *location,
                                   const ls_settings *settings, ls_table **table, ls_error *error) {
     if (settings->values[LS_SETTING_AT] || settings->values[LS_SETTING_AS_OF] ||
-        ls_settings_have_window(settings)) {
+        ls_settings_have_commit_range(settings)) {
         return LS_INVALID(error, "%s is a single file, which has no versions", location);
     }
     ls_file *file = NULL;

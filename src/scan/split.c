@@ -163,7 +163,7 @@ static bool is_ruled_out(const ls_split *split, ls_file_statistics *statistics) 
             ls_split_constant_bounds(split, filter->columns[i].field, true, &statistics->bounds[i]);
         }
     }
-    return ls_filter_judge(filter, statistics->bounds) == LS_NO_ROW;
+    return ls_filter_evaluate_bounds(filter, statistics->bounds) == LS_NO_ROW;
 }
 
 /* Without memory the answer is no, which only costs time. */

@@ -126,7 +126,7 @@ static void write_value(const ls_constant *constant, ls_text *out) {
         return;
     }
     ls_text value = {0};
-    ls_value_spell(constant->type, constant->value, &value);
+    ls_value_format_utf8(constant->type, constant->value, &value);
     ls_json_write_string(ls_text_slice(&value), out);
     out->failed |= value.failed;
     ls_text_free(&value);
@@ -196,7 +196,7 @@ static ls_status parse_constant(const ls_json *member, const ls_field *column, s
     bool valid = member->kind < LS_JSON_ARRAY && !ls_type_is_nested(column->type) &&
                  (!constant.fallback || column->type.kind == LS_INT64);
     valid = valid && (constant.is_null ||
-                      ls_value_unspell(column->type, member->text, bytes, &constant.value));
+                      ls_value_parse_utf8(column->type, member->text, bytes, &constant.value));
     LS_TRY(ls_text_check(bytes, error));
     if (!valid) {
         return LS_INVALID(error, "'%.*s' in '%s' does not suit column %s, which is %s",
@@ -218,7 +218,7 @@ static ls_status parse_field_value(const ls_json *json, ls_text *bytes, ls_split
     const bool valid = id > LS_NO_FIELD_ID && id <= INT32_MAX &&
                        ls_type_from_name(ls_json_get_string(json, "type"), &constant.type) &&
                        (constant.is_null || constant.type.kind == LS_STRUCT ||
-                        ls_value_unspell(constant.type, text, bytes, &constant.value));
+                        ls_value_parse_utf8(constant.type, text, bytes, &constant.value));
     LS_TRY(ls_text_check(bytes, error));
     if (!valid) {
         return LS_INVALID(error, "each of 'field_values' needs an id, a type and a value of it");

@@ -58,7 +58,7 @@ static ls_status add_group(footer *self, size_t group, ls_summary *summary, ls_e
     for (size_t slot = 0; slot < statistics->filter->column_count; slot++) {
         LS_TRY(read_bounds(self, group, slot, error));
     }
-    const ls_verdict verdict = ls_filter_judge(statistics->filter, statistics->bounds);
+    const ls_verdict verdict = ls_filter_evaluate_bounds(statistics->filter, statistics->bounds);
     if (verdict == LS_NO_ROW) {
         return LAKESCAN_OK;
     }

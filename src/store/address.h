@@ -30,7 +30,7 @@ static inline bool ls_address_is_remote(const ls_address *address) {
     return address->kind >= LS_STORE_WEB;
 }
 
-/* Whether both are in one bucket, however they spell it. */
+/* Whether both are in one bucket, however they name it. */
 bool ls_address_same_bucket(const ls_address *a, const ls_address *b);
 
 /* Whether Microsoft serves storage at this host. */
@@ -48,7 +48,7 @@ ls_status ls_address_check_reach(const char *origin, const char *location, ls_er
 ls_status ls_address_from_user(const char *given, ls_store_options *options, ls_arena *arena,
                                const char **location, ls_error *error);
 
-/* A text that is the same for all spellings of `location`: relative if it lies in `folder`. It
+/* A text that is the same for all forms of `location`: relative if it lies in `folder`. It
  * points into `location` or `scratch`. */
 ls_slice ls_address_identity(const char *folder, const char *location, ls_text *scratch);
 

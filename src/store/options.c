@@ -217,9 +217,9 @@ ls_status ls_store_options_from_environment(ls_store_options *options, ls_error 
     return LAKESCAN_OK;
 }
 
-static void release_grant(ls_grant *grant) {
-    if (grant && atomic_fetch_sub(&grant->references, 1) == 1) {
-        grant->free(grant);
+static void release_vended(ls_vended_credentials *vended) {
+    if (vended && atomic_fetch_sub(&vended->references, 1) == 1) {
+        vended->free(vended);
     }
 }
 
@@ -250,16 +250,16 @@ ls_status ls_store_options_overlay(ls_store_options *options, const ls_store_opt
     if (other->provider.provide) {
         options->provider = other->provider;
     }
-    if (other->grant) {
-        other->grant->references++;
-        release_grant(options->grant);
-        options->grant = other->grant;
+    if (other->vended) {
+        other->vended->references++;
+        release_vended(options->vended);
+        options->vended = other->vended;
     }
     return LAKESCAN_OK;
 }
 
 bool ls_store_options_equal(const ls_store_options *a, const ls_store_options *b) {
-    bool equal = a->grant == b->grant && a->provider.callback == b->provider.callback &&
+    bool equal = a->vended == b->vended && a->provider.callback == b->provider.callback &&
                  a->provider.state == b->provider.state;
     for (ls_option option = 0; equal && option < LS_OPTION_COUNT; option++) {
         const char *left = a->values[option];
@@ -273,6 +273,6 @@ void ls_store_options_free(ls_store_options *options) {
     for (ls_option option = 0; option < LS_OPTION_COUNT; option++) {
         free(options->values[option]);
     }
-    release_grant(options->grant);
+    release_vended(options->vended);
     *options = (ls_store_options){0};
 }

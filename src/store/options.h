@@ -129,7 +129,7 @@ typedef enum ls_option {
     /* These have no name. */
     LS_OPTION_HOME,   /* the user's folder */
     LS_OPTION_ORIGIN, /* where the table's metadata comes from, which limits what it may name */
-    LS_OPTION_URL,    /* an HTTP origin as the user spelt it, with any query */
+    LS_OPTION_URL,    /* an HTTP origin as the user wrote it, with any query */
     LS_OPTION_COUNT
 } ls_option;
 
@@ -146,7 +146,7 @@ typedef struct ls_provider {
 } ls_provider;
 
 /* What a catalog has said of one table; the first member of each catalog's own struct. */
-typedef struct ls_grant {
+typedef struct ls_vended_credentials {
     ls_provider provider; /* gives what came with the answer, while that lasts */
     ls_provider renewer;  /* asks again */
     atomic_long references;
@@ -154,13 +154,13 @@ typedef struct ls_grant {
     const char *const *scopes; /* the starts of the locations that it vends credentials for */
     size_t scope_count;
     const char *denial_cause; /* why its store may deny access; may be NULL */
-    void (*free)(struct ls_grant *grant);
-} ls_grant;
+    void (*free)(struct ls_vended_credentials *vended);
+} ls_vended_credentials;
 
 typedef struct ls_store_options {
     char *values[LS_OPTION_COUNT]; /* from malloc; NULL where unset, and never empty */
     ls_provider provider;          /* `provide` is NULL where unset */
-    ls_grant *grant;               /* retained; may be NULL */
+    ls_vended_credentials *vended; /* retained; may be NULL */
 } ls_store_options;
 
 /* The option that a key names, in any case, or LS_OPTION_COUNT. */

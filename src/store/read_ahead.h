@@ -1,4 +1,4 @@
-/* Goes forwards through a source, a stretch at a time. */
+/* Goes forwards through a source, a byte range at a time. */
 #ifndef LS_STORE_READ_AHEAD_H
 #define LS_STORE_READ_AHEAD_H
 
@@ -9,8 +9,8 @@
 typedef struct ls_read_ahead {
     const ls_source *source;
     int64_t least;     /* the least to read at a time */
-    ls_buffer *buffer; /* holds the stretch */
-    int64_t offset;    /* where the stretch lies in the source */
+    ls_buffer *buffer; /* holds the range */
+    int64_t offset;    /* where the range lies in the source */
     int64_t length;
 } ls_read_ahead;
 
@@ -19,8 +19,8 @@ typedef struct ls_read_ahead {
 ls_status ls_read_ahead_look(ls_read_ahead *reader, int64_t offset, int64_t length,
                              ls_cursor *bytes, ls_error *error);
 
-/* Whether each request is dear, as it is to anything but a local disk. */
-static inline bool ls_source_is_far(const ls_source *source) {
+/* Whether each request is costly, as it is to anything but a local disk. */
+static inline bool ls_source_is_remote(const ls_source *source) {
     return source->runtime->io || source->remote;
 }
 

@@ -58,22 +58,22 @@ ls_status ls_source_open(const ls_runtime *runtime, const char *location, ls_sou
     return located(status, location, error);
 }
 
-ls_status ls_source_open_stretch(const ls_runtime *runtime, const char *location,
-                                 const ls_stretch *stretch, ls_source *source, ls_error *error) {
-    if (stretch && stretch->content) {
-        *source = (ls_source){runtime, location, stretch->length,
-                              .tail = ls_buffer_retain(stretch->content),
-                              .tail_size = (size_t)stretch->length};
+ls_status ls_source_open_range(const ls_runtime *runtime, const char *location,
+                               const ls_source_range *range, ls_source *source, ls_error *error) {
+    if (range && range->content) {
+        *source =
+            (ls_source){runtime, location, range->length, .tail = ls_buffer_retain(range->content),
+                        .tail_size = (size_t)range->length};
         return LAKESCAN_OK;
     }
     LS_TRY(ls_source_open(runtime, location, source, error));
-    if (stretch && !ls_source_holds(source, stretch->offset, stretch->length)) {
+    if (range && !ls_source_holds(source, range->offset, range->length)) {
         ls_source_close(source);
         return LS_CORRUPT(error, "%s has shrunk while it was being read", location);
     }
-    if (stretch) {
-        source->origin = stretch->offset;
-        source->size = stretch->length;
+    if (range) {
+        source->origin = range->offset;
+        source->size = range->length;
     }
     return LAKESCAN_OK;
 }
@@ -219,7 +219,9 @@ static void tidy(ls_listing *listing, const char *first) {
 static ls_status list_near(const ls_runtime *runtime, const char *folder, bool with_times,
                            collector *to) {
     const lakescan_io *io = runtime->io;
-    LS_TRY(io ? LAKESCAN_OK : check_local(runtime, folder, to->error));
+    if (!io) {
+        LS_TRY(check_local(runtime, folder, to->error));
+    }
     ls_metrics_add(runtime->metrics, LS_REQUESTS, 1);
     return io ? io->list(io->state, folder, collect, to, cleared(to->error))
               : ls_local_list(folder, to->first, with_times, collect, to, to->error);

@@ -12,7 +12,7 @@ typedef struct ls_source {
     const ls_runtime *runtime;
     const char *location; /* borrowed */
     int64_t size;         /* as the store gave it on opening */
-    int64_t origin;       /* of a stretch of a larger file: where its first byte lies in that */
+    int64_t origin;       /* of a byte range of a larger file: where its first byte lies in that */
     void *handle;         /* of a file from the caller's callbacks */
     struct ls_remote_file *remote; /* of a file in a remote store */
     int descriptor;                /* of a local file */
@@ -35,15 +35,15 @@ ls_uint128 ls_source_identity(const ls_source *source);
 ls_uint128 ls_store_identity(const ls_runtime *runtime);
 
 /* A run of a file's bytes that is a file in its own right. */
-typedef struct ls_stretch {
+typedef struct ls_source_range {
     int64_t offset;
     int64_t length;
     ls_buffer *content; /* those bytes, if they are in memory already; else NULL */
-} ls_stretch;
+} ls_source_range;
 
-/* Opens just the stretch, or the whole file if that is NULL. */
-ls_status ls_source_open_stretch(const ls_runtime *runtime, const char *location,
-                                 const ls_stretch *stretch, ls_source *source, ls_error *error);
+/* Opens just the range, or the whole file if that is NULL. */
+ls_status ls_source_open_range(const ls_runtime *runtime, const char *location,
+                               const ls_source_range *range, ls_source *source, ls_error *error);
 
 /* Keeps up to `size` of the last bytes in memory, so that reads of them cost no request. */
 ls_status ls_source_fetch_tail(ls_source *source, size_t size, ls_error *error);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/hash_table.h"
-#include "exec/cache.h"
+#include "exec/context_cache.h"
 
 /* Without parts, it says that the list is too large. */
 typedef struct ls_list_value {

@@ -2,7 +2,7 @@
  *
  * A list has a part for each manifest, or each block of a log. A part holds the format's records of
  * its files, and the bounds that scans have worked out from them, by column. A scan passes over the
- * files that those bounds rule out, and judges the others as if it had just read them. So a list
+ * files that those bounds rule out, and prunes the others as if it had just read them. So a list
  * changes no split and no metric.
  *
  * A list in the cache never changes. A scan that has learnt more puts a new one in its place, which
@@ -11,7 +11,7 @@
 #ifndef LS_TABLE_FILE_LIST_H
 #define LS_TABLE_FILE_LIST_H
 
-#include "base/cached.h"
+#include "base/context_cache_interface.h"
 #include "scan/format.h"
 
 /* Start from {0}. */

@@ -4,7 +4,7 @@
 #include "base/hash_table.h"
 #include "table/file_list.h"
 
-/* Neighbours tend to have like values, so they are first judged together. */
+/* Neighbours tend to have like values, so they are first tested together. */
 enum { GROUP_FILES = 32 };
 
 enum { HAS_MIN = 1, HAS_MAX = 2, NO_NULL = 4, NO_NAN = 8, NO_VALUE = 16, FINAL = 32 };
@@ -87,7 +87,7 @@ static bool rules_out(ls_list_pass *pass, size_t index) {
             load_cell(&pass->slots[i].known[index], &pass->bounds[i]);
         }
     }
-    return ls_filter_judge(filter, pass->bounds) == LS_NO_ROW;
+    return ls_filter_evaluate_bounds(filter, pass->bounds) == LS_NO_ROW;
 }
 
 const void *ls_list_pass_next(ls_list_pass *pass, int64_t *pruned) {
@@ -188,7 +188,7 @@ ls_status ls_list_pass_learn(ls_list_pass *pass, const ls_bounds *bounds, bool f
     return LAKESCAN_OK;
 }
 
-/* Bounds that contradict themselves say nothing, as in ls_filter_judge. */
+/* Bounds that contradict themselves say nothing, as in ls_filter_evaluate_bounds. */
 static cell unite(const cell *cells, size_t count, ls_domain domain) {
     cell all = {.flags = HAS_MIN | HAS_MAX | NO_NULL | NO_NAN | NO_VALUE};
     for (const cell *one = cells; one < cells + count; one++) {

@@ -1,4 +1,4 @@
-/* What Delta and Iceberg spell alike in the JSON of their schemas. */
+/* What Delta and Iceberg write alike in the JSON of their schemas. */
 #ifndef LS_TABLE_JSON_SCHEMA_H
 #define LS_TABLE_JSON_SCHEMA_H
 

@@ -31,7 +31,7 @@ def test_repeating_a_default_keeps_the_version(library, path, settings):
     assert ids_of(library, table, **settings) == [1, 2]
 
 
-def test_a_window_replaces_an_inherited_version(library, path):
+def test_a_commit_range_replaces_an_inherited_version(library, path):
     deltalake.write_deltalake(path, pa.table({"id": [3]}), mode="append")
     table = library.make("table_open", library.context(at=0), str(path).encode(), None)
     assert ids_of(library, table, after="0", to="1") == [3]

@@ -13,9 +13,9 @@ def path(tmp_path):
     return tmp_path / "a.parquet"
 
 
-@pytest.mark.parametrize(("column", "spell"), [("n", str), ("s", "'{}'".format)])
-def test_an_in_list_of_100_000_values(library, path, column, spell):
-    where = f"{column} IN ({','.join(map(spell, range(0, 200_000, 2)))})"
+@pytest.mark.parametrize(("column", "literal"), [("n", str), ("s", "'{}'".format)])
+def test_an_in_list_of_100_000_values(library, path, column, literal):
+    where = f"{column} IN ({','.join(map(literal, range(0, 200_000, 2)))})"
     scan = library.scan(path, where=where)
     (split,) = scan.splits()
     for each in (scan, library.scan_split(split)):

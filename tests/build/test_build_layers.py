@@ -35,7 +35,7 @@ def check(root: Path, files: dict[str, str]) -> tuple[int, str]:
         ("examples/a.c", '"../cli/b.h"', "cli/b.h", False),
     ],
 )
-def test_judges_an_include(tmp_path, source, include, header, allowed):
+def test_checks_an_include(tmp_path, source, include, header, allowed):
     files = {source: f"#include <stdio.h>\n#include {include}\n", header: ""}
     expected = (0, "") if allowed else (1, f"{source}:2: must not include {header}\n")
     assert check(tmp_path, files) == expected

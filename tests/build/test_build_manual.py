@@ -133,11 +133,11 @@ def test_the_iceberg_page(shell, tmp_path):
     snapshots = table.metadata["snapshots"]
     snapshots[0]["snapshot-id"] = snapshots[1]["parent-snapshot-id"] = 5183094718239471102
     table.save().rename(table.root / "metadata/00012-5f0e.metadata.json")
-    named, guessed, *windows = commands("docs/iceberg.md")
+    named, guessed, *ranges = commands("docs/iceberg.md")
     assert [column(shell(command, tmp_path)) for command in (named, guessed)] == [[3], [3]]
     table.save()
     (table.root / "metadata/00012-5f0e.metadata.json").unlink()
-    assert [column(shell(command, tmp_path)) for command in windows] == [[1, 2], [3]]
+    assert [column(shell(command, tmp_path)) for command in ranges] == [[1, 2], [3]]
 
 
 def test_the_storage_pages(shell, serve, store, bucket, tmp_path, monkeypatch):

@@ -41,7 +41,7 @@ def test_each_command_has_help_with_its_own_options_and_examples(tool, command):
         "read input.parquet --limit 2 --columns id --engine reference",
     ],
 )
-def test_spellings_of_one_call(tool, tmp_path, monkeypatch, line):
+def test_forms_of_one_call(tool, tmp_path, monkeypatch, line):
     monkeypatch.chdir(numbered(tmp_path, 10).parent)
     assert output(tool, *line.split()) == "id\n0\n1\n"
 

@@ -202,7 +202,7 @@ def test_special_characters_at_every_position(tool, tmp_path):
     assert [json.loads(line)["v"] for line in lines] == texts
 
 
-def test_doubles_are_spelt_as_python_spells_them(tool, tmp_path):
+def test_doubles_are_formatted_as_python_formats_them(tool, tmp_path):
     chance = random.Random(1)
     values = [struct.unpack("d", chance.randbytes(8))[0] for _ in range(20_000)]
     values += [

@@ -22,33 +22,33 @@ def parse_json(text):
     return json.loads(text, parse_int=str, parse_float=str, object_pairs_hook=list)
 
 
-def restore(kind, spelt):
+def restore(kind, written):
     """The value that docs/cli.md says this text or JSON stands for."""
     types = pa.types
-    if spelt is None:
+    if written is None:
         return None
     if kind == pa.uuid():
-        return uuid.UUID(spelt).bytes
+        return uuid.UUID(written).bytes
     if types.is_map(kind):
-        pairs = spelt if kind.key_type == pa.string() else [(k[1], v[1]) for k, v in spelt]
+        pairs = written if kind.key_type == pa.string() else [(k[1], v[1]) for k, v in written]
         return [(restore(kind.key_type, k), restore(kind.item_type, v)) for k, v in pairs]
     if types.is_list(kind):
-        return [restore(kind.value_type, each) for each in spelt]
+        return [restore(kind.value_type, each) for each in written]
     if types.is_struct(kind):
-        return {name: restore(kind.field(name).type, each) for name, each in spelt}
+        return {name: restore(kind.field(name).type, each) for name, each in written}
     if types.is_boolean(kind):
-        return {"true": True, "false": False}.get(spelt, spelt)
+        return {"true": True, "false": False}.get(written, written)
     if types.is_integer(kind):
-        return int(spelt)
+        return int(written)
     if types.is_floating(kind):
-        return float(FLOATS[kind.bit_width](spelt))
+        return float(FLOATS[kind.bit_width](written))
     if types.is_decimal(kind):
-        return Decimal(spelt)
+        return Decimal(written)
     if types.is_temporal(kind):
         day = "1970-01-01T" if types.is_time(kind) else ""
-        moment = np.datetime64(day + spelt.removesuffix("Z"), getattr(kind, "unit", "D"))
+        moment = np.datetime64(day + written.removesuffix("Z"), getattr(kind, "unit", "D"))
         return int(moment.astype(np.int64))
-    return spelt if types.is_string(kind) else bytes.fromhex(spelt)
+    return written if types.is_string(kind) else bytes.fromhex(written)
 
 
 def from_jsonl(text, schema):
@@ -79,5 +79,5 @@ def test_round_trip(tool, tmp_path, seed):
     file = write_random_file(Random(seed), path, 60, use_deprecated_int96_timestamps=False)
     for name, parse in (("csv", from_csv), ("jsonl", from_jsonl)):
         rows = parse(output(tool, "read", path, "--format", name), file.schema)
-        # By their spelling, NaN equals NaN and -0.0 differs from 0.0.
+        # By their text, NaN equals NaN and -0.0 differs from 0.0.
         assert list(map(repr, rows)) == list(map(repr, file.rows))

@@ -1,4 +1,4 @@
-"""Windows of commits: the change feed and incremental reads."""
+"""Ranges of commits: the change feed and incremental reads."""
 
 from datetime import UTC, date, datetime
 
@@ -230,7 +230,7 @@ def test_nothing_comes_after_the_newest_version(log, expect, command, to):
     expect([], command, after=1, to=to)
 
 
-def test_a_window_whose_commits_were_cleaned_up(log, expect, refuse):
+def test_a_range_whose_commits_were_cleaned_up(log, expect, refuse):
     adds = [log.add_ids(0), log.add_ids(1)]
     log.commit(*START, adds[0])
     log.commit(adds[1])

@@ -155,7 +155,7 @@ def test_files_that_are_not_the_log(log, live, expect):
     expect([0, 2, 3])
 
 
-def test_other_spellings_of_json(log, expect):
+def test_other_forms_of_json(log, expect):
     actions = [*START, log.add_ids(1), {"add": None, "txn": {"appId": "a", "version": 1}}]
     log.path(0).write_text("\ufeff" + "\r\n\r\n".join(map(json.dumps, actions)))
     expect([1])
@@ -173,11 +173,11 @@ def test_a_removed_file_can_come_back(log, live, expect):
     expect([2, 3], at=4)
 
 
-def test_a_remove_may_spell_the_path_differently(log, expect):
+def test_a_remove_may_write_the_path_differently(log, expect):
     adds = [log.add_ids(i, name=f"a b{i}.parquet", path=f"a%20b{i}.parquet") for i in range(4)]
     log.commit(*START, *adds)
-    spellings = ["a b0.parquet", f"{log.root}/a%20b1.parquet", f"file:{log.root}/a%20b2.parquet"]
-    log.commit(*(remove(adds[0], path=path) for path in spellings))
+    forms = ["a b0.parquet", f"{log.root}/a%20b1.parquet", f"file:{log.root}/a%20b2.parquet"]
+    log.commit(*(remove(adds[0], path=path) for path in forms))
     expect([3])
 
 

@@ -1,4 +1,4 @@
-"""Partition values and file paths, as the log spells them."""
+"""Partition values and file paths, as the log writes them."""
 
 from datetime import UTC, date, datetime
 from decimal import Decimal
@@ -41,12 +41,12 @@ def test_each_type_and_its_null(log, expect, checkpointed):
     names = [f"p{i}" for i in range(len(VALUES))]
     kinds, texts, values = zip(*VALUES, strict=True)
     table = metadata(field("id"), *map(field, names, kinds), partition_by=names)
-    spellings = [
+    forms = [
         dict(zip(names, texts, strict=True)),
         dict.fromkeys(names, ""),
         dict.fromkeys(names),
     ]
-    adds = [log.add_ids(i, partitionValues=spelt) for i, spelt in enumerate(spellings)]
+    adds = [log.add_ids(i, partitionValues=values) for i, values in enumerate(forms)]
     log.commit(protocol("timestampNtz"), table, *adds)
     if checkpointed:
         log.checkpoint(protocol("timestampNtz"), table, *adds)
@@ -118,8 +118,8 @@ def test_paths_are_decoded_once(tool, log, expect):
         log.add_ids(4, name="t=10:30/f"),
     )
     expect([1, 2, 3, 4])
-    for spelling in (f"{log.root}/", log.root.as_uri()):
-        assert cli.read(tool, spelling).num_rows == 4
+    for location in (f"{log.root}/", log.root.as_uri()):
+        assert cli.read(tool, location).num_rows == 4
 
 
 def test_a_shallow_clone(log, expect, tmp_path):

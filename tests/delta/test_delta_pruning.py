@@ -146,7 +146,7 @@ SPANS = [
 ]
 
 
-def spelt(wall_clock, hours=0, microseconds=0):
+def formatted(wall_clock, hours=0, microseconds=0):
     ticks = int(instant(wall_clock).timestamp() + hours * 3600) * 10**6 + microseconds
     return f"'{pa.scalar(ticks, pa.timestamp('us')).as_py()}'"
 
@@ -159,9 +159,9 @@ def spelt(wall_clock, hours=0, microseconds=0):
 def test_generated_from_a_timestamp(log, kept, partitions, start, end, zone, west, east, slack):
     """The writer's offset was from `west` to `east` hours; `slack` hours further, none can be."""
     generated(log, field("t", "timestamp"), partitions)
-    assert kept(f"t = {spelt(start, -east)}", time_zone=zone) == ["file"]
-    assert kept(f"t = {spelt(end, -west, -1)}", time_zone=zone) == ["file"]
-    outside = f"t < {spelt(start, -slack)} OR t >= {spelt(end, slack)} OR t IS NULL"
+    assert kept(f"t = {formatted(start, -east)}", time_zone=zone) == ["file"]
+    assert kept(f"t = {formatted(end, -west, -1)}", time_zone=zone) == ["file"]
+    outside = f"t < {formatted(start, -slack)} OR t >= {formatted(end, slack)} OR t IS NULL"
     assert kept(outside, time_zone=zone) == []
 
 

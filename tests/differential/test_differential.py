@@ -72,7 +72,7 @@ def compare_version(tool, history, version):
 def compare_changes(tool, history, first, last):
     if "enableChangeDataFeed" in history.properties and first <= last:
         answer = history.table.changes(first, last).toArrow()
-        # Spark gives an unmapped table's latest columns; the contract, those of the window's end.
+        # Spark gives an unmapped table's latest columns; the contract, those of the range's end.
         at_end = [row["name"] for row in cli.listing(tool, "schema", history.table.path, at=last)]
         answer = answer.select(
             [name for name in answer.column_names if name in at_end or name[0] == "_"]

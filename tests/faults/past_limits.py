@@ -238,7 +238,7 @@ def hudi_hfile_block(folder):
 
 
 def hudi_metadata_types(folder):
-    """Each union names the one before twice, so that the last spells out 2^20."""
+    """Each union names the one before twice, so that the last expands to 2^20."""
     table = hudi_metadata_table(folder)
     kind = avro.record("r0", x="long")
     for level in range(20):

@@ -31,7 +31,7 @@ def shown(tool, table):
 
 
 @pytest.fixture
-def window(tool, table, expect):
+def expect_range(tool, table, expect):
     """Checks the keys that both an incremental read and the change feed give."""
     table.configure({"table.cdc.enabled": "true"})
 
@@ -43,24 +43,26 @@ def window(tool, table, expect):
 
 
 @every_version
-def test_a_version_is_a_bound(tool, table, shown, window):
+def test_a_version_is_a_bound(tool, table, shown, expect_range):
     versions = []
     for key in range(3):
         add(table.begin(), key).end()
         versions.append(shown())
     feed = cli.read(tool, table.root, "changes", from_=versions[0])
     assert feed["_commit_version"].to_pylist() == [int(version) for version in versions]
-    window([1, 2], after=versions[0])
-    window([1], after=versions[0], to=versions[1])
-    window([1], from_=versions[1], to=versions[1])
-    window([], after=versions[1], to=versions[1])
-    window([], after=versions[2])
-    window([0], after=-1, to=versions[0])
+    expect_range([1, 2], after=versions[0])
+    expect_range([1], after=versions[0], to=versions[1])
+    expect_range([1], from_=versions[1], to=versions[1])
+    expect_range([], after=versions[1], to=versions[1])
+    expect_range([], after=versions[2])
+    expect_range([0], after=-1, to=versions[0])
 
 
 @pytest.mark.parametrize("version", [8, 9])
 @pytest.mark.parametrize("archived", [False, True])
-def test_versions_of_commits_that_complete_out_of_order(table, shown, window, refuse, archived):
+def test_versions_of_commits_that_complete_out_of_order(
+    table, shown, expect_range, refuse, archived
+):
     slow = add(table.begin(), 0)
     quick = add(table.begin(), 1).end()
     before = shown()
@@ -69,16 +71,16 @@ def test_versions_of_commits_that_complete_out_of_order(table, shown, window, re
     add(table.begin(), 2).end()
     if archived:
         table.archive([slow, quick])
-    window([1], to=before)
-    window([0], after=before, to=after)
-    window([2], after=after)
-    window([0, 2], from_=after)
+    expect_range([1], to=before)
+    expect_range([0], after=before, to=after)
+    expect_range([2], after=after)
+    expect_range([0, 2], from_=after)
     refuse("after its end", status=2, after=after, to=before)
 
 
 @every_version
 @pytest.mark.parametrize("service", ["compaction", "clustering"])
-def test_the_version_of_a_table_service(table, shown, window, service):
+def test_the_version_of_a_table_service(table, shown, expect_range, service):
     first = add(table.begin(), 0).end()
     moving = table.begin(service)
     add(table.begin(), 1).end()
@@ -86,14 +88,14 @@ def test_the_version_of_a_table_service(table, shown, window, service):
     moving.end(replaced=["f0-0"])
     version = shown()
     add(table.begin(), 2).end()
-    window([2], after=version)
-    window([1], after=first.instant, to=version)
+    expect_range([2], after=version)
+    expect_range([1], after=first.instant, to=version)
 
 
 @every_version
-def test_a_window_may_start_after_the_version_that_ends_it(table, window, refuse):
+def test_a_commit_range_may_start_after_the_version_that_ends_it(table, expect_range, refuse):
     first = add(table.begin(), 0).end()
-    window([], after="2024-06-01", to=first.instant)
+    expect_range([], after="2024-06-01", to=first.instant)
     add(table.begin(), 1).end()
     refuse("after its end", status=2, after="2024-06-01", to=first.instant)
 
@@ -104,17 +106,17 @@ class TestOverlappingWritersOfVersion6:
     def first(self, table):
         return add(table.begin(), 0).end()
 
-    def test_a_window_does_not_pass_a_live_writer(self, table, first, window, refuse):
+    def test_a_commit_range_does_not_pass_a_live_writer(self, table, first, expect_range, refuse):
         slow = add(table.begin(), 1)
         quick = add(table.begin(), 2).end()
         (table.timeline / ".heartbeat").mkdir()
         (table.timeline / ".heartbeat" / slow.instant).touch()
         for command in ("read", "changes"):
             refuse(f"to={slow.instant}", command=command, after=first.instant)
-        window([], after=first.instant, to=slow.instant)
-        window([], after=quick.instant, to=quick.instant)
+        expect_range([], after=first.instant, to=slow.instant)
+        expect_range([], after=quick.instant, to=quick.instant)
         slow.end()
-        window([1, 2], after=first.instant)
+        expect_range([1, 2], after=first.instant)
 
     def test_a_writer_without_a_heartbeat_is_passed_with_a_warning(self, table, first, expect):
         failed = add(table.begin(), 1)
@@ -144,15 +146,15 @@ def test_a_number_that_is_no_instant_is_refused(table, refuse, setting, text):
 
 
 @pytest.mark.parametrize("setting", ["from_", "after"])
-def test_no_window_starts_at_nines(table, refuse, setting):
+def test_no_commit_range_starts_at_nines(table, refuse, setting):
     add(table.begin(), 0).end()
     refuse("instant", status=2, **{setting: "9" * 17})
 
 
 @pytest.mark.parametrize("start", ["0", "000", "20240101", "20231231235959", "20231231235960000"])
-def test_instants_of_no_commit(table, window, start):
+def test_instants_of_no_commit(table, expect_range, start):
     add(table.begin(), 0).end()
-    window([0], after=start, to="9" * 17)
+    expect_range([0], after=start, to="9" * 17)
 
 
 class TestTheWritersClock:

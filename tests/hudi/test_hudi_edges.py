@@ -133,7 +133,7 @@ def test_a_double_among_several_ordering_columns(table, expect):
         ("a=b\tc", r"hoodie.table.ordering.fields a\=b\tc"),
     ],
 )
-def test_properties_as_java_spells_them(table, expect, name, line):
+def test_properties_as_java_writes_them(table, expect, name, line):
     table.schema = pa.schema({"id": pa.int32(), "ts": pa.int64(), name: pa.int64()})
     table.insert([(1, 1, 5), (2, 2, 5)])
     table.upsert([(1, 2, 4), (2, 1, 6)])

@@ -205,7 +205,7 @@ def test_damage_is_found_through_a_serialized_split(build, table):
             library.scan_split(split).read()
 
 
-def test_the_search_for_a_block_crosses_read_windows(table, expect):
+def test_the_search_for_a_block_crosses_read_buffers(table, expect):
     write = table.begin()
     torn = write.data(names("lost"))[:40]
     gaps = [(1 << power) - len(torn) - 3 for power in (12, 16, 20)]

@@ -68,7 +68,7 @@ def test_an_unknown_type_of_block(table, refuse):
     refuse("log blocks of other types", write.paths[0].name)
 
 
-def test_a_window_needs_meta_columns(refuse, unpack):
+def test_a_commit_range_needs_meta_columns(refuse, unpack):
     location = unpack("without_meta_columns") / "table"
     refuse("without meta fields", location=location, after="20000101000000000")
 

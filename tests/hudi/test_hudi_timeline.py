@@ -126,7 +126,7 @@ def test_a_table_without_a_commit_is_empty(tool, table):
     assert (rows.column_names, len(rows)) == ([*META_COLUMNS, "id"], 0)
 
 
-def test_a_window_is_bounded_by_row(table, expect):
+def test_a_commit_range_is_bounded_by_row(table, expect):
     first = table.insert([OLD, OTHER])
     second = table.upsert([NEW, (3, 1, "a")])
     third = table.upsert([(3, 2, "b"), (2, 0, "late")])
@@ -136,7 +136,7 @@ def test_a_window_is_bounded_by_row(table, expect):
     expect([], after=third.bound)
 
 
-def test_a_window_goes_by_completion_from_version_8(table, expect, version):
+def test_a_commit_range_goes_by_completion_from_version_8(table, expect, version):
     table.insert([OLD])
     slow = table.begin().base([OTHER], "f1-0")
     quick = table.upsert([NEW])
@@ -193,7 +193,7 @@ def test_history_has_the_archived_commits(tool, table):
     assert versions == [int(write.instant) for write in reversed(writes)]
 
 
-def test_a_window_that_needs_a_lost_archive_is_an_error(table, expect, refuse):
+def test_a_commit_range_that_needs_a_lost_archive_is_an_error(table, expect, refuse):
     table.configure({"table.type": "COPY_ON_WRITE", "table.cdc.enabled": "true"})
     first = table.begin("commit").base([OLD]).end()
     second = table.begin("commit").base([OLD, OTHER]).end()

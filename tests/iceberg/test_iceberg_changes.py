@@ -86,7 +86,7 @@ def test_an_incremental_read_skips_compactions_and_refuses_deletes(table, expect
     changes([1, 2], [3, 4], after=1)
 
 
-def test_windows_that_cannot_be_read(table, expect, refuse):
+def test_commit_ranges_that_cannot_be_read(table, expect, refuse):
     file = table.data([1])
     table.commit(file)
     table.commit(removed=[file])

@@ -174,12 +174,12 @@ def test_a_filter_on_many_columns_finds_each_one_s_statistics(table, kept):
 @pytest.mark.parametrize("kind", ["string", "binary"])
 @pytest.mark.parametrize("level", ["summary", "file"])
 def test_an_upper_bound_that_was_cut_and_not_rounded_up(table, expect, kept, kind, level):
-    def spelt(text):
+    def formatted(text):
         return text if kind == "string" else text.encode()
 
     table.set_schema(field(1, "x", kind))
     table.set_spec(*[(1, "identity", kind)] * (level == "summary"))
-    long, other = spelt("customer-account-000042"), spelt("another")
+    long, other = formatted("customer-account-000042"), formatted("another")
     wanted = table.data([long], long)
     wanted["upper_bounds"][0]["value"] = wanted["lower_bounds"][0]["value"] = b"customer-account"
     table.commit(wanted)

@@ -174,7 +174,7 @@ def test_int96_beyond_the_range_of_nanoseconds(tool, log, engine):
 
 
 @pytest.mark.parametrize(
-    ("window", "wanted"),
+    ("bounds", "wanted"),
     [
         ({}, [(1, "insert", 0), (2, "insert", 1), (1, "delete", 2)]),
         ({"from_": 1, "to": 1}, [(2, "insert", 1)]),
@@ -184,14 +184,14 @@ def test_int96_beyond_the_range_of_nanoseconds(tool, log, engine):
         ({"where": "FALSE"}, []),
     ],
 )
-def test_change_feed_windows(tool, log, engine, window, wanted):
+def test_change_feed_ranges(tool, log, engine, bounds, wanted):
     first = log.add_ids(1)
     feed = metadata(properties={"delta.enableChangeDataFeed": "true"})
     log.commit(legacy_protocol(1, 4), feed, first)
     log.commit(log.add_ids(2))
     log.commit(remove(first))
     columns = "id,_change_type,_commit_version"
-    scan = cli.scan(tool, log.root, "changes", engine=engine, columns=columns, **window)
+    scan = cli.scan(tool, log.root, "changes", engine=engine, columns=columns, **bounds)
     assert [tuple(row.values()) for row in scan.table.to_pylist()] == wanted
     assert scan.metrics["files_opened"] >= len(wanted)
 

@@ -23,7 +23,7 @@ from support.delta_log import (
 from support.library import Library
 from support.mutants import read_mutant
 
-OLD_SPELLING = "timestampWithoutTimezone"
+OLD_NAME = "timestampWithoutTimezone"
 
 
 @pytest.fixture
@@ -31,7 +31,7 @@ def declined(log):
     """The feature timestampNtz under an older name, which only the kernel knows."""
     times = [datetime(2024, 1, day) for day in (1, 2, 3)]
     columns = metadata(field("id"), field("at", "timestamp_ntz"))
-    log.commit(protocol(OLD_SPELLING), columns, log.add({"id": [1, 2, 3], "at": times}))
+    log.commit(protocol(OLD_NAME), columns, log.add({"id": [1, 2, 3], "at": times}))
     return log.root
 
 
@@ -51,14 +51,14 @@ def test_auto_stays_native_where_it_can(tool, plain):
 
 
 def test_auto_falls_back_on_a_reader_feature(tool, declined):
-    assert OLD_SPELLING in cli.refusal(tool, declined, engine="native")
+    assert OLD_NAME in cli.refusal(tool, declined, engine="native")
     scan = cli.scan(tool, declined, where="at > '2024-01-01'", columns="at", limit=1)
     assert scan.table.to_pydict() == {"at": [datetime(2024, 1, 2)]}
     assert scan.metrics["engine"] == "kernel"
     facts = explain(tool, declined)
     assert facts["engine"] == "kernel"
     assert "native declines" in facts["engine reason"]
-    assert OLD_SPELLING in facts["native declines"]
+    assert OLD_NAME in facts["native declines"]
 
 
 def test_auto_falls_back_only_for_the_columns_that_need_it(tool, log):
@@ -124,9 +124,9 @@ def test_a_partition_key_in_another_case_is_refused(tool, log, command):
     assert "column é as É" in cli.refusal(tool, log.root, command, engine="kernel")
 
 
-def test_a_file_that_was_removed_under_another_spelling(tool, log):
+def test_a_file_that_was_removed_under_another_form_of_its_path(tool, log):
     add = log.add_ids(1)
-    log.commit(protocol(OLD_SPELLING), metadata(), add)
+    log.commit(protocol(OLD_NAME), metadata(), add)
     log.commit(remove(add, path="part%2D0.parquet"))
     assert "two ways" in cli.refusal(tool, log.root)
 
@@ -141,7 +141,7 @@ def test_a_file_that_was_removed_under_another_spelling(tool, log):
     ],
 )
 def test_no_fallback_on_column_metadata_that_the_kernel_ignores(tool, log, column, where, cause):
-    log.commit(protocol(OLD_SPELLING), metadata(field("id"), column), log.add_ids(1))
+    log.commit(protocol(OLD_NAME), metadata(field("id"), column), log.add_ids(1))
     assert cause in cli.refusal(tool, log.root, where=where)
     assert cli.read(tool, log.root, columns="id").to_pylist() == [{"id": 1}]
 
@@ -200,7 +200,7 @@ def test_without_the_plugin(tool, plugin, declined, tmp_path, monkeypatch):
 def test_a_wrong_plugin(tool, build, declined, monkeypatch, name, words):
     monkeypatch.setenv("LAKESCAN_KERNEL", str(build / name))
     message = cli.refusal(tool, declined)
-    assert OLD_SPELLING in message
+    assert OLD_NAME in message
     assert words in message
 
 
@@ -208,7 +208,7 @@ def test_the_library_finds_the_plugin_beside_itself(build, declined):
     with closing(Library(build)) as library:
         scan = library.scan(declined)
         assert scan.read()["id"].to_pylist() == [1, 2, 3]
-        with pytest.raises(RuntimeError, match=f"{OLD_SPELLING}.*not in splits"):
+        with pytest.raises(RuntimeError, match=f"{OLD_NAME}.*not in splits"):
             next(scan.splits())
         library.functions.lakescan_scan_cancel(scan.handle)
         with pytest.raises(RuntimeError, match="cancelled"):

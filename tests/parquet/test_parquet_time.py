@@ -1,4 +1,4 @@
-"""INT96, the hybrid Julian calendar of old Spark, and the spellings of a timestamp in a filter."""
+"""INT96, the hybrid Julian calendar of old Spark, and the forms of a timestamp in a filter."""
 
 from datetime import UTC, date, datetime, timedelta
 
@@ -158,7 +158,7 @@ def test_unknown_zone_refuses_only_old_values(tool, path, expect):
         "DATE '2024-01-02'",
     ],
 )
-def test_spellings_of_an_instant(path, expect, literal):
+def test_forms_of_an_instant(path, expect, literal):
     midnight = microseconds("2024-01-02")
     write(path, instants([midnight - 1, midnight, midnight + 1]))
     expect({"t": [midnight + 1]}, where=f"t > {literal}")

@@ -93,7 +93,7 @@ def test_reads_the_same_through_a_faulty_proxy(tool, store, uploaded, kind, name
 def test_credentials_expire_behind_a_faulty_proxy(tool, server, uploaded, name):
     """The proxy expires them. MinIO issues its own, and checks what they sign."""
 
-    def grant(request):
+    def issue_token(request):
         return json_reply({"access_token": f"token-{len(issuer.requests)}", "expires_in": 3600})
 
     def with_sas(request):
@@ -108,7 +108,7 @@ def test_credentials_expire_behind_a_faulty_proxy(tool, server, uploaded, name):
     forward = with_sas if name == "azure" else forward_to(store.url)
     expiry = Expiry(forward, denial, "0.json", ".parquet")
     faults = Faults(expiry, seed=7, share=0.3)
-    with Server(faults) as proxy, Server(grant) as issuer:
+    with Server(faults) as proxy, Server(issue_token) as issuer:
         settings = store.settings(proxy.url) | {"timeout": "300ms", "max_retries": 30}
         if name == "s3":
             settings |= {"aws_role_arn": ROLE, "aws_endpoint_url_sts": store.url}

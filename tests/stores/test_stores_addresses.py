@@ -76,8 +76,8 @@ def test_each_bucket_has_its_region(tool, store, files, bucket):
 
     log = write_small_files(bucket, 1)
     for name in ("other", "third"):
-        far = delta_log.Log(bucket.parent / name).add_ids(7, name="a.parquet")
-        log.commit(delta_log.changed(far, path=f"s3n://{name}/a.parquet"))
+        elsewhere = delta_log.Log(bucket.parent / name).add_ids(7, name="a.parquet")
+        log.commit(delta_log.changed(elsewhere, path=f"s3n://{name}/a.parquet"))
     store.handle = regional
     assert ids(tool, "s3://lake/t") == [7, 7, 0]
 
@@ -88,13 +88,13 @@ def test_a_region_is_only_a_region(tool, store):
     assert len(store.requests) == 1
 
 
-def test_a_file_is_removed_under_another_spelling(tool, store, bucket):
+def test_a_file_is_removed_under_another_form_of_its_path(tool, store, bucket):
     log = delta_log.Log(bucket / "t")
-    gone, far = log.add_ids(1), log.add_ids(2, path="s3://lake/elsewhere.parquet")
-    log.commit(*START, gone, far, log.add_ids(3))
+    gone, elsewhere = log.add_ids(1), log.add_ids(2, path="s3://lake/elsewhere.parquet")
+    log.commit(*START, gone, elsewhere, log.add_ids(3))
     log.commit(
         delta_log.remove(gone, path=f"s3a://lake/t/{gone['add']['path']}"),
-        delta_log.remove(far, path="s3n://lake/elsewhere.parquet"),
+        delta_log.remove(elsewhere, path="s3n://lake/elsewhere.parquet"),
     )
     assert ids(tool, "s3://lake/t/") == [3]
 

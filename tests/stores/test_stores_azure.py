@@ -6,7 +6,7 @@ from email.utils import formatdate
 
 import pytest
 from support import delta_log, offline, remote
-from support.identities import AZURE, PROBING, grant
+from support.identities import AZURE, PROBING, issue_token
 from support.mock_server import Reply, json_reply
 from support.mock_store import is_listing, s3_error
 from support.store_tables import START, ids
@@ -148,7 +148,7 @@ def test_a_slow_identity_is_waited_for(sent, service, monkeypatch, probed):
         if "metadata" not in request.headers:
             return json_reply({"error": "invalid_request"}, 400)
         time.sleep(2.5)  # Longer than a probe waits.
-        return grant(request)
+        return issue_token(request)
 
     service.handle = slow
     settings = PROBING
@@ -156,7 +156,7 @@ def test_a_slow_identity_is_waited_for(sent, service, monkeypatch, probed):
         monkeypatch.delenv("AZURE_MSI_ENDPOINT")
         monkeypatch.delenv("AZURE_POD_IDENTITY_AUTHORITY_HOST")
         settings = settings | {"azure_metadata_endpoint": service.url}
-    assert sent(AZURE, **settings)["authorization"] == "Bearer granted"
+    assert sent(AZURE, **settings)["authorization"] == "Bearer issued"
     assert ["metadata" in r.headers for r in service.requests] == [False] * probed + [True]
     path = "/metadata/identity/oauth2/token" if probed else "/identity"
     assert service.requests[-1].path == path
@@ -164,8 +164,8 @@ def test_a_slow_identity_is_waited_for(sent, service, monkeypatch, probed):
 
 def test_an_identity_service_that_updates_is_outlasted(sent, service):
     replies = map(Reply, [410] * 6)
-    service.handle = lambda request: next(replies, grant(request))
-    assert sent(AZURE, **PROBING)["authorization"] == "Bearer granted"
+    service.handle = lambda request: next(replies, issue_token(request))
+    assert sent(AZURE, **PROBING)["authorization"] == "Bearer issued"
 
 
 @pytest.mark.parametrize("reply", [Reply(410), Reply(429), Reply(500), Reply(fault="stall")])
@@ -188,11 +188,11 @@ def test_an_absent_identity_is_passed_over_unless_chosen(tool, sent, service, mo
 
 
 def test_a_renewal_does_not_change_the_identity(tool, store, service):
-    replies = iter([grant(None)])
+    replies = iter([issue_token(None)])
     service.handle = lambda request: next(replies, Reply(400))
     store.handle = lambda request: Reply(401)
     assert "from the managed identity cannot be renewed" in remote.failure(tool, AZURE, PROBING)
-    assert {request.headers["authorization"] for request in store.requests} == {"Bearer granted"}
+    assert {request.headers["authorization"] for request in store.requests} == {"Bearer issued"}
 
 
 def test_a_silent_address_is_no_identity(sent, service, monkeypatch):
@@ -205,13 +205,13 @@ def test_a_silent_address_is_no_identity(sent, service, monkeypatch):
 
 
 def test_azure_ml_and_cloud_shell(tool, sent, service, monkeypatch):
-    service.handle = grant
+    service.handle = issue_token
     monkeypatch.delenv("AZURE_MSI_ENDPOINT")
     monkeypatch.setenv("MSI_ENDPOINT", f"{service.url}/MSI/auth")
-    assert sent(AZURE, **PROBING)["authorization"] == "Bearer granted"
+    assert sent(AZURE, **PROBING)["authorization"] == "Bearer issued"
     monkeypatch.setenv("MSI_SECRET", "compute-secret")
     monkeypatch.setenv("DEFAULT_IDENTITY_CLIENT_ID", "usual")
-    assert sent(AZURE, **PROBING)["authorization"] == "Bearer granted"
+    assert sent(AZURE, **PROBING)["authorization"] == "Bearer issued"
     sent(AZURE, client_id="mine", **PROBING)
     shell, usual, mine = service.requests
     resource = {"resource": "https://storage.azure.com/"}

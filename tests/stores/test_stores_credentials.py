@@ -15,7 +15,7 @@ from support.identities import (
     GOOGLE,
     PROBING,
     after,
-    grant,
+    issue_token,
     keys,
     security_token_service,
     signer,
@@ -71,8 +71,8 @@ def test_a_silent_metadata_service_is_given_up(tool, service):
 @pytest.mark.parametrize(("location", "codes"), [(AZURE, [404, 410, 429]), (GOOGLE, [503, 429])])
 def test_a_busy_metadata_service_is_asked_again(sent, service, location, codes):
     replies = map(Reply, codes)
-    service.handle = lambda request: next(replies, grant(request))
-    assert sent(location, **PROBING)["authorization"] == "Bearer granted"
+    service.handle = lambda request: next(replies, issue_token(request))
+    assert sent(location, **PROBING)["authorization"] == "Bearer issued"
 
 
 def test_profiles(tool, sent, store, service, configure, monkeypatch):
@@ -194,7 +194,7 @@ def test_container_roles(tool, sent, service, tmp_path, monkeypatch):
     monkeypatch.setenv("AWS_CONTAINER_CREDENTIALS_FULL_URI", f"{service.url}/pod")
     assert signer(sent()) == ("pod", "pod-token")
     assert service.requests[1].headers["authorization"] == "agent"
-    # This spelling is loopback too, but not one that the rule knows.
+    # This form of the address is loopback too, but not one that the rule knows.
     monkeypatch.setenv(
         "AWS_CONTAINER_CREDENTIALS_FULL_URI", service.url.replace("127.0.0.1", "0x7f.0.0.1")
     )
@@ -289,12 +289,12 @@ def test_a_token_stays_in_its_header(tool, store, service):
 
 
 def test_azure_service_principal_and_workload_identity(tool, sent, service, tmp_path, monkeypatch):
-    service.handle = grant
+    service.handle = issue_token
     monkeypatch.setenv("AZURE_TENANT_ID", "tenant")
     monkeypatch.setenv("AZURE_CLIENT_ID", "client")
     (tmp_path / "token").write_text("federated")
-    assert sent(AZURE, client_secret="s&cret=value")["authorization"] == "Bearer granted"
-    assert sent(AZURE, federated_token_file=tmp_path / "token")["authorization"] == "Bearer granted"
+    assert sent(AZURE, client_secret="s&cret=value")["authorization"] == "Bearer issued"
+    assert sent(AZURE, federated_token_file=tmp_path / "token")["authorization"] == "Bearer issued"
     usual = {
         "grant_type": "client_credentials",
         "client_id": "client",
@@ -317,10 +317,10 @@ def test_azure_service_principal_and_workload_identity(tool, sent, service, tmp_
 
 
 def test_azure_managed_identity(sent, service, monkeypatch):
-    service.handle = grant
-    assert sent(AZURE, client_id="assigned", **PROBING)["authorization"] == "Bearer granted"
+    service.handle = issue_token
+    assert sent(AZURE, client_id="assigned", **PROBING)["authorization"] == "Bearer issued"
     monkeypatch.setenv("IDENTITY_HEADER", "app")
-    assert sent(AZURE, **PROBING)["authorization"] == "Bearer granted"
+    assert sent(AZURE, **PROBING)["authorization"] == "Bearer issued"
     machine, app = service.requests
     assert (machine.headers["metadata"], machine.query["client_id"]) == ("true", "assigned")
     assert (app.headers["x-identity-header"], app.query["api-version"]) == ("app", "2019-08-01")
@@ -348,9 +348,9 @@ def test_google_service_account(sent, service, tmp_path):
     pem = tmp_path / "key.pem"
     subprocess.run(["openssl", "genrsa", "-out", pem, "2048"], check=True, capture_output=True)
     key = {"type": "service_account", "client_email": "a@b.invalid", "token_uri": service.url}
-    service.handle = grant
+    service.handle = issue_token
     key = json.dumps(key | {"private_key": pem.read_text()})
-    assert sent(GOOGLE, service_account_key=key)["authorization"] == "Bearer granted"
+    assert sent(GOOGLE, service_account_key=key)["authorization"] == "Bearer issued"
 
     signed, _, signature = service.requests[0].form["assertion"].rpartition(".")
     (tmp_path / "signature").write_bytes(decode(signature))
@@ -363,8 +363,8 @@ def test_google_service_account(sent, service, tmp_path):
 
 
 def test_google_default_credentials(tool, sent, service, tmp_path, monkeypatch):
-    service.handle = grant
-    assert sent(GOOGLE, **PROBING)["authorization"] == "Bearer granted"
+    service.handle = issue_token
+    assert sent(GOOGLE, **PROBING)["authorization"] == "Bearer issued"
     assert service.requests[0].path == "/computeMetadata/v1/instance/service-accounts/default/token"
     assert service.requests[0].headers["metadata-flavor"] == "Google"
 
@@ -376,7 +376,7 @@ def test_google_default_credentials(tool, sent, service, tmp_path, monkeypatch):
     }
     (tmp_path / "application_default_credentials.json").write_text(json.dumps(login))
     monkeypatch.setenv("CLOUDSDK_CONFIG", str(tmp_path))
-    assert sent(GOOGLE, google_token_endpoint=service.url)["authorization"] == "Bearer granted"
+    assert sent(GOOGLE, google_token_endpoint=service.url)["authorization"] == "Bearer issued"
     assert service.requests[1].form["refresh_token"] == "c"
 
     (tmp_path / "subject").write_text("subject")
@@ -384,7 +384,7 @@ def test_google_default_credentials(tool, sent, service, tmp_path, monkeypatch):
     external["credential_source"] = {"file": str(tmp_path / "subject")}
     (tmp_path / "external.json").write_text(json.dumps(external))
     monkeypatch.setenv("GOOGLE_APPLICATION_CREDENTIALS", str(tmp_path / "external.json"))
-    assert sent(GOOGLE)["authorization"] == "Bearer granted"
+    assert sent(GOOGLE)["authorization"] == "Bearer issued"
     assert service.requests[2].form["subject_token"] == "subject"
 
     monkeypatch.delenv("GOOGLE_APPLICATION_CREDENTIALS")

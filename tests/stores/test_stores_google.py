@@ -5,7 +5,7 @@ import json
 
 import pytest
 from support import iceberg_table, remote
-from support.identities import GOOGLE, PROBING, grant
+from support.identities import GOOGLE, PROBING, issue_token
 from support.mock_store import serve_file
 from support.store_tables import ids, noisy_rows, write_large
 
@@ -51,7 +51,7 @@ def test_the_requester_pays(tool, sent, store, service, monkeypatch):
 
 
 def test_an_unreadable_login_is_not_passed_over(tool, service, tmp_path, monkeypatch):
-    service.handle = grant
+    service.handle = issue_token
     (tmp_path / "application_default_credentials.json").mkdir()
     monkeypatch.setenv("CLOUDSDK_CONFIG", str(tmp_path))
     assert "no credentials from gcloud's login" in remote.failure(tool, GOOGLE, PROBING)
@@ -59,17 +59,17 @@ def test_an_unreadable_login_is_not_passed_over(tool, service, tmp_path, monkeyp
 
 
 def test_a_folder_that_cannot_be_entered_holds_no_login(sent, service, tmp_path, monkeypatch):
-    service.handle = grant
+    service.handle = issue_token
     (folder := tmp_path / "closed").symlink_to(folder)  # Permissions would not stop root.
     monkeypatch.setenv("CLOUDSDK_CONFIG", str(folder))
-    assert sent(GOOGLE, **PROBING)["authorization"] == "Bearer granted"
+    assert sent(GOOGLE, **PROBING)["authorization"] == "Bearer issued"
 
 
 @pytest.mark.parametrize("member", ["universe_domain", "gcs_base_url"])
 def test_a_key_for_another_service_needs_its_endpoint(tool, service, proxy, monkeypatch, member):
     for name in ("GOOGLE_BASE_URL", "STORAGE_EMULATOR_HOST"):
         monkeypatch.delenv(name)
-    service.handle = grant
+    service.handle = issue_token
     key = {"type": "authorized_user", "token_uri": service.url, member: "other.invalid"}
     assert member in remote.failure(tool, GOOGLE, {"service_account_key": json.dumps(key)})
     assert not service.requests

@@ -104,8 +104,8 @@ def test_the_files_of_a_change_come_at_once(tool, store, bucket):
     assert sorted(changed_ids(tool, "--after=1")) == list(range(20))
 
 
-def changed_ids(tool, *window):
-    result = cli.run(tool, "changes", "s3://lake/t", "--format=arrow", "--threads=1", *window)
+def changed_ids(tool, *bounds):
+    result = cli.run(tool, "changes", "s3://lake/t", "--format=arrow", "--threads=1", *bounds)
     assert result.status == 0, result.messages
     return cli.parse_stream(result.output)[0]["id"].to_pylist()
 

@@ -14,7 +14,7 @@ from support.mock_store import s3_error, serve_file
 from support.offline import dead_end
 from support.store_tables import IDS, ids, write_catalog_table, write_ids, write_small_files
 
-FAR = "http://far.invalid"
+REMOTE = "http://remote.invalid"
 SECRET = "replayable-secret"
 KEYS = {"aws_access_key_id": "id", "aws_secret_access_key": "key"}
 AZURE = {"account_name": "acct"}
@@ -51,12 +51,12 @@ def assert_needs_allow_http(tool, proxy, table, settings, *more):
     ],
 )
 def test_a_store_gets_no_secret_without_tls(tool, proxy, root, settings):
-    assert_needs_allow_http(tool, proxy, f"{root}/ids.parquet", settings | {"endpoint": FAR})
+    assert_needs_allow_http(tool, proxy, f"{root}/ids.parquet", settings | {"endpoint": REMOTE})
 
 
 @pytest.mark.parametrize("name", ["sig", "X-Amz-Signature", "access_token"])
 def test_a_signed_url_needs_tls(tool, proxy, name):
-    assert_needs_allow_http(tool, proxy, f"{FAR}/ids.parquet?v=1&{name}={SECRET}", {})
+    assert_needs_allow_http(tool, proxy, f"{REMOTE}/ids.parquet?v=1&{name}={SECRET}", {})
 
 
 @pytest.mark.parametrize(
@@ -70,17 +70,17 @@ def test_a_signed_url_needs_tls(tool, proxy, name):
     ],
 )
 def test_a_catalog_gets_no_secret_without_tls(tool, proxy, settings):
-    assert_needs_allow_http(tool, proxy, "a.b", settings, f"--catalog={FAR}")
+    assert_needs_allow_http(tool, proxy, "a.b", settings, f"--catalog={REMOTE}")
 
 
 def test_a_token_server_gets_no_secret_without_tls(tool, proxy, tmp_path, monkeypatch):
     monkeypatch.delenv("AWS_ACCESS_KEY_ID")
     monkeypatch.delenv("AWS_SECRET_ACCESS_KEY")
     (token := tmp_path / "token").write_text(SECRET)
-    entra = AZURE | {"tenant_id": "t", "client_id": "c", "authority_host": FAR}
-    role = {"aws_role_arn": "arn:aws:iam::1:role/r", "aws_endpoint_url_sts": FAR}
-    login = json.dumps({"type": "authorized_user", "refresh_token": SECRET, "token_uri": FAR})
-    oauth = {"credential": f"id:{SECRET}", "oauth2-server-uri": FAR}
+    entra = AZURE | {"tenant_id": "t", "client_id": "c", "authority_host": REMOTE}
+    role = {"aws_role_arn": "arn:aws:iam::1:role/r", "aws_endpoint_url_sts": REMOTE}
+    login = json.dumps({"type": "authorized_user", "refresh_token": SECRET, "token_uri": REMOTE})
+    oauth = {"credential": f"id:{SECRET}", "oauth2-server-uri": REMOTE}
     for arguments in [
         ("az://lake/a.parquet", entra | {"client_secret": SECRET}),
         ("az://lake/a.parquet", entra | {"federated_token_file": token}),
@@ -99,12 +99,12 @@ def test_a_token_server_gets_no_secret_without_tls(tool, proxy, tmp_path, monkey
         ("s3://lake/ids.parquet", KEYS),
         ("az://lake/ids.parquet", AZURE | {"account_key": "a2V5"}),
         ("gs://lake/ids.parquet", {"anonymous": True}),
-        (f"{FAR}/ids.parquet?download=1", {}),
+        (f"{REMOTE}/ids.parquet?download=1", {}),
     ],
 )
 def test_what_has_no_such_secret_needs_no_tls(tool, proxy, location, settings):
-    assert remote.rows(tool, location, settings | {"endpoint": FAR}) == IDS
-    refusal = remote.failure(tool, location, settings | {"endpoint": FAR, "allow_http": False})
+    assert remote.rows(tool, location, settings | {"endpoint": REMOTE}) == IDS
+    refusal = remote.failure(tool, location, settings | {"endpoint": REMOTE, "allow_http": False})
     assert "allow_http is false" in refusal
 
 
@@ -112,7 +112,7 @@ def test_what_has_no_such_secret_needs_no_tls(tool, proxy, location, settings):
     ("host", "loopback"),
     [
         *((host, True) for host in ("LocalHost:1", "a.localhost", "127.8.9.1", "[::1]", "[0::1]")),
-        ("127.0.0.1.far.invalid", False),
+        ("127.0.0.1.remote.invalid", False),
         ("localhost.invalid", False),
         ("[2001:db8::1]", False),
         ("192.0.2.127", False),
@@ -128,7 +128,7 @@ def test_a_catalog_cannot_allow_http(tool, proxy, serve, bucket, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     catalog = Catalog()
     catalog.add(("a", "b"), *write_catalog_table(bucket / "t", "s3://lake/t"))
-    catalog.defaults = {"allow_http": "true", "aws_allow_http": "true", "s3.endpoint": FAR}
+    catalog.defaults = {"allow_http": "true", "aws_allow_http": "true", "s3.endpoint": REMOTE}
     keys = {"s3.access-key-id": "id", "s3.secret-access-key": "key", "s3.session-token": SECRET}
     catalog.vend = lambda: {"config": catalog.defaults | keys}
     assert_needs_allow_http(tool, proxy, "a.b", {}, f"--catalog={serve(catalog).url}")
@@ -136,7 +136,7 @@ def test_a_catalog_cannot_allow_http(tool, proxy, serve, bucket, monkeypatch):
 
 def test_a_realm_is_no_secret(tool, proxy):
     proxy.handle = lambda request: json_reply({})
-    result = cli.run(tool, "tables", f"--catalog={FAR}", "--set=header.Polaris-Realm=production")
+    result = cli.run(tool, "tables", f"--catalog={REMOTE}", "--set=header.Polaris-Realm=production")
     assert result.status == 0, result.messages
     assert {request.headers["polaris-realm"] for request in proxy.requests} == {"production"}
 
@@ -173,7 +173,7 @@ def test_only_a_host_that_never_answered_gets_few_retries(tool):
 def test_a_proxy_that_denies_is_asked_once(tool, proxy, scheme, code):
     proxy.handle = lambda request: Reply(code, headers={"Proxy-Authenticate": "Basic"})
     settings = {
-        "endpoint": f"{scheme}://far.invalid",
+        "endpoint": f"{scheme}://remote.invalid",
         "proxy_url": f"http://a:{SECRET}@{proxy.host}",
     }
     message = remote.failure(tool, "s3://lake/a.parquet", settings)
@@ -184,8 +184,8 @@ def test_a_proxy_that_denies_is_asked_once(tool, proxy, scheme, code):
 
 def test_a_proxy_that_cannot_connect_is_asked_again(tool, proxy):
     proxy.handle = lambda request: Reply(502)
-    message = remote.failure(tool, "s3://lake/a.parquet", {"endpoint": "https://far.invalid"})
-    assert "cannot reach far.invalid: the proxy answered HTTP 502, after 4 attempts" in message
+    message = remote.failure(tool, "s3://lake/a.parquet", {"endpoint": "https://remote.invalid"})
+    assert "cannot reach remote.invalid: the proxy answered HTTP 502, after 4 attempts" in message
 
 
 @pytest.mark.parametrize("form", ["htp://a:{}@{}", "http://a:{}/x@{}", "socks9://a:{}@{}"])
@@ -209,8 +209,8 @@ def test_a_mistyped_proxy_is_not_shown(tool, proxy, monkeypatch, form):
         ("s3://lake/t?X-Amz-Signature={}", "as settings"),
         ("s3://lake/t?s3_secret_access_key={}", "as settings"),
         ("gs://lake/t?X-Goog-Signature={}", "as settings"),
-        ("htps://user:{}@far.invalid/t", "password"),
-        ("https://user:{}/more@far.invalid/t", "password"),
+        ("htps://user:{}@remote.invalid/t", "password"),
+        ("https://user:{}/more@remote.invalid/t", "password"),
     ],
 )
 def test_a_secret_in_a_location_is_not_shown(tool, proxy, location, words):

@@ -1,1 +1,1 @@
-"""Helpers that the tests share: running the command, making inputs, and judging its rows."""
+"""Helpers that the tests share: running the command, making inputs, and checking its rows."""

@@ -34,17 +34,17 @@ class Scan(NamedTuple):
 
 
 def words(command: str, table: Path | str, **options: Any) -> list[str]:
-    spelt = [command, str(table)]
+    words = [command, str(table)]
     for name, value in options.items():
         if value is None:
             continue
         text = str(value).lower() if isinstance(value, bool) else str(value)
         option = name.rstrip("_").replace("_", "-")
         if name in FLAGS:
-            spelt.append(f"--{option}")
+            words.append(f"--{option}")
         else:
-            spelt.append(f"--set={name}={text}" if name in SETTINGS else f"--{option}={text}")
-    return spelt
+            words.append(f"--set={name}={text}" if name in SETTINGS else f"--{option}={text}")
+    return words
 
 
 def run(tool: Path, *arguments: object) -> Result:

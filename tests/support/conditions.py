@@ -84,7 +84,7 @@ def junction(word: str, terms: Sequence[Term]) -> Term:
     return Term(f" {word} ".join(f"({term.sql})" for term in terms), value)
 
 
-def spelt_as(subject: Term, negated: bool, rest: str, meaning: Term) -> Term:
+def written_as(subject: Term, negated: bool, rest: str, meaning: Term) -> Term:
     sql = f"{subject.sql} {'NOT ' * negated}{rest}"
     return Term(sql, (negation(meaning) if negated else meaning).value)
 
@@ -96,12 +96,12 @@ def is_null(subject: Term, negated: bool = False) -> Term:
 
 def between(subject: Term, low: Term, high: Term, negated: bool = False) -> Term:
     meaning = junction("AND", [compare(subject, ">=", low), compare(subject, "<=", high)])
-    return spelt_as(subject, negated, f"BETWEEN {low.sql} AND {high.sql}", meaning)
+    return written_as(subject, negated, f"BETWEEN {low.sql} AND {high.sql}", meaning)
 
 
 def among(subject: Term, items: Sequence[Term], negated: bool = False) -> Term:
     meaning = junction("OR", [compare(subject, "=", item) for item in items])
-    return spelt_as(subject, negated, f"IN ({', '.join(item.sql for item in items)})", meaning)
+    return written_as(subject, negated, f"IN ({', '.join(item.sql for item in items)})", meaning)
 
 
 def like(subject: Term, pattern: str, negated: bool = False) -> Term:
@@ -112,4 +112,4 @@ def like(subject: Term, pattern: str, negated: bool = False) -> Term:
         text = subject.value(row)
         return None if text is None else bool(regex.fullmatch(text))
 
-    return spelt_as(subject, negated, f"LIKE {text_literal(pattern)}", Term("", value))
+    return written_as(subject, negated, f"LIKE {text_literal(pattern)}", Term("", value))

@@ -45,7 +45,7 @@ def partition_value(random: Random, kind: pa.DataType) -> Any:
     if kind == pa.string():
         return random.choice(PARTITION_TEXTS)
     if pa.types.is_decimal(kind):
-        # deltalake misspells negative ones.
+        # deltalake writes negative ones wrongly.
         return Decimal(random.randint(0, 99999)).scaleb(-kind.scale)
     return random_scalar(random, kind, kind != pa.float64() and random.random() < 0.5)
 

@@ -202,7 +202,7 @@ class Write:
     def __init__(self, table: Table, action: str) -> None:
         self.table = table
         self.instant = table.tick()
-        # What places the write in a window.
+        # What places the write in a commit range.
         self.bound = self.instant
         self.action = {"compaction": "commit", "clustering": "replacecommit"}.get(action, action)
         self.operation = {"compaction": "COMPACT", "clustering": "CLUSTER"}.get(action, "UPSERT")

@@ -36,5 +36,5 @@ def security_token_service(request):
     return Reply(200, f"<{action}Response>{body}</{action}Response>".encode())
 
 
-def grant(request):
-    return json_reply({"access_token": "granted", "expires_in": "3599"})
+def issue_token(request):
+    return json_reply({"access_token": "issued", "expires_in": "3599"})

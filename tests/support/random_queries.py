@@ -19,7 +19,7 @@ Path = tuple[str, ...]
 Selection = dict[str, "Selection | None"]
 
 
-def spell_moment(kind: pa.DataType, ticks: int) -> str:
+def format_moment(kind: pa.DataType, ticks: int) -> str:
     per_second = TICKS_PER_SECOND[kind.unit]
     seconds, fraction = divmod(ticks, per_second)
     moment = datetime(1970, 1, 1) + timedelta(seconds=seconds)
@@ -42,7 +42,7 @@ def literal_of(random: Random, kind: pa.DataType, value: Any) -> Term:
         sql = f"{random.choice(['DATE ', ''])}'{date(1970, 1, 1) + timedelta(days=value)}'"
     elif pa.types.is_temporal(kind):
         keyword = "TIME " if pa.types.is_time(kind) else "TIMESTAMP "
-        sql = f"{random.choice([keyword, ''])}'{spell_moment(kind, value)}'"
+        sql = f"{random.choice([keyword, ''])}'{format_moment(kind, value)}'"
     else:
         # Also literals that are finer than the column, or outside its range.
         nudge = random.choice(["0"] * 8 + ["1", "-1", "0.5", "-1e-40", "1e30", "-1e30"])

@@ -19,7 +19,7 @@ ROOT_MARKER = "/FIXTURE_ROOT"
 
 
 def comparable_type(kind: pa.DataType) -> pa.DataType:
-    """Without what the two spell differently: nullability, element names, a variant's order."""
+    """Without what the two write differently: nullability, element names, a variant's order."""
     if isinstance(kind, pa.BaseExtensionType):
         return comparable_type(kind.storage_type)
     if pa.types.is_time64(kind):  # Spark has no such type.

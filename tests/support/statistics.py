@@ -125,8 +125,8 @@ def random_conditions(random: Random, rows: pa.Table, count: int) -> Iterator[st
         place = random.choice(places)
         field, subject = rows.schema[place], conditions.quoted([rows.schema.names[place]])
         value = values_of(rows[place].slice(random.randrange(rows.num_rows), 1))[0]
-        unspelt = isinstance(value, str) and "\0" in value
-        if value is None or unspelt or (isinstance(value, float) and math.isnan(value)):
+        unwritable = isinstance(value, str) and "\0" in value
+        if value is None or unwritable or (isinstance(value, float) and math.isnan(value)):
             return f"{subject} IS {random.choice(['', 'NOT '])}NULL"
         try:
             literal = literal_of(random, field.type, value).sql

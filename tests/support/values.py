@@ -37,7 +37,7 @@ def columns_of(table: pa.Table) -> dict[str, list[Any]]:
 
 
 def assert_same_columns(table: pa.Table, expected: dict[str, list[Any]]) -> None:
-    """Compares by spelling, so that NaN equals NaN, -0.0 differs from 0.0 and order counts."""
+    """Compares by text, so that NaN equals NaN, -0.0 differs from 0.0 and order counts."""
     assert table.column_names == list(expected)
     for name, actual in columns_of(table).items():
         assert len(actual) == len(expected[name]), f"rows in {name}"

@@ -1,5 +1,5 @@
 //! Filters that joins, top-k sorts and aggregates fill in while the query runs. Each only spares
-//! work, so whatever cannot be judged is kept.
+//! work, so whatever cannot be evaluated is kept.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -56,14 +56,14 @@ fn values_of(field: &Field, splits: &[Split]) -> Values {
         .iter()
         .map(|split| split.value(field.name()))
         .collect();
-    // Bytes are spelt in hexadecimal, and the text of a NaN has lost its bits.
+    // Bytes are written in hexadecimal, and the text of a NaN has lost its bits.
     let parses = !matches!(
         family_of(field),
         Family::Binary | Family::Float | Family::Other
     );
-    let spelt: StringArray = texts.iter().map(|text| text.clone().flatten()).collect();
+    let strings: StringArray = texts.iter().map(|text| text.clone().flatten()).collect();
     let array = parses
-        .then(|| cast(&spelt, field.data_type()).ok())
+        .then(|| cast(&strings, field.data_type()).ok())
         .flatten();
     let array = array.unwrap_or_else(|| new_null_array(field.data_type(), splits.len()));
     let known = |(row, text): (usize, &Option<Option<String>>)| match text {
@@ -85,7 +85,7 @@ pub struct Update {
     pub ruled_out: Verdicts,
 }
 
-/// Judges one partition's splits by their partition values.
+/// Prunes one partition's splits by their partition values.
 pub struct Pruner {
     filters: Vec<PhysicalExprRef>,
     generations: Vec<u64>,
@@ -143,7 +143,7 @@ impl Pruner {
         let translations: Vec<_> = conjuncts.iter().map(translate).collect();
         let mut ruled_out = Vec::new();
         for (conjunct, translation) in conjuncts.iter().zip(&translations) {
-            let verdicts = self.judge(conjunct);
+            let verdicts = self.evaluate(conjunct);
             if !translation.as_ref().is_some_and(|it| it.exact) {
                 ruled_out.extend(verdicts);
             }
@@ -152,7 +152,7 @@ impl Pruner {
         Ok(Some(Update { rows, ruled_out }))
     }
 
-    fn judge(&mut self, conjunct: &PhysicalExprRef) -> Verdicts {
+    fn evaluate(&mut self, conjunct: &PhysicalExprRef) -> Verdicts {
         let columns: BTreeSet<_> = collect_columns(conjunct)
             .iter()
             .map(Column::index)

@@ -108,7 +108,7 @@ impl Partition {
         )))
     }
 
-    fn pump(
+    fn produce(
         &self,
         scan: &Scan,
         mut pruner: Option<Pruner>,
@@ -149,7 +149,7 @@ impl Partition {
                 let (guard, out) = (CancelOnDrop(scan.clone()), builder.tx());
                 // An error takes its turn behind the batches that were read before it.
                 builder.spawn_blocking(move || {
-                    if let Err(error) = this.pump(&scan, pruner, &out) {
+                    if let Err(error) = this.produce(&scan, pruner, &out) {
                         let _ = out.blocking_send(Err(error));
                     }
                     Ok(())

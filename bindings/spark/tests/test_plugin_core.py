@@ -176,8 +176,8 @@ def test_a_jar_for_elsewhere_declines(spark, local_folder, tmp_path, entry, cont
     instance, arguments[0] = rule.getConstructors()[0].newInstance(arguments), plan
     # Py4J would confuse the methods of classes that share a name.
     apply = next(method for method in rule.getDeclaredMethods() if method.getName() == "apply")
-    judged = java.util.Objects.toString(apply.invoke(instance, arguments))
-    assert re.search(f"Lakescan declined delta: {reason}", judged)
+    decided = java.util.Objects.toString(apply.invoke(instance, arguments))
+    assert re.search(f"Lakescan declined delta: {reason}", decided)
 
 
 def test_rows_outlive_their_batches(spark, local_folder, tmp_path):

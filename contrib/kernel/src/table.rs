@@ -1,4 +1,4 @@
-//! One version of a table, or the change feed of a window of versions.
+//! One version of a table, or the change feed of a range of versions.
 
 use std::ffi::CString;
 use std::sync::Arc;
@@ -17,7 +17,7 @@ pub enum Source {
 
 pub struct Table {
     pub source: Source,
-    /// As the log would spell it, without the change feed's columns.
+    /// As the log would write it, without the change feed's columns.
     pub schema_json: CString,
 }
 

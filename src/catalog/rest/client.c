@@ -94,7 +94,7 @@ static ls_status sign_in(const ls_rest *rest, ls_search *search, const char *cre
     if (!holds_back_headers(rest)) {
         add_user_headers(rest, &message);
     }
-    const ls_status status = ls_search_ask_token(search, &message, LS_FAR, secret);
+    const ls_status status = ls_search_ask_token(search, &message, LS_REMOTE, secret);
     explain_sign_in(rest, status, search->error);
     return status;
 }
@@ -139,7 +139,7 @@ static ls_status send_once(const ls_rest *rest, const ls_runtime *runtime, const
     ls_metrics_add(runtime->metrics, LS_REQUESTS, 1);
     ls_status status = ls_http_exchange(runtime->stores->http, &request, runtime, error);
     if (status == LAKESCAN_OK) {
-        status = ls_http_judge(&request, error);
+        status = ls_http_check_reply(&request, error);
     }
     if (status != LAKESCAN_OK) {
         ls_credentials_conceal(credentials, error);

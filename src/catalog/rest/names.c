@@ -42,7 +42,7 @@ static ls_status parse_name(const char *text, ls_arena *arena, name *parsed, ls_
     return LS_INVALID(error, "'%s' is not a name such as sales.orders or sales.\"v1.2\"", text);
 }
 
-static void spell_name(const name *whole, size_t depth, ls_text *out) {
+static void format_name(const name *whole, size_t depth, ls_text *out) {
     for (size_t i = 0; i < depth; i++) {
         const ls_slice level = whole->levels[i];
         ls_text_add(out, i ? "." : "");
@@ -103,7 +103,7 @@ static ls_status list_under(const lister *list, listing *of);
 
 static void report_name(const lister *list, const name *whole, size_t depth) {
     ls_text text = {0};
-    spell_name(whole, depth, &text);
+    format_name(whole, depth, &text);
     ls_report_adopt(list->report, &text);
 }
 
@@ -131,7 +131,7 @@ static ls_status descend(const lister *list, const name *child, bool tables) {
         return status;
     }
     ls_text text = {0};
-    spell_name(child, child->depth, &text);
+    format_name(child, child->depth, &text);
     ls_runtime_warn(list->runtime, "the %s in the namespace %s are left out: %s",
                     tables ? "tables" : "namespaces", ls_text_string(&text), list->error->message);
     ls_text_free(&text);

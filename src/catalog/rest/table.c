@@ -105,7 +105,7 @@ static ls_status provide(const ls_provider *provider, const ls_runtime *runtime,
                : renew(provider, runtime, scope, out, expires, error);
 }
 
-static void free_table(ls_grant *base) {
+static void free_table(ls_vended_credentials *base) {
     rest_table *self = (rest_table *)base;
     ls_rest_release(&self->rest->base);
     ls_text_free(&self->url);
@@ -270,10 +270,10 @@ ls_status ls_rest_find(ls_catalog *catalog, const ls_runtime *runtime, const cha
     rest_table *made = calloc(1, sizeof *made);
     LS_TRY_ALLOCATE(made, error);
     made->base.format = "iceberg";
-    made->base.credentials = (ls_grant){.provider = {provide, .state = made},
-                                        .renewer = {renew, .state = made},
-                                        .references = 1,
-                                        .free = free_table};
+    made->base.credentials = (ls_vended_credentials){.provider = {provide, .state = made},
+                                                     .renewer = {renew, .state = made},
+                                                     .references = 1,
+                                                     .free = free_table};
     made->rest = (ls_rest *)catalog;
     made->rest->references++;
     *table = &made->base;

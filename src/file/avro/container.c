@@ -11,9 +11,9 @@
 #include "store/read_ahead.h"
 
 enum {
-    WHOLE_FILE_BYTES = 4 << 20, /* up to this size, a file is fetched at once */
-    NEAR_READ_BYTES = 4 << 10,  /* what the walk reads at a time from a disk, */
-    FAR_READ_BYTES = 4 << 20,   /* and from where each request is dear */
+    WHOLE_FILE_BYTES = 4 << 20,  /* up to this size, a file is fetched at once */
+    LOCAL_READ_BYTES = 4 << 10,  /* what the walk reads at a time from a disk, */
+    REMOTE_READ_BYTES = 4 << 20, /* and from where each request is costly */
     FIRST_HEADER_BYTES = 16 << 10,
     MOST_HEADER_BYTES = 64 << 20,
     MOST_PROPERTIES = 100000,
@@ -212,7 +212,9 @@ static ls_status walk_block(walker *walk, int64_t *offset) {
     LS_TRY(read_block_start(file, &input, file->base.source.size - *offset, &rows, &size,
                             walk->error));
     const int64_t data_offset = *offset + (input.at - start);
-    LS_TRY(rows > 0 ? LAKESCAN_OK : check_empty(walk, data_offset, size));
+    if (rows <= 0) {
+        LS_TRY(check_empty(walk, data_offset, size));
+    }
     LS_TRY(ls_read_ahead_look(&walk->reader, data_offset + size,
                               LS_AVRO_SYNC_BYTES + BLOCK_START_BYTES, &input, walk->error));
     LS_TRY(check_sync(file, &input, walk->error));
@@ -226,8 +228,8 @@ static ls_status walk_file(walker *walk) {
     int64_t offset = 0;
     if (source->size <= WHOLE_FILE_BYTES) {
         LS_TRY(ls_source_fetch_tail(source, WHOLE_FILE_BYTES, walk->error));
-    } else if (ls_source_is_far(source)) {
-        walk->reader.least = FAR_READ_BYTES;
+    } else if (ls_source_is_remote(source)) {
+        walk->reader.least = REMOTE_READ_BYTES;
         ls_source_hold_all(source); /* or the scan would fetch it again */
     }
     LS_TRY(read_header(walk, &offset));
@@ -239,7 +241,7 @@ static ls_status walk_file(walker *walk) {
 }
 
 ls_status ls_avro_container_open(ls_avro_file *file, ls_error *error) {
-    walker walk = {file, {&file->base.source, .least = NEAR_READ_BYTES}, .error = error};
+    walker walk = {file, {&file->base.source, .least = LOCAL_READ_BYTES}, .error = error};
     const ls_status status = walk_file(&walk);
     ls_buffer_release(walk.reader.buffer);
     return status;

@@ -3,7 +3,7 @@
 #include "file/avro/fields.h"
 
 enum {
-    MOST_FIELDS = 100000, /* named types let a short schema spell out exponentially many */
+    MOST_FIELDS = 100000, /* named types let a short schema expand to exponentially many */
     UUID_BYTES = 16
 };
 

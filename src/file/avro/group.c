@@ -1,5 +1,5 @@
-/* Reading a row group. Each window is decoded once, for all wanted leaves, and a column then takes
- * its share without a copy. Only one block is held decompressed at a time. */
+/* Reading a row group. Each row range is decoded once, for all wanted leaves, and a column then
+ * takes its share without a copy. Only one block is held decompressed at a time. */
 #include "file/avro/group.h"
 
 #include <stdlib.h>
@@ -21,7 +21,7 @@ typedef struct group {
     ls_cursor datums;   /* what is left of the block at hand */
     int64_t next_row;   /* the first in `datums`, counted from the start of the row group */
     int64_t block_end;  /* the row after the last in `datums` */
-    ls_array *rows;     /* all rows of the window, as ls_avro_plan_finish gives them */
+    ls_array *rows;     /* all rows of the range, as ls_avro_plan_finish gives them */
 } group;
 
 typedef struct avro_column {
@@ -86,13 +86,13 @@ static ls_status open_block(group *self, int64_t row, ls_error *error) {
     return ls_avro_block_open(file, &block, &self->scratch, &self->datums, error);
 }
 
-static ls_status decode_rows(group *self, const ls_window *window, ls_error *error) {
-    const int64_t end = window->start + (int64_t)window->rows;
-    for (int64_t row = window->start; row < end;) {
+static ls_status decode_rows(group *self, const ls_batch_range *range, ls_error *error) {
+    const int64_t end = range->start + (int64_t)range->rows;
+    for (int64_t row = range->start; row < end;) {
         const ls_status opened = row < self->block_end ? LAKESCAN_OK : open_block(self, row, error);
-        /* Finding a block too large takes seconds. A window that starts in it always will. */
-        if (opened != LAKESCAN_OK && row == window->start && window->futile) {
-            *window->futile = true;
+        /* Finding a block too large takes seconds. A row range that starts in it always will. */
+        if (opened != LAKESCAN_OK && row == range->start && range->futile) {
+            *range->futile = true;
         }
         LS_TRY(opened);
         const int64_t stop = LS_MIN(end, self->block_end);
@@ -116,16 +116,18 @@ static ls_status rebase(const ls_avro_file *file, ls_array *array, ls_error *err
                                array->length, error));
     }
     for (size_t i = 0; i < array->child_count; i++) {
-        LS_TRY(array->children[i] ? rebase(file, array->children[i], error) : LAKESCAN_OK);
+        if (array->children[i]) {
+            LS_TRY(rebase(file, array->children[i], error));
+        }
     }
     return LAKESCAN_OK;
 }
 
-ls_status ls_avro_group_read(void *shared, const ls_window *window, ls_error *error) {
+ls_status ls_avro_group_read(void *shared, const ls_batch_range *range, ls_error *error) {
     group *self = shared;
     ls_array_replace(&self->rows, NULL);
-    LS_TRY(ls_avro_plan_start(&self->plan, window->rows, window->most_bytes, error));
-    LS_TRY(decode_rows(self, window, error));
+    LS_TRY(ls_avro_plan_start(&self->plan, range->rows, range->most_bytes, error));
+    LS_TRY(decode_rows(self, range, error));
     LS_TRY(ls_avro_plan_finish(&self->plan, &self->rows, error));
     return self->file->rebase ? rebase(self->file, self->rows, error) : LAKESCAN_OK;
 }
@@ -151,10 +153,10 @@ void ls_avro_column_close(ls_column *column, bool finished) {
     free(column);
 }
 
-static ls_status take_chain(const avro_column *column, const ls_window *window, ls_array **chain,
-                            ls_error *error) {
+static ls_status take_chain(const avro_column *column, const ls_batch_range *range,
+                            ls_array **chain, ls_error *error) {
     const ls_file *file = &column->group->file->base;
-    LS_TRY(ls_rows_take(file, column->group->rows, column->leaf, window, chain, error));
+    LS_TRY(ls_rows_take(file, column->group->rows, column->leaf, range, chain, error));
     const ls_array *values = *chain;
     while (values->child_count > 0) {
         values = values->children[0];
@@ -164,9 +166,9 @@ static ls_status take_chain(const avro_column *column, const ls_window *window, 
                : LAKESCAN_OK;
 }
 
-ls_status ls_avro_column_read(ls_column *column, const ls_window *window, ls_array **chain,
+ls_status ls_avro_column_read(ls_column *column, const ls_batch_range *range, ls_array **chain,
                               ls_error *error) {
     ls_array *made = NULL;
-    const ls_status status = take_chain((const avro_column *)column, window, &made, error);
+    const ls_status status = take_chain((const avro_column *)column, range, &made, error);
     return ls_array_deliver(status, made, chain);
 }

@@ -179,13 +179,17 @@ static ls_status finish(ls_avro_plan *plan, ls_avro_step *step, size_t length, l
     }
     if (step->action == LS_AVRO_READ_ENUM) {
         ls_array **symbols = &plan->symbols[step->type->enum_index];
-        LS_TRY(*symbols ? LAKESCAN_OK : list_symbols(plan->runtime, step->type, symbols, error));
+        if (!*symbols) {
+            LS_TRY(list_symbols(plan->runtime, step->type, symbols, error));
+        }
         array->layout = LS_LAYOUT_DICTIONARY;
         array->dictionary = ls_array_retain(*symbols);
     }
     if (step->action == LS_AVRO_READ_ARRAY) {
         length = step->used;
-        LS_TRY(length ? LAKESCAN_OK : ls_avro_plan_reserve(plan, step->children, 0, 0, error));
+        if (!length) {
+            LS_TRY(ls_avro_plan_reserve(plan, step->children, 0, 0, error));
+        }
     }
     for (size_t i = 0; i < step->child_count; i++) {
         ls_avro_step *child = &step->children[i];

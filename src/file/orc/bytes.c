@@ -15,7 +15,9 @@ static ls_status start_run(ls_orc_bytes *bytes, ls_error *error) {
 
 ls_status ls_orc_bytes_read(ls_orc_bytes *bytes, uint64_t count, uint8_t *out, ls_error *error) {
     for (uint64_t done = 0, taken; done < count; done += taken) {
-        LS_TRY(bytes->left == 0 ? start_run(bytes, error) : LAKESCAN_OK);
+        if (bytes->left == 0) {
+            LS_TRY(start_run(bytes, error));
+        }
         taken = LS_MIN(bytes->left, count - done);
         bytes->left -= taken;
         if (!bytes->repeats) {
@@ -62,7 +64,7 @@ ls_status ls_orc_booleans_read(ls_orc_bytes *bytes, size_t count, uint64_t *out,
 ls_status ls_orc_booleans_seek(ls_orc_bytes *bytes, ls_protobuf_list *positions, ls_error *error) {
     LS_TRY(ls_orc_bytes_seek(bytes, positions, error));
     const uint64_t used = ls_orc_next_position(positions);
-    LS_ORC_STRETCH_BITS(skipped);
+    LS_ORC_BLOCK_BITS(skipped);
     return used > 8 ? LS_CORRUPT(error, "the row index points past the bits of a byte")
                     : ls_orc_booleans_read(bytes, used, skipped, error);
 }

@@ -5,11 +5,11 @@
 #include "file/orc/stream.h"
 
 /* The most values that are decoded in one step: few enough for the first-level cache. */
-enum { LS_ORC_STRETCH = 2048 };
+enum { LS_ORC_BLOCK = 2048 };
 
-/* Room for a stretch, or a bitmap of one, that kernels may overrun. */
-#define LS_ORC_STRETCH_OF(type, name) type name[LS_ORC_STRETCH + LS_PADDING / sizeof(type)]
-#define LS_ORC_STRETCH_BITS(name) uint64_t name[(LS_ORC_STRETCH / 8 + LS_PADDING) / 8]
+/* Room for a block, or a bitmap of one, that kernels may overrun. */
+#define LS_ORC_BLOCK_OF(type, name) type name[LS_ORC_BLOCK + LS_PADDING / sizeof(type)]
+#define LS_ORC_BLOCK_BITS(name) uint64_t name[(LS_ORC_BLOCK / 8 + LS_PADDING) / 8]
 
 /* Start from {stream}. Reads either bytes or booleans. */
 typedef struct ls_orc_bytes {
@@ -25,7 +25,7 @@ typedef struct ls_orc_bytes {
 ls_status ls_orc_bytes_read(ls_orc_bytes *bytes, uint64_t count, uint8_t *out, ls_error *error);
 ls_status ls_orc_bytes_seek(ls_orc_bytes *bytes, ls_protobuf_list *positions, ls_error *error);
 
-/* Up to a stretch of them, as a finished bitmap. */
+/* Up to a block of them, as a finished bitmap. */
 ls_status ls_orc_booleans_read(ls_orc_bytes *bytes, size_t count, uint64_t *out, ls_error *error);
 ls_status ls_orc_booleans_seek(ls_orc_bytes *bytes, ls_protobuf_list *positions, ls_error *error);
 

@@ -1,4 +1,4 @@
-/* Cuts a window into stretches that start at a selected row. The rows between them are passed by a
+/* Cuts a row range into blocks that start at a selected row. The rows between them are passed by a
  * seek as far as the row index allows, and decoded for nothing from there. */
 #include "file/orc/column.h"
 
@@ -105,7 +105,7 @@ ls_status ls_orc_column_page_bounds(ls_column *column, ls_page_bounds **pages, s
 }
 
 static ls_status skip_to(orc_column *self, int64_t row, ls_error *error) {
-    static const LS_ORC_STRETCH_BITS(NO_ROW);
+    static const LS_ORC_BLOCK_BITS(NO_ROW);
     const ls_orc_file *file = self->nesting.stripe->file;
     const int64_t stride = file->base.runtime->reference ? 0 : file->row_index_stride;
     if (stride > 0 && row / stride > self->next_row / stride) {
@@ -114,7 +114,7 @@ static ls_status skip_to(orc_column *self, int64_t row, ls_error *error) {
         self->next_row = moved ? row - row % stride : self->next_row;
     }
     while (self->next_row < row) {
-        const int64_t count = LS_MIN(row - self->next_row, LS_ORC_STRETCH);
+        const int64_t count = LS_MIN(row - self->next_row, LS_ORC_BLOCK);
         LS_TRY(ls_orc_nesting_append(&self->nesting, (size_t)count, NO_ROW, error));
         self->next_row += count;
     }
@@ -131,20 +131,20 @@ static size_t enter_page(orc_column *self, int64_t row) {
     return (size_t)(self->counted_until - row);
 }
 
-ls_status ls_orc_column_read(ls_column *column, const ls_window *window, ls_array **chain,
+ls_status ls_orc_column_read(ls_column *column, const ls_batch_range *range, ls_array **chain,
                              ls_error *error) {
     orc_column *self = (orc_column *)column;
-    const uint64_t *selection = window->selection;
-    LS_ORC_STRETCH_BITS(keep);
-    LS_TRY(ls_orc_nesting_start(&self->nesting, window, error));
+    const uint64_t *selection = range->selection;
+    LS_ORC_BLOCK_BITS(keep);
+    LS_TRY(ls_orc_nesting_start(&self->nesting, range, error));
     for (size_t at = 0, count;; at += count) {
-        at = selection ? ls_bits_find(selection, at, window->rows, true) : at;
-        if (at == window->rows) {
+        at = selection ? ls_bits_find(selection, at, range->rows, true) : at;
+        if (at == range->rows) {
             return ls_orc_nesting_finish(&self->nesting, chain, error);
         }
-        const int64_t row = window->start + (int64_t)at;
+        const int64_t row = range->start + (int64_t)at;
         const size_t in_page = enter_page(self, row);
-        count = LS_MIN(LS_MIN(window->rows - at, in_page), LS_ORC_STRETCH);
+        count = LS_MIN(LS_MIN(range->rows - at, in_page), LS_ORC_BLOCK);
         if (selection) {
             ls_bits_append(keep, 0, selection, at, count);
         }

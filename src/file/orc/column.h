@@ -12,7 +12,7 @@ ls_status ls_orc_column_add_probe(ls_column *column, ls_bounds *bounds, ls_error
 ls_status ls_orc_column_add_dictionary(ls_column *column, ls_bounds *bounds, ls_error *error);
 ls_status ls_orc_column_page_bounds(ls_column *column, ls_page_bounds **pages, size_t *count,
                                     ls_error *error);
-ls_status ls_orc_column_read(ls_column *column, const ls_window *window, ls_array **chain,
+ls_status ls_orc_column_read(ls_column *column, const ls_batch_range *range, ls_array **chain,
                              ls_error *error);
 void ls_orc_column_want_index(const ls_column *column, ls_index_use use, ls_wants *wants);
 ls_status ls_orc_column_want_rows(ls_column *column, const ls_row_range *ranges, size_t count,

@@ -43,8 +43,8 @@ static inline int64_t join_groups(uint64_t word) {
  * Finding the ends of many at once spares each varint the wait for the length of the one before. */
 static size_t read_short(const ls_kernels *kernels, ls_cursor *input, size_t count,
                          ls_int128 *out) {
-    LS_ORC_STRETCH_BITS(last_bytes);
-    LS_ORC_STRETCH_OF(uint32_t, ends);
+    LS_ORC_BLOCK_BITS(last_bytes);
+    LS_ORC_BLOCK_OF(uint32_t, ends);
     const uint8_t *bytes = input->at;
     const size_t size =
         LS_MIN(LS_MIN(ls_cursor_left(input), count * sizeof(uint64_t)), SCANNED_BYTES);
@@ -105,8 +105,8 @@ static ls_status rescale(ls_int128 *value, int64_t from, ls_type to, ls_error *e
 
 ls_status ls_orc_decimals_read(ls_orc_values *values, size_t count, const uint64_t *keep,
                                size_t kept, ls_int128 *out, ls_error *error) {
-    LS_ORC_STRETCH_OF(ls_int128, all);
-    LS_ORC_STRETCH_OF(uint64_t, scales);
+    LS_ORC_BLOCK_OF(ls_int128, all);
+    LS_ORC_BLOCK_OF(uint64_t, scales);
     LS_TRY(read_varints(values, count, keep ? all : out, error));
     if (keep) {
         ls_values_compact(values->runtime, all, sizeof *out, keep, count, out);

@@ -92,7 +92,9 @@ static ls_status read_postscript(ls_orc_file *file, postscript *tail, ls_error *
     if (message.failed || footer == 0 || footer > before || metadata > before - footer) {
         return NOT_ORC(error);
     }
-    LS_TRY(has_magic ? LAKESCAN_OK : check_header(file, error));
+    if (!has_magic) {
+        LS_TRY(check_header(file, error));
+    }
     tail->footer = (ls_orc_range){(int64_t)(before - footer), (int64_t)footer};
     tail->metadata = (ls_orc_range){(int64_t)(before - footer - metadata), (int64_t)metadata};
     file->storage = (ls_orc_storage){source, .block_size = LS_MIN(block_size, LARGEST_BLOCK_SIZE)};

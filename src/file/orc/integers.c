@@ -244,9 +244,9 @@ ls_status ls_orc_integers_peek(ls_orc_integers *integers, size_t *count, ls_erro
 
 ls_status ls_orc_integers_select(ls_orc_integers *integers, size_t count, const uint64_t *keep,
                                  uint64_t *out, ls_error *error) {
-    assert(count <= LS_ORC_STRETCH);
+    assert(count <= LS_ORC_BLOCK);
     const ls_kernels *kernels = integers->stream->storage->source->runtime->kernels;
-    LS_ORC_STRETCH_OF(uint64_t, all);
+    LS_ORC_BLOCK_OF(uint64_t, all);
     LS_TRY(ls_orc_integers_read(integers, count, keep ? all : out, error));
     if (keep) {
         kernels->compact[ls_width_index(sizeof *out)](all, keep, count, out);

@@ -20,10 +20,10 @@ typedef struct ls_orc_integers {
 ls_status ls_orc_integers_read(ls_orc_integers *integers, uint64_t count, uint64_t *out,
                                ls_error *error);
 
-/* Gives a number of values that can be read next: at most a stretch, and 0 only at the end. */
+/* Gives a number of values that can be read next: at most a block, and 0 only at the end. */
 ls_status ls_orc_integers_peek(ls_orc_integers *integers, size_t *count, ls_error *error);
 
-/* Reads up to a stretch, and gives those whose `keep` bit is set; all if that is NULL. */
+/* Reads up to a block, and gives those whose `keep` bit is set; all if that is NULL. */
 ls_status ls_orc_integers_select(ls_orc_integers *integers, size_t count, const uint64_t *keep,
                                  uint64_t *out, ls_error *error);
 

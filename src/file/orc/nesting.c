@@ -1,15 +1,15 @@
-/* Passes stretches of slots down the levels, each with the bitmap of those that are selected. */
+/* Passes blocks of slots down the levels, each with the bitmap of those that are selected. */
 #include "file/orc/nesting.h"
 
 #include "column/select.h"
 #include "simd/kernels.h"
 
 /* Consecutive slots of one level. */
-typedef struct stretch {
-    size_t count;           /* at most LS_ORC_STRETCH */
+typedef struct slot_block {
+    size_t count;           /* at most LS_ORC_BLOCK */
     const uint64_t *stored; /* those whose parent is not null; NULL if all */
     const uint64_t *keep;   /* those that are selected; NULL if all */
-} stretch;
+} slot_block;
 
 static bool has_lengths(const ls_orc_level *level) {
     return level->type.kind == LS_LIST || level->type.kind == LS_MAP;
@@ -114,13 +114,13 @@ static size_t count_set(const ls_orc_nesting *nesting, const uint64_t *bits, siz
 }
 
 /* Points `*valid` to the slots that are not null, in `room` or elsewhere; NULL if none is null. */
-static ls_status read_validity(const ls_orc_nesting *nesting, ls_orc_level *level, stretch slots,
+static ls_status read_validity(const ls_orc_nesting *nesting, ls_orc_level *level, slot_block slots,
                                uint64_t *room, const uint64_t **valid, ls_error *error) {
     *valid = slots.stored;
     if (!level->has_nulls) {
         return LAKESCAN_OK;
     }
-    LS_ORC_STRETCH_BITS(present);
+    LS_ORC_BLOCK_BITS(present);
     const size_t stored = count_set(nesting, slots.stored, slots.count);
     LS_TRY(ls_orc_booleans_read(&level->present, stored, slots.stored ? present : room, error));
     if (slots.stored) {
@@ -131,8 +131,9 @@ static ls_status read_validity(const ls_orc_nesting *nesting, ls_orc_level *leve
     return LAKESCAN_OK;
 }
 
-static ls_status append_validity(const ls_orc_nesting *nesting, ls_orc_level *level, stretch slots,
-                                 const uint64_t *valid, size_t kept, ls_error *error) {
+static ls_status append_validity(const ls_orc_nesting *nesting, ls_orc_level *level,
+                                 slot_block slots, const uint64_t *valid, size_t kept,
+                                 ls_error *error) {
     const ls_runtime *runtime = nesting->values.runtime;
     if (level->count + kept > nesting->values.strings.most_bytes / sizeof(int32_t)) {
         return LS_TOO_MANY_BYTES(error);
@@ -148,7 +149,7 @@ static ls_status append_validity(const ls_orc_nesting *nesting, ls_orc_level *le
     if (first) {
         ls_bits_fill(bits, level->count, true);
     }
-    LS_ORC_STRETCH_BITS(chosen);
+    LS_ORC_BLOCK_BITS(chosen);
     if (!valid) {
         ls_bits_append_run(bits, level->count, true, kept);
         return LAKESCAN_OK;
@@ -160,9 +161,9 @@ static ls_status append_validity(const ls_orc_nesting *nesting, ls_orc_level *le
     return LAKESCAN_OK;
 }
 
-static ls_status append_values(ls_orc_nesting *nesting, stretch slots, const uint64_t *valid,
+static ls_status append_values(ls_orc_nesting *nesting, slot_block slots, const uint64_t *valid,
                                ls_error *error) {
-    LS_ORC_STRETCH_BITS(dense);
+    LS_ORC_BLOCK_BITS(dense);
     const size_t count = count_set(nesting, valid, slots.count);
     const uint64_t *keep = slots.keep;
     if (keep && valid) {
@@ -177,7 +178,7 @@ static ls_status append_values(ls_orc_nesting *nesting, stretch slots, const uin
 static ls_status read_lengths(const ls_orc_nesting *nesting, ls_orc_level *level, size_t count,
                               const uint64_t *valid, ls_error *error) {
     LS_TRY(ls_buffer_reserve(nesting->values.runtime->account, &level->scratch,
-                             LS_ORC_STRETCH * sizeof(uint64_t), 0, error));
+                             LS_ORC_BLOCK * sizeof(uint64_t), 0, error));
     uint64_t *lengths = LS_BUFFER_AS(level->scratch, uint64_t);
     size_t stored = count_set(nesting, valid, count);
     LS_TRY(ls_orc_integers_read(&level->lengths, stored, lengths, error));
@@ -193,8 +194,8 @@ static ls_status read_lengths(const ls_orc_nesting *nesting, ls_orc_level *level
 }
 
 /* The offsets cannot wrap unnoticed: the level below refuses so many slots. */
-static ls_status append_offsets(const ls_orc_nesting *nesting, ls_orc_level *level, stretch slots,
-                                size_t kept, ls_error *error) {
+static ls_status append_offsets(const ls_orc_nesting *nesting, ls_orc_level *level,
+                                slot_block slots, size_t kept, ls_error *error) {
     assert(level->offsets && kept <= level->count);
     const size_t before = level->count - kept;
     LS_TRY(ls_buffer_reserve(nesting->values.runtime->account, &level->offsets,
@@ -209,15 +210,15 @@ static ls_status append_offsets(const ls_orc_nesting *nesting, ls_orc_level *lev
     return LAKESCAN_OK;
 }
 
-static ls_status append_slots(ls_orc_nesting *nesting, ls_orc_level *level, stretch slots,
+static ls_status append_slots(ls_orc_nesting *nesting, ls_orc_level *level, slot_block slots,
                               ls_error *error);
 
 /* Passes on the elements of lists, each selected if its list is. */
-static ls_status append_elements(ls_orc_nesting *nesting, ls_orc_level *level, stretch lists,
+static ls_status append_elements(ls_orc_nesting *nesting, ls_orc_level *level, slot_block lists,
                                  ls_error *error) {
     const uint64_t *lengths = LS_BUFFER_AS(level->scratch, const uint64_t);
-    LS_ORC_STRETCH_BITS(keep);
-    stretch elements = {.keep = lists.keep ? keep : NULL};
+    LS_ORC_BLOCK_BITS(keep);
+    slot_block elements = {.keep = lists.keep ? keep : NULL};
     for (size_t at = 0; at < lists.count;) {
         const bool kept = !lists.keep || ls_bits_get(lists.keep, at);
         const size_t end =
@@ -227,10 +228,10 @@ static ls_status append_elements(ls_orc_nesting *nesting, ls_orc_level *level, s
             left += lengths[at];
         }
         for (size_t taken; left > 0; left -= taken) {
-            taken = LS_MIN(left, LS_ORC_STRETCH - elements.count);
+            taken = LS_MIN(left, LS_ORC_BLOCK - elements.count);
             ls_bits_append_run(keep, elements.count, kept, taken);
             elements.count += taken;
-            if (elements.count == LS_ORC_STRETCH) {
+            if (elements.count == LS_ORC_BLOCK) {
                 LS_TRY(ls_runtime_check(nesting->values.runtime, error));
                 LS_TRY(append_slots(nesting, level + 1, elements, error));
                 elements.count = 0;
@@ -240,11 +241,11 @@ static ls_status append_elements(ls_orc_nesting *nesting, ls_orc_level *level, s
     return elements.count > 0 ? append_slots(nesting, level + 1, elements, error) : LAKESCAN_OK;
 }
 
-static ls_status append_slots(ls_orc_nesting *nesting, ls_orc_level *level, stretch slots,
+static ls_status append_slots(ls_orc_nesting *nesting, ls_orc_level *level, slot_block slots,
                               ls_error *error) {
     assert(level < nesting->levels + nesting->level_count);
-    assert(slots.count <= LS_ORC_STRETCH);
-    LS_ORC_STRETCH_BITS(room);
+    assert(slots.count <= LS_ORC_BLOCK);
+    LS_ORC_BLOCK_BITS(room);
     const uint64_t *valid = NULL;
     const size_t kept = count_set(nesting, slots.keep, slots.count);
     slots.keep = kept < slots.count ? slots.keep : NULL;
@@ -257,7 +258,8 @@ static ls_status append_slots(ls_orc_nesting *nesting, ls_orc_level *level, stre
         return append_values(nesting, slots, valid, error);
     }
     if (!has_lengths(level)) {
-        return append_slots(nesting, level + 1, (stretch){slots.count, valid, slots.keep}, error);
+        return append_slots(nesting, level + 1, (slot_block){slots.count, valid, slots.keep},
+                            error);
     }
     LS_TRY(read_lengths(nesting, level, slots.count, valid, error));
     if (level->built) {
@@ -266,8 +268,9 @@ static ls_status append_slots(ls_orc_nesting *nesting, ls_orc_level *level, stre
     return append_elements(nesting, level, slots, error);
 }
 
-ls_status ls_orc_nesting_start(ls_orc_nesting *nesting, const ls_window *window, ls_error *error) {
-    size_t expected = window->selected;
+ls_status ls_orc_nesting_start(ls_orc_nesting *nesting, const ls_batch_range *range,
+                               ls_error *error) {
+    size_t expected = range->selected;
     for (size_t i = 0; i < nesting->level_count; i++) {
         ls_orc_level *level = &nesting->levels[i];
         level->last_count = level->count;
@@ -281,12 +284,12 @@ ls_status ls_orc_nesting_start(ls_orc_nesting *nesting, const ls_window *window,
             expected = level[1].count + level[1].count / 16;
         }
     }
-    return ls_orc_values_start(&nesting->values, expected, window->most_bytes, error);
+    return ls_orc_values_start(&nesting->values, expected, range->most_bytes, error);
 }
 
 ls_status ls_orc_nesting_append(ls_orc_nesting *nesting, size_t count, const uint64_t *keep,
                                 ls_error *error) {
-    return append_slots(nesting, nesting->levels, (stretch){count, NULL, keep}, error);
+    return append_slots(nesting, nesting->levels, (slot_block){count, NULL, keep}, error);
 }
 
 static ls_status build(ls_orc_nesting *nesting, ls_array **link, ls_error *error) {

@@ -17,7 +17,7 @@ typedef struct ls_orc_level {
     ls_orc_bytes present;         /* decodes it */
     ls_orc_stream length_stream;  /* the LENGTH stream of a list or map */
     ls_orc_integers lengths;      /* decodes it */
-    ls_buffer *scratch;           /* a stretch of those lengths */
+    ls_buffer *scratch;           /* a block of those lengths */
     ls_orc_row_index index;       /* once it has been needed */
     size_t count;                 /* slots in the batch so far */
     size_t last_count;            /* slots in the batch before */
@@ -42,9 +42,10 @@ void ls_orc_nesting_close(ls_orc_nesting *nesting);
  * where that is. */
 ls_status ls_orc_nesting_seek(ls_orc_nesting *nesting, size_t entry, bool *moved, ls_error *error);
 
-ls_status ls_orc_nesting_start(ls_orc_nesting *nesting, const ls_window *window, ls_error *error);
+ls_status ls_orc_nesting_start(ls_orc_nesting *nesting, const ls_batch_range *range,
+                               ls_error *error);
 
-/* Of the next `count` rows, at most a stretch, appends those whose `keep` bit is set; all if that
+/* Of the next `count` rows, at most a block, appends those whose `keep` bit is set; all if that
  * is NULL. */
 ls_status ls_orc_nesting_append(ls_orc_nesting *nesting, size_t count, const uint64_t *keep,
                                 ls_error *error);

@@ -55,7 +55,7 @@ static ls_status append_run(ls_orc_stream *stream, const uint64_t *lengths, size
 
 ls_status ls_orc_strings_read(ls_orc_values *values, size_t count, const uint64_t *keep,
                               size_t kept, int32_t *out, ls_error *error) {
-    LS_ORC_STRETCH_OF(uint64_t, lengths);
+    LS_ORC_BLOCK_OF(uint64_t, lengths);
     LS_TRY(read_lengths(values, count, lengths, error));
     if (!keep) {
         return append_run(&values->data, lengths, kept, &values->strings, out, error);
@@ -113,7 +113,7 @@ ls_status ls_orc_strings_finish(ls_orc_values *values, ls_array *array, ls_error
 static ls_status read_entries(ls_orc_values *values, ls_orc_stream *stream, ls_orc_strings *strings,
                               ls_array *dictionary, ls_error *error) {
     ls_account *account = values->runtime->account;
-    LS_ORC_STRETCH_OF(uint64_t, lengths);
+    LS_ORC_BLOCK_OF(uint64_t, lengths);
     LS_TRY(ls_buffer_create(account, 0, &strings->bytes, error));
     LS_TRY(ls_buffer_create(account, 2 * sizeof(int32_t), &dictionary->offsets, error));
     *LS_BUFFER_AS(dictionary->offsets, int32_t) = 0;
@@ -122,7 +122,7 @@ static ls_status read_entries(ls_orc_values *values, ls_orc_stream *stream, ls_o
         if (done > strings->byte_count + 1) {
             return LS_CORRUPT(error, "the dictionary has more entries than bytes");
         }
-        count = LS_MIN(dictionary->length - done, LS_ORC_STRETCH);
+        count = LS_MIN(dictionary->length - done, LS_ORC_BLOCK);
         LS_TRY(read_lengths(values, count, lengths, error));
         LS_TRY(ls_buffer_reserve(account, &dictionary->offsets,
                                  (done + count + 2) * sizeof(int32_t), (done + 1) * sizeof(int32_t),

@@ -49,7 +49,7 @@ static inline ls_int128 decode_seconds(const ls_orc_values *values, int64_t epoc
 
 ls_status ls_orc_timestamps_read(ls_orc_values *values, size_t count, const uint64_t *keep,
                                  size_t kept, int64_t *out, ls_error *error) {
-    LS_ORC_STRETCH_OF(uint64_t, fractions);
+    LS_ORC_BLOCK_OF(uint64_t, fractions);
     LS_TRY(ls_orc_integers_select(&values->integers, count, keep, (uint64_t *)out, error));
     LS_TRY(ls_orc_integers_select(&values->extras, count, keep, fractions, error));
     const int32_t scale = values->type.scale;
@@ -77,8 +77,8 @@ ls_status ls_orc_timestamps_read(ls_orc_values *values, size_t count, const uint
 }
 
 ls_status ls_orc_timestamps_survey(ls_orc_values *values, ls_orc_needs *needs, ls_error *error) {
-    LS_ORC_STRETCH_OF(uint64_t, stored);
-    LS_ORC_STRETCH_OF(uint64_t, fractions);
+    LS_ORC_BLOCK_OF(uint64_t, stored);
+    LS_ORC_BLOCK_OF(uint64_t, fractions);
     const int64_t epoch = epoch_of(values);
     for (size_t count;;) {
         LS_TRY(ls_runtime_check(values->runtime, error));

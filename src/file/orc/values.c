@@ -135,7 +135,7 @@ ls_status ls_orc_values_start(ls_orc_values *values, size_t expected, size_t mos
 }
 
 static ls_status read_booleans(ls_orc_values *values, size_t count, uint8_t *out, ls_error *error) {
-    LS_ORC_STRETCH_BITS(bits) = {0};
+    LS_ORC_BLOCK_BITS(bits) = {0};
     LS_TRY(ls_orc_booleans_read(&values->bytes, count, bits, error));
     values->runtime->kernels->unpack8((const uint8_t *)bits, 1, count, out);
     return LAKESCAN_OK;
@@ -144,7 +144,7 @@ static ls_status read_booleans(ls_orc_values *values, size_t count, uint8_t *out
 /* Booleans, bytes and reals, which need no conversion. */
 static ls_status read_as_stored(ls_orc_values *values, size_t count, const uint64_t *keep,
                                 void *out, ls_error *error) {
-    LS_ORC_STRETCH_OF(uint64_t, all);
+    LS_ORC_BLOCK_OF(uint64_t, all);
     void *decoded = keep ? all : out;
     if (values->form == LS_ORC_FORM_REALS) {
         LS_TRY(ls_orc_stream_copy(&values->data, count * values->width, decoded, error));
@@ -182,7 +182,7 @@ static ls_status read_integers(ls_orc_values *values, size_t count, const uint64
     if (values->width == sizeof(uint64_t)) {
         return ls_orc_integers_select(&values->integers, count, keep, out, error);
     }
-    LS_ORC_STRETCH_OF(uint64_t, wide);
+    LS_ORC_BLOCK_OF(uint64_t, wide);
     LS_TRY(ls_orc_integers_select(&values->integers, count, keep, wide, error));
     if (values->width == sizeof(ls_int128)) {
         values->runtime->kernels->widen64(wide, kept, out);
@@ -200,7 +200,7 @@ static ls_status read_integers(ls_orc_values *values, size_t count, const uint64
 
 static ls_status read_codes(ls_orc_values *values, size_t count, const uint64_t *keep, size_t kept,
                             void *out, ls_error *error) {
-    LS_ORC_STRETCH_OF(uint64_t, wide);
+    LS_ORC_BLOCK_OF(uint64_t, wide);
     LS_TRY(ls_orc_integers_select(&values->integers, count, keep, wide, error));
     const uint64_t size = values->layout->dictionary_size;
     if (!narrow(wide, kept, sizeof(uint32_t), 0, out) ||

@@ -1,4 +1,4 @@
-/* A leaf's values, without its nulls: decoded a stretch at a time and collected for a batch. */
+/* A leaf's values, without its nulls: decoded a block at a time and collected for a batch. */
 #ifndef LS_FILE_ORC_VALUES_H
 #define LS_FILE_ORC_VALUES_H
 
@@ -57,7 +57,7 @@ ls_status ls_orc_values_seek(ls_orc_values *values, ls_protobuf_list *positions,
 ls_status ls_orc_values_start(ls_orc_values *values, size_t expected, size_t most_bytes,
                               ls_error *error);
 
-/* Of the next `count`, at most a stretch, appends the `kept` whose `keep` bit is set. `keep` is
+/* Of the next `count`, at most a block, appends the `kept` whose `keep` bit is set. `keep` is
  * NULL if that is all of them. */
 ls_status ls_orc_values_append(ls_orc_values *values, size_t count, const uint64_t *keep,
                                size_t kept, ls_error *error);

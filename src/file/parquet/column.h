@@ -1,7 +1,7 @@
 /* Reads one leaf of one row group under a row selection.
  *
  * Long gaps in the selection are skipped: whole pages unread, the rest of a page by its levels
- * alone. Where the selection is fragmented, a stretch is decoded whole and compacted. */
+ * alone. Where the selection is fragmented, a block is decoded whole and compacted. */
 #ifndef LS_FILE_PARQUET_COLUMN_H
 #define LS_FILE_PARQUET_COLUMN_H
 
@@ -26,7 +26,7 @@ typedef struct ls_parquet_column {
     int64_t levels_seen;      /* in the pages so far; too few after a jump */
     size_t pages_seen;        /* data pages loaded or passed over */
     size_t pages_kept;        /* those of them that were loaded */
-    ls_buffer *pending;       /* inside lists: a stretch of both levels, decoded ahead */
+    ls_buffer *pending;       /* inside lists: a block of both levels, decoded ahead */
     size_t pending_at;        /* the first of them that is not consumed */
     size_t pending_end;       /* one past the last */
     ls_levels levels;         /* of the batch under way */
@@ -50,7 +50,7 @@ ls_status ls_parquet_column_next_page(ls_parquet_column *column, int64_t row, ls
 /* Whether the row that was begun last may go on in the next page. */
 bool ls_parquet_column_row_may_continue(const ls_parquet_column *column);
 
-ls_status ls_parquet_column_read(ls_column *column, const ls_window *window, ls_array **chain,
+ls_status ls_parquet_column_read(ls_column *column, const ls_batch_range *range, ls_array **chain,
                                  ls_error *error);
 
 #endif

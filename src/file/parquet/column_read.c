@@ -1,29 +1,29 @@
-/* Consumes a column's levels and values, a stretch at a time. */
+/* Consumes a column's levels and values, a block at a time. */
 #include "file/parquet/column.h"
 
 #include "column/select.h"
 
 /* A gap of this many words of the selection is worth skipping. */
-enum { LONG_GAP_WORDS = 8, PENDING_STRIDE = LS_STRETCH + LS_PADDING };
+enum { LONG_GAP_WORDS = 8, PENDING_STRIDE = LS_BLOCK + LS_PADDING };
 
 #define BAD_LEVELS(error) LS_CORRUPT(error, "a page's levels are malformed or end too early")
 
 /* Levels that have been read from the page, and those of them that belong to selected rows. */
-typedef struct stretch {
+typedef struct level_block {
     size_t count;
     const uint8_t *repetitions; /* NULL outside lists */
     const uint8_t *definitions; /* NULL where `present` tells all */
     const uint64_t *present;    /* set where there is a value; NULL if there always is */
     const uint64_t *keep;       /* NULL if `kept` is `count`, or 0 */
     size_t kept;
-} stretch;
+} level_block;
 
 static const ls_runtime *runtime_of(const ls_parquet_column *column) {
     return column->file->base.runtime;
 }
 
-static ls_status keep_bytes(ls_parquet_column *column, const stretch *part, const uint8_t *bytes,
-                            ls_buffer **buffer, ls_error *error) {
+static ls_status keep_bytes(ls_parquet_column *column, const level_block *part,
+                            const uint8_t *bytes, ls_buffer **buffer, ls_error *error) {
     const size_t used = column->levels.count;
     LS_TRY(ls_buffer_reserve(runtime_of(column)->account, buffer,
                              LS_MAX(used + part->kept, column->output.expected), used, error));
@@ -36,7 +36,7 @@ static ls_status keep_bytes(ls_parquet_column *column, const stretch *part, cons
     return LAKESCAN_OK;
 }
 
-static ls_status keep_levels(ls_parquet_column *column, const stretch *part, ls_error *error) {
+static ls_status keep_levels(ls_parquet_column *column, const level_block *part, ls_error *error) {
     const ls_runtime *runtime = runtime_of(column);
     ls_levels *levels = &column->levels;
     const size_t total = levels->count + part->kept;
@@ -52,7 +52,7 @@ static ls_status keep_levels(ls_parquet_column *column, const stretch *part, ls_
         LS_TRY(keep_bytes(column, part, part->definitions, &levels->definitions, error));
     }
     if (part->present) {
-        LS_STRETCH_BITS(compacted);
+        LS_BLOCK_BITS(compacted);
         if (part->keep) {
             runtime->kernels->compact_bits(part->present, part->keep, part->count, compacted);
         }
@@ -66,15 +66,15 @@ static ls_status keep_levels(ls_parquet_column *column, const stretch *part, ls_
     return LAKESCAN_OK;
 }
 
-static ls_status consume(ls_parquet_column *column, const stretch *part, ls_error *error) {
-    assert(part->kept <= part->count && part->count <= LS_STRETCH);
+static ls_status consume(ls_parquet_column *column, const level_block *part, ls_error *error) {
+    assert(part->kept <= part->count && part->count <= LS_BLOCK);
     assert((part->keep != NULL) == (part->kept > 0 && part->kept < part->count));
     const ls_kernels *kernels = runtime_of(column)->kernels;
     const size_t values =
         part->present ? kernels->count_bits(part->present, part->count) : part->count;
     const uint64_t *keep = part->keep;
     size_t kept = keep || part->kept == 0 ? part->kept : values;
-    LS_STRETCH_BITS(keep_values);
+    LS_BLOCK_BITS(keep_values);
     if (keep && values < part->count) {
         kernels->compact_bits(keep, part->present, part->count, keep_values);
         kept = kernels->count_bits(keep_values, values);
@@ -94,7 +94,7 @@ static ls_status consume(ls_parquet_column *column, const stretch *part, ls_erro
 
 static bool read_levels(const ls_parquet_column *column, ls_hybrid *levels, size_t count,
                         uint8_t greatest, uint8_t *out) {
-    LS_STRETCH_BITS(above);
+    LS_BLOCK_BITS(above);
     if (!ls_hybrid_read8(levels, count, out)) {
         return false;
     }
@@ -106,11 +106,11 @@ static bool read_levels(const ls_parquet_column *column, ls_hybrid *levels, size
 
 static ls_status consume_rows(ls_parquet_column *column, size_t count, const uint64_t *keep,
                               size_t kept, ls_error *error) {
-    assert(count <= LS_STRETCH && count <= column->page.levels_left);
+    assert(count <= LS_BLOCK && count <= column->page.levels_left);
     const uint8_t greatest = column->node->definition_level;
     ls_hybrid *levels = &column->page.definitions;
-    LS_STRETCH_OF(uint8_t, definitions);
-    LS_STRETCH_BITS(present);
+    LS_BLOCK_OF(uint8_t, definitions);
+    LS_BLOCK_BITS(present);
     if (greatest == 1 && !ls_hybrid_read_bits(levels, count, present)) {
         return BAD_LEVELS(error);
     }
@@ -122,12 +122,12 @@ static ls_status consume_rows(ls_parquet_column *column, size_t count, const uin
     }
     column->page.levels_left -= count;
     column->row += (int64_t)count;
-    const stretch part = {count,
-                          NULL,
-                          greatest > 1 ? definitions : NULL,
-                          greatest ? present : NULL,
-                          kept < count ? keep : NULL,
-                          kept};
+    const level_block part = {count,
+                              NULL,
+                              greatest > 1 ? definitions : NULL,
+                              greatest ? present : NULL,
+                              kept < count ? keep : NULL,
+                              kept};
     return consume(column, &part, error);
 }
 
@@ -139,7 +139,7 @@ static ls_status seek(ls_parquet_column *column, int64_t row, ls_error *error) {
         LS_TRY(ls_parquet_column_next_page(column, row, error));
     }
     while (column->row < row) {
-        LS_TRY(consume_rows(column, (size_t)LS_MIN(row - column->row, LS_STRETCH), NULL, 0, error));
+        LS_TRY(consume_rows(column, (size_t)LS_MIN(row - column->row, LS_BLOCK), NULL, 0, error));
     }
     return LAKESCAN_OK;
 }
@@ -154,14 +154,15 @@ static size_t before_long_gap(const uint64_t *keep, size_t count) {
     return last * 64 + 64 - (size_t)__builtin_clzll(keep[last]);
 }
 
-static ls_status read_flat(ls_parquet_column *column, const ls_window *window, ls_error *error) {
-    const uint64_t *selection = window->selection;
-    for (size_t at = 0, count; column->levels.count < window->selected; at += count) {
-        at = selection ? ls_bits_find(selection, at, window->rows, true) : at;
-        LS_TRY(seek(column, window->start + (int64_t)at, error));
-        count = LS_MIN(LS_MIN(window->rows - at, LS_STRETCH), column->page.levels_left);
+static ls_status read_flat(ls_parquet_column *column, const ls_batch_range *range,
+                           ls_error *error) {
+    const uint64_t *selection = range->selection;
+    for (size_t at = 0, count; column->levels.count < range->selected; at += count) {
+        at = selection ? ls_bits_find(selection, at, range->rows, true) : at;
+        LS_TRY(seek(column, range->start + (int64_t)at, error));
+        count = LS_MIN(LS_MIN(range->rows - at, LS_BLOCK), column->page.levels_left);
         size_t kept = count;
-        LS_STRETCH_BITS(keep);
+        LS_BLOCK_BITS(keep);
         if (selection) {
             ls_bits_append(keep, 0, selection, at, count);
             count = before_long_gap(keep, count);
@@ -177,7 +178,7 @@ static ls_status read_flat(ls_parquet_column *column, const ls_window *window, l
 static ls_status refill(ls_parquet_column *column, ls_error *error) {
     assert(column->pending_at == column->pending_end && column->page.levels_left > 0);
     ls_data_page *page = &column->page;
-    const size_t count = LS_MIN(page->levels_left, LS_STRETCH);
+    const size_t count = LS_MIN(page->levels_left, LS_BLOCK);
     LS_TRY(ls_runtime_check(runtime_of(column), error));
     LS_TRY(ls_buffer_reserve(runtime_of(column)->account, &column->pending, 2 * PENDING_STRIDE, 0,
                              error));
@@ -195,49 +196,49 @@ static ls_status refill(ls_parquet_column *column, ls_error *error) {
     return LAKESCAN_OK;
 }
 
-/* The first selected row from `row` on, or the window's end. */
-static int64_t next_selected(const ls_window *window, int64_t row) {
-    const size_t from = (size_t)LS_MAX(row - window->start, 0);
-    return window->start + (int64_t)(window->selection
-                                         ? ls_bits_find(window->selection, from, window->rows, true)
-                                         : from);
+/* The first selected row from `row` on, or the range's end. */
+static int64_t next_selected(const ls_batch_range *range, int64_t row) {
+    const size_t from = (size_t)LS_MAX(row - range->start, 0);
+    return range->start + (int64_t)(range->selection
+                                        ? ls_bits_find(range->selection, from, range->rows, true)
+                                        : from);
 }
 
 /* Marks the levels of selected rows. `starts` lists where the rows from `first_row` on begin; the
  * levels before those go on the row before. */
-static void mark_selected(const ls_window *window, int64_t first_row, const uint32_t *starts,
+static void mark_selected(const ls_batch_range *range, int64_t first_row, const uint32_t *starts,
                           size_t start_count, size_t count, uint64_t *keep) {
     const int64_t end = first_row + (int64_t)start_count;
     ls_bits_fill(keep, count, false);
-    for (int64_t row = next_selected(window, first_row - 1); row < end;) {
+    for (int64_t row = next_selected(range, first_row - 1); row < end;) {
         int64_t after = end;
-        if (window->selection) {
-            after = window->start + (int64_t)ls_bits_find(window->selection,
-                                                          (size_t)(row - window->start),
-                                                          (size_t)(end - window->start), false);
+        if (range->selection) {
+            after =
+                range->start + (int64_t)ls_bits_find(range->selection, (size_t)(row - range->start),
+                                                     (size_t)(end - range->start), false);
         }
         ls_bits_assign(keep, row < first_row ? 0 : starts[row - first_row],
                        after < end ? starts[after - first_row] : count, true);
-        row = after < end ? next_selected(window, after) : end;
+        row = after < end ? next_selected(range, after) : end;
     }
 }
 
 /* Consumes the pending levels of the rows before `end`. */
-static ls_status consume_pending(ls_parquet_column *column, const ls_window *window, int64_t end,
-                                 ls_error *error) {
+static ls_status consume_pending(ls_parquet_column *column, const ls_batch_range *range,
+                                 int64_t end, ls_error *error) {
     assert(column->pending_at < column->pending_end);
     const ls_kernels *kernels = runtime_of(column)->kernels;
     const uint8_t *repetitions = column->pending->data + column->pending_at;
     const int64_t first_row = column->row;
-    stretch part = {column->pending_end - column->pending_at, repetitions,
-                    repetitions + PENDING_STRIDE, .kept = 0};
-    LS_STRETCH_BITS(bits);
-    LS_STRETCH_BITS(present);
-    LS_STRETCH_OF(uint32_t, starts);
+    level_block part = {column->pending_end - column->pending_at, repetitions,
+                        repetitions + PENDING_STRIDE, .kept = 0};
+    LS_BLOCK_BITS(bits);
+    LS_BLOCK_BITS(present);
+    LS_BLOCK_OF(uint32_t, starts);
     kernels->bytes_at_least(repetitions, part.count, 1, bits);
     ls_bits_not(bits, part.count);
     size_t rows = kernels->count_bits(bits, part.count);
-    const bool all_selected = !window->selection && first_row > window->start;
+    const bool all_selected = !range->selection && first_row > range->start;
     if (!all_selected || (int64_t)rows > end - first_row) {
         kernels->list_bits(bits, part.count, starts);
     }
@@ -247,7 +248,7 @@ static ls_status consume_pending(ls_parquet_column *column, const ls_window *win
     }
     part.kept = part.count;
     if (!all_selected) {
-        mark_selected(window, first_row, starts, rows, part.count, bits);
+        mark_selected(range, first_row, starts, rows, part.count, bits);
         part.kept = kernels->count_bits(bits, part.count);
         part.keep = part.kept > 0 && part.kept < part.count ? bits : NULL;
     }
@@ -258,18 +259,18 @@ static ls_status consume_pending(ls_parquet_column *column, const ls_window *win
     return consume(column, &part, error);
 }
 
-/* One past the window's last selected row. */
-static int64_t end_of(const ls_window *window) {
-    size_t rows = window->rows;
-    while (window->selection && !ls_bits_get(window->selection, rows - 1)) {
+/* One past the range's last selected row. */
+static int64_t end_of(const ls_batch_range *range) {
+    size_t rows = range->rows;
+    while (range->selection && !ls_bits_get(range->selection, rows - 1)) {
         rows--;
     }
-    return window->start + (int64_t)rows;
+    return range->start + (int64_t)rows;
 }
 
-static ls_status read_repeated(ls_parquet_column *column, const ls_window *window,
+static ls_status read_repeated(ls_parquet_column *column, const ls_batch_range *range,
                                ls_error *error) {
-    const int64_t end = end_of(window);
+    const int64_t end = end_of(range);
     for (;;) {
         if (column->pending_at == column->pending_end) {
             const bool may_continue = ls_parquet_column_row_may_continue(column);
@@ -278,11 +279,11 @@ static ls_status read_repeated(ls_parquet_column *column, const ls_window *windo
             }
             if (column->page.levels_left == 0) {
                 LS_TRY(ls_parquet_column_next_page(
-                    column, column->row < end ? next_selected(window, column->row) : end, error));
+                    column, column->row < end ? next_selected(range, column->row) : end, error));
             }
             LS_TRY(refill(column, error));
         }
-        LS_TRY(consume_pending(column, window, end, error));
+        LS_TRY(consume_pending(column, range, end, error));
         if (column->pending_at < column->pending_end) {
             return end < column->rows
                        ? LAKESCAN_OK
@@ -291,17 +292,17 @@ static ls_status read_repeated(ls_parquet_column *column, const ls_window *windo
     }
 }
 
-static ls_status read_window(ls_parquet_column *column, const ls_window *window, ls_array **chain,
-                             ls_error *error) {
-    assert(window->selected > 0 && window->selected <= window->rows);
+static ls_status read_range(ls_parquet_column *column, const ls_batch_range *range,
+                            ls_array **chain, ls_error *error) {
+    assert(range->selected > 0 && range->selected <= range->rows);
     assert(column->levels.count == 0);
     const double levels_per_row = (double)column->chunk.level_count / (double)column->rows;
-    const double expected = (double)window->selected * levels_per_row;
-    const double most = (double)LS_MIN(window->most_bytes, 32U << 20) / 16;
-    ls_output_start(&column->output, (size_t)LS_MIN(expected, most), window->most_bytes);
-    LS_TRY(column->node->repetition_level ? read_repeated(column, window, error)
-                                          : read_flat(column, window, error));
-    if (column->levels.count < window->selected) {
+    const double expected = (double)range->selected * levels_per_row;
+    const double most = (double)LS_MIN(range->most_bytes, 32U << 20) / 16;
+    ls_output_start(&column->output, (size_t)LS_MIN(expected, most), range->most_bytes);
+    LS_TRY(column->node->repetition_level ? read_repeated(column, range, error)
+                                          : read_flat(column, range, error));
+    if (column->levels.count < range->selected) {
         return BAD_LEVELS(error);
     }
     ls_array *leaf = NULL;
@@ -310,11 +311,11 @@ static ls_status read_window(ls_parquet_column *column, const ls_window *window,
                                       : ls_output_finish(&column->output, leaf, error);
 }
 
-ls_status ls_parquet_column_read(ls_column *column, const ls_window *window, ls_array **chain,
+ls_status ls_parquet_column_read(ls_column *column, const ls_batch_range *range, ls_array **chain,
                                  ls_error *error) {
     ls_parquet_column *self = (ls_parquet_column *)column;
     ls_array *made = NULL;
-    const ls_status status = read_window(self, window, &made, error);
+    const ls_status status = read_range(self, range, &made, error);
     ls_buffer_release(self->levels.present);
     ls_buffer_release(self->levels.definitions);
     ls_buffer_release(self->levels.repetitions);

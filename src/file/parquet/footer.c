@@ -153,7 +153,9 @@ static ls_status parse_footer(ls_parquet_file *file, ls_error *error) {
     if (cursor.failed || !file->schema.nodes || !has_groups) {
         return MALFORMED(error);
     }
-    LS_TRY(early_groups.at ? parse_row_groups(file, &early_groups, error) : LAKESCAN_OK);
+    if (early_groups.at) {
+        LS_TRY(parse_row_groups(file, &early_groups, error));
+    }
     /* A count reads no chunk, so only this guards it. Some writers leave the total at 0. */
     if (total_rows != 0 && total_rows != base->rows) {
         return LS_CORRUPT(error, "the footer counts %" PRId64 " rows, but its row groups %" PRId64,

@@ -93,8 +93,8 @@ static ls_status append_codes(ls_output *output, ls_values *values, size_t count
     if (!output->dictionary) {
         return LS_CORRUPT(error, "a page needs a dictionary, but its chunk has none");
     }
-    LS_STRETCH_OF(uint32_t, all);
-    LS_STRETCH_OF(uint32_t, chosen);
+    LS_BLOCK_OF(uint32_t, all);
+    LS_BLOCK_OF(uint32_t, chosen);
     const bool coded =
         output->codes || (output->count == 0 && output->leaf->type.kind != LS_BOOLEAN);
     void *out = chosen;
@@ -162,7 +162,7 @@ static ls_status append_long_decimals(ls_output *output, ls_values *values, size
 
 ls_status ls_output_append(ls_output *output, ls_values *values, size_t count, const uint64_t *keep,
                            size_t kept, ls_error *error) {
-    assert(count <= LS_STRETCH);
+    assert(count <= LS_BLOCK);
     assert(keep ? kept <= count : kept == count);
     if (ls_encoding_uses_dictionary(values->encoding)) {
         return append_codes(output, values, count, keep, kept, error);
@@ -278,7 +278,7 @@ static ls_status decode_dictionary(ls_output *entries, ls_cursor page, ls_array 
     ls_values values = {.runtime = entries->runtime, .leaf = entries->leaf};
     LS_TRY(ls_values_start(&values, LS_ENCODING_PLAIN, page, error));
     for (size_t left = dictionary->length, taken; left > 0; left -= taken) {
-        taken = LS_MIN(left, LS_STRETCH);
+        taken = LS_MIN(left, LS_BLOCK);
         LS_TRY(ls_output_append(entries, &values, taken, NULL, taken, error));
     }
     LS_TRY(add_null_entry(entries, error));

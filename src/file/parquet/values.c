@@ -101,12 +101,12 @@ ls_status ls_values_read_codes(ls_values *values, size_t count, size_t dictionar
 
 /* The lengths of the next byte arrays, in the two encodings that store them apart. */
 typedef struct lengths {
-    LS_STRETCH_OF(uint32_t, own);    /* bytes that stand in the page */
-    LS_STRETCH_OF(uint32_t, shared); /* bytes taken from the value before */
+    LS_BLOCK_OF(uint32_t, own);    /* bytes that stand in the page */
+    LS_BLOCK_OF(uint32_t, shared); /* bytes taken from the value before */
 } lengths;
 
 static bool read_lengths(ls_values *values, size_t count, lengths *out) {
-    assert(count <= LS_STRETCH);
+    assert(count <= LS_BLOCK);
     return ls_binary_packed_read(&values->integers, count, sizeof(uint32_t), out->own) &&
            (values->encoding != LS_ENCODING_DELTA_BYTE_ARRAY ||
             ls_binary_packed_read(&values->prefixes, count, sizeof(uint32_t), out->shared));
@@ -334,8 +334,8 @@ ls_status ls_values_read_fixed(ls_values *values, size_t count, uint8_t *out,
 /* Each value depends on the one before, so all are decoded. */
 static ls_status skip_differences(ls_values *values, size_t count, ls_error *error) {
     for (size_t taken; count > 0; count -= taken) {
-        taken = LS_MIN(count, LS_STRETCH);
-        LS_STRETCH_OF(uint64_t, scratch);
+        taken = LS_MIN(count, LS_BLOCK);
+        LS_BLOCK_OF(uint64_t, scratch);
         if (values->encoding != LS_ENCODING_DELTA_BINARY_PACKED) {
             LS_TRY(read_arrays(values, taken, NULL, error));
         } else if (!ls_binary_packed_read(&values->integers, taken, values->leaf->width, scratch)) {

@@ -1,5 +1,5 @@
 /* Decodes the values of one page, in any encoding, to their physical type. Nulls have no place
- * here. A boolean is a byte. At most LS_STRETCH values are read in one call. */
+ * here. A boolean is a byte. At most LS_BLOCK values are read in one call. */
 #ifndef LS_FILE_PARQUET_VALUES_H
 #define LS_FILE_PARQUET_VALUES_H
 
@@ -7,12 +7,12 @@
 #include "file/parquet/binary_packed.h"
 #include "file/parquet/chunk.h"
 
-/* Pages are decoded in stretches of this many levels, so that scratch stays in the cache. */
-enum { LS_STRETCH = 4096 };
+/* Pages are decoded in blocks of this many levels, so that scratch stays in the cache. */
+enum { LS_BLOCK = 4096 };
 
-/* Scratch for one stretch, with the padding that kernels need. */
-#define LS_STRETCH_OF(type, name) type name[LS_STRETCH + LS_PADDING / sizeof(type)]
-#define LS_STRETCH_BITS(name) uint64_t name[(LS_STRETCH / 8 + LS_PADDING) / sizeof(uint64_t)]
+/* Scratch for one block, with the padding that kernels need. */
+#define LS_BLOCK_OF(type, name) type name[LS_BLOCK + LS_PADDING / sizeof(type)]
+#define LS_BLOCK_BITS(name) uint64_t name[(LS_BLOCK / 8 + LS_PADDING) / sizeof(uint64_t)]
 
 /* Byte arrays as they are collected. */
 typedef struct ls_strings {

@@ -36,7 +36,9 @@ ls_status ls_parquet_want_rows(ls_column *column, const ls_row_range *ranges, si
     ls_parquet_column *self = (ls_parquet_column *)column;
     ls_pages *pages = &self->pages;
     const bool all = count == 1 && ranges->start == 0 && ranges->end == self->rows;
-    LS_TRY(all ? LAKESCAN_OK : ls_pages_load_index(pages, self->rows, error));
+    if (!all) {
+        LS_TRY(ls_pages_load_index(pages, self->rows, error));
+    }
     if (all || !pages->index || pages->read_ahead > 0) {
         ls_wants_add(wants, pages->offset, pages->end - pages->offset, false);
         return LAKESCAN_OK;

@@ -1,7 +1,7 @@
 /* Snappy's decoder for AVX-512, in three passes over a kilobyte of input at a time.
  *
  * 1. Find the elements. A scalar decoder waits for each tag to learn where the next one is. This
- *    reads all 64 bytes of a window as if each were a tag, and follows their links by doubling.
+ *    reads all 64 bytes of a chunk as if each were a tag, and follows their links by doubling.
  * 2. Size, place and check them, 32 side by side.
  * 3. Copy, which is left with one load and one store for each.
  *
@@ -14,8 +14,8 @@
 #include "simd/x86/snappy_shared.h"
 
 enum {
-    WINDOW = 64,                  /* bytes of input */
-    LANES = 32,                   /* the most elements that start in a window */
+    CHUNK = 64,                   /* bytes of input */
+    LANES = 32,                   /* the most elements that start in a chunk */
     BATCH = 1024,                 /* bytes of input; their output must be counted in 16 bits */
     CAPACITY = BATCH / 2 + LANES, /* elements, and a vector of excess */
     BLOCK = 16,                   /* bytes that are moved for an ordinary element */
@@ -70,15 +70,15 @@ static inline __m512i next_tags(__m512i tags) {
     return _mm512_add_epi8(steps, ls_byte_numbers());
 }
 
-/* Puts the position of the window's n-th element in both bytes of word n; the last one repeats.
- * `*entry` holds the first position in every byte, and then the next window's, plus 64. */
+/* Puts the position of the chunk's n-th element in both bytes of word n; the last one repeats.
+ * `*entry` holds the first position in every byte, and then the next chunk's, plus 64. */
 static inline __m512i follow_tags(__m512i next, __m512i *entry) {
     static const __mmask64 words_with_bit[] = {0xCCCCCCCCCCCCCCCC, 0xF0F0F0F0F0F0F0F0,
                                                0xFF00FF00FF00FF00, 0xFFFF0000FFFF0000,
                                                0xFFFFFFFF00000000};
     __m512i jump =
-        _mm512_mask_mov_epi8(ls_byte_numbers(), _mm512_cmplt_epu8_mask(next, bytes(WINDOW)), next);
-    __m512i positions = _mm512_and_si512(*entry, bytes(WINDOW - 1));
+        _mm512_mask_mov_epi8(ls_byte_numbers(), _mm512_cmplt_epu8_mask(next, bytes(CHUNK)), next);
+    __m512i positions = _mm512_and_si512(*entry, bytes(CHUNK - 1));
 #pragma GCC unroll 5
     for (int bit = 0; bit < 5; bit++) {
         positions = _mm512_mask_permutexvar_epi8(positions, words_with_bit[bit], positions, jump);
@@ -94,12 +94,12 @@ static size_t find_elements(const uint8_t *input, size_t length, batch *found) {
     size_t count = 0;
     size_t at = 0;
     found->interrupted = false;
-    for (; at + WINDOW <= length; at += WINDOW) {
+    for (; at + CHUNK <= length; at += CHUNK) {
         __builtin_prefetch(input + at + 2 * BATCH);
-        const __m512i window = _mm512_loadu_si512(input + at);
-        const __m512i next = next_tags(window);
+        const __m512i chunk = _mm512_loadu_si512(input + at);
+        const __m512i next = next_tags(chunk);
         const __m512i positions = follow_tags(next, &entry);
-        const __m512i tags = _mm512_maskz_permutexvar_epi8(low_bytes, positions, window);
+        const __m512i tags = _mm512_maskz_permutexvar_epi8(low_bytes, positions, chunk);
         const __m512i trailers = _mm512_mask_permutexvar_epi8(
             _mm512_permutexvar_epi8(positions, _mm512_loadu_si512(input + at + 2)), low_bytes,
             positions, _mm512_loadu_si512(input + at + 1));
@@ -108,7 +108,7 @@ static size_t find_elements(const uint8_t *input, size_t length, batch *found) {
                             _mm512_mask_add_epi16(trailers, _mm512_testn_epi16_mask(tags, words(3)),
                                                   _mm512_srli_epi16(positions, 8),
                                                   words((int)at + 1)));
-        /* This counts all but the last, whose next tag is outside the window. */
+        /* This counts all but the last, whose next tag is outside the chunk. */
         count += _mm_popcnt_u32(
             _mm512_testn_epi16_mask(_mm512_permutexvar_epi8(positions, next), words(0xC0)));
         if (LS_UNLIKELY(first_lane(entry) & UNFIT)) {
@@ -118,7 +118,7 @@ static size_t find_elements(const uint8_t *input, size_t length, batch *found) {
         count++;
     }
     found->count = count;
-    return at + first_lane(entry) % WINDOW;
+    return at + first_lane(entry) % CHUNK;
 }
 
 /* Subtracts each distance from the base of its kind. */
@@ -275,7 +275,7 @@ static bool snappy_decode(const uint8_t *input, size_t length, uint8_t *out, siz
     ls_snappy block = {.input = input, .length = length, .out = out, .out_length = out_length};
     batch found;
     found.wide = false;
-    while (block.read + WINDOW <= length) {
+    while (block.read + CHUNK <= length) {
         const uint8_t *from = input + block.read;
         uint8_t *to = out + block.written;
         block.read += find_elements(from, LS_MIN(length - block.read, BATCH), &found);
@@ -296,7 +296,7 @@ static bool snappy_decode(const uint8_t *input, size_t length, uint8_t *out, siz
         found.wide = found.long_count > found.count / 8;
         block.written += found.size;
         /* Where interruptions come close together, the plain decoder does better for a while. */
-        const size_t detour = found.count < LANES ? 4 * WINDOW : 1;
+        const size_t detour = found.count < LANES ? 4 * CHUNK : 1;
         if (found.interrupted &&
             !ls_snappy_decode_until(&block, LS_MIN(block.read + detour, length))) {
             return false;

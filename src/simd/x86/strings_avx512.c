@@ -78,20 +78,20 @@ static inline void guess_lengths(const uint8_t *input, uint8_t *out, guesses *fo
     size_t count = 0;
     uint64_t carried = 0;
     for (size_t at = 0; at < CHUNK; at += 64) {
-        const __m512i window = _mm512_loadu_si512(input + at);
+        const __m512i chunk = _mm512_loadu_si512(input + at);
         const __m512i after = _mm512_loadu_si512(input + at + 1) |
                               _mm512_loadu_si512(input + at + 2) |
                               _mm512_loadu_si512(input + at + 3);
         const uint64_t starts =
-            _mm512_mask_testn_epi8_mask(_mm512_test_epi8_mask(window, window), after, after);
+            _mm512_mask_testn_epi8_mask(_mm512_test_epi8_mask(chunk, chunk), after, after);
         /* Starts are at least four apart, so multiplying marks the four bytes of each. */
         const ls_uint128 covered = (ls_uint128)starts * 15;
         const uint64_t text = ~((uint64_t)covered | carried);
         carried = covered >> 64;
-        _mm512_storeu_si512(out, _mm512_maskz_compress_epi8(text, window));
+        _mm512_storeu_si512(out, _mm512_maskz_compress_epi8(text, chunk));
         out += _mm_popcnt_u64(text);
 
-        const __m512i lengths = _mm512_maskz_compress_epi8(starts, window);
+        const __m512i lengths = _mm512_maskz_compress_epi8(starts, chunk);
         const __m512i places = _mm512_maskz_compress_epi8(starts, ls_byte_numbers());
         ls_store128(found->lengths + count, _mm512_castsi512_si128(lengths));
         ls_store256(found->positions + count,
@@ -145,7 +145,7 @@ static size_t split_prefixed(const uint8_t **input, const uint8_t *end, size_t c
         *input += confirmed ? found.positions[confirmed] : 0;
         done += confirmed;
         if (confirmed == 0 || confirmed + 1 < found.count) {
-            /* Each wrong guess doubles the stretch that is read the plain way. */
+            /* Each wrong guess doubles the length that is read the plain way. */
             detour *= 2;
             const size_t wanted = LS_MIN(detour, count - done);
             offset = ls_load32(out_offsets + done);

@@ -35,7 +35,7 @@ static ls_status ask_authority(ls_search *search, const char *secret) {
     ls_url_add_parameter(&message.body, "client_assertion", assertion);
     ls_url_add_parameter(&message.body, "client_assertion_type",
                          secret ? NULL : "urn:ietf:params:oauth:client-assertion-type:jwt-bearer");
-    return ls_search_ask_token(search, &message, LS_FAR, secret ? secret : assertion);
+    return ls_search_ask_token(search, &message, LS_REMOTE, secret ? secret : assertion);
 }
 
 /* A notebook's token service, which answers with the bare token. */
@@ -57,7 +57,7 @@ static ls_status ask_fabric(ls_search *search) {
     ls_http_add_header(&message, "x-ms-cluster-identifier", cluster);
     ls_http_add_header(&message, "x-ms-workload-resource-moniker", cluster);
     ls_http_add_header(&message, "x-ms-proxy-host", host);
-    LS_TRY(ls_search_ask(search, &message, LS_FAR, session, &reply));
+    LS_TRY(ls_search_ask(search, &message, LS_REMOTE, session, &reply));
     const ls_slice token = {reply, strcspn(reply, "\r\n")};
     if (!ls_is_plain_name(token, "-._~+/=")) {
         return LS_FAIL(search->error, LAKESCAN_DENIED, "the reply is not a token");
@@ -97,7 +97,7 @@ static bool allows(const ls_search *search, const char *type, const char *names)
     return ls_azure_allows(stores, &stores->environment, type);
 }
 
-/* The identities that one set of options spells out. The settings' are never ruled out by a
+/* The identities that one set of options describes. The settings' are never ruled out by a
  * variable. */
 static ls_status search_in(ls_search *search, const ls_store_options *options) {
     char *const *values = options->values;

@@ -26,7 +26,7 @@ static ls_status ask_app_service(ls_search *search, const char *endpoint, const 
     add_parameters(search, "client_id", option(search, LS_AZURE_CLIENT_ID), "mi_res_id",
                    &message.url);
     ls_http_add_header(&message, "X-IDENTITY-HEADER", secret);
-    return ls_search_ask_token(search, &message, LS_NEAR, secret);
+    return ls_search_ask_token(search, &message, LS_LOCAL, secret);
 }
 
 static ls_status ask_machine_learning(ls_search *search, const char *endpoint, const char *secret) {
@@ -38,7 +38,7 @@ static ls_status ask_machine_learning(ls_search *search, const char *endpoint, c
     ls_text_format(&message.url, "%s?api-version=2017-09-01", endpoint);
     add_parameters(search, "clientid", client, "msi_res_id", &message.url);
     ls_http_add_header(&message, "secret", secret);
-    return ls_search_ask_token(search, &message, LS_NEAR, secret);
+    return ls_search_ask_token(search, &message, LS_LOCAL, secret);
 }
 
 static ls_status ask_cloud_shell(ls_search *search, const char *endpoint) {
@@ -47,7 +47,7 @@ static ls_status ask_cloud_shell(ls_search *search, const char *endpoint) {
     add_parameters(search, "client_id", option(search, LS_AZURE_CLIENT_ID), "msi_res_id",
                    &message.body);
     ls_http_add_header(&message, "Metadata", "true");
-    return ls_search_ask_token(search, &message, LS_NEAR, NULL);
+    return ls_search_ask_token(search, &message, LS_LOCAL, NULL);
 }
 
 /* A token can take long, but a request without the Metadata header is refused at once. */

@@ -118,7 +118,7 @@ static ls_status use_key(ls_search *search, const char *json) {
                               LS_SLICE_SHOWN(type));
     }
     ls_text_add(&message.url, endpoint);
-    const ls_status status = ls_search_ask_token(search, &message, LS_FAR, secret);
+    const ls_status status = ls_search_ask_token(search, &message, LS_REMOTE, secret);
     if (status != LAKESCAN_OK) {
         ls_error_conceal(search->error, client_secret);
     }
@@ -177,9 +177,13 @@ ls_status ls_google_search(ls_search *search) {
         found->fixed = true;
         return ls_search_conclude(search, "nowhere", LAKESCAN_OK);
     }
-    LS_TRY(found->source ? LAKESCAN_OK : ls_search_options(search, &stores->environment));
+    if (!found->source) {
+        LS_TRY(ls_search_options(search, &stores->environment));
+    }
     LS_TRY(use_key_in(search, &stores->environment));
-    LS_TRY(found->source ? LAKESCAN_OK : use_login(search));
+    if (!found->source) {
+        LS_TRY(use_login(search));
+    }
     return !found->source && ls_search_may_probe(search, "the metadata server", false)
                ? ls_search_attempt(search, "the metadata server", ask_metadata_server(search))
                : LAKESCAN_OK;

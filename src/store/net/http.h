@@ -120,7 +120,7 @@ ls_http_complaint ls_http_complaint_of(const ls_http_request *request);
 bool ls_http_may_pass(const ls_http_request *request);
 
 /* The status that a finished request amounts to, with a message unless it is a success. */
-ls_status ls_http_judge(const ls_http_request *request, ls_error *error);
+ls_status ls_http_check_reply(const ls_http_request *request, ls_error *error);
 
 /* Blanks a secret, which may be NULL, that a server has echoed. */
 void ls_error_conceal(ls_error *error, const char *secret);

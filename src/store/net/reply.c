@@ -43,7 +43,7 @@ ls_status ls_http_exchange(ls_http *http, ls_http_request *request, const ls_run
     const ls_status status = ls_http_wait(http, request, runtime, error);
     ls_http_abandon(http, request);
     LS_TRY(status);
-    return request->status == LAKESCAN_OK ? LAKESCAN_OK : ls_http_judge(request, error);
+    return request->status == LAKESCAN_OK ? LAKESCAN_OK : ls_http_check_reply(request, error);
 }
 
 static void take_line(ls_slice text, char *out, size_t size) {
@@ -126,7 +126,7 @@ static ls_status status_of(int code, const ls_http_complaint *complaint) {
     return code == 404 ? LAKESCAN_NOT_FOUND : LAKESCAN_IO;
 }
 
-ls_status ls_http_judge(const ls_http_request *request, ls_error *error) {
+ls_status ls_http_check_reply(const ls_http_request *request, ls_error *error) {
     if (request->status == LAKESCAN_OK && request->code / 100 == 2) {
         return LAKESCAN_OK;
     }

@@ -24,7 +24,7 @@ typedef struct ls_transfer {
     struct curl_slist *headers;
     ls_reply_head head;
     bool host_answered;    /* to this request or an earlier one; the client sets it */
-    bool body_begun;       /* `head` has been judged */
+    bool body_begun;       /* `head` has been checked */
     bool complete;         /* all that was wanted has come */
     int64_t position;      /* in the object, of the body's next byte */
     int64_t had;           /* bytes of the range that earlier attempts brought */

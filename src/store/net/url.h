@@ -16,7 +16,7 @@ typedef struct ls_url {
 /* False unless it is http or https, with a plain host and no user name. */
 bool ls_url_parse(const char *text, ls_url *url);
 
-/* Whether the host is this machine by its spelling alone, whatever a name server says. */
+/* Whether the host is this machine by its name alone, whatever a name server says. */
 bool ls_url_is_loopback(const ls_url *url);
 
 /* Whether scheme, host and port are the same. */

@@ -64,9 +64,9 @@ ls_status ls_search_all(ls_search *search, const char *scope) {
     const ls_stores *stores = search->runtime->stores;
     const ls_cloud *cloud = search->site->cloud;
     ls_credentials *found = search->found;
-    const ls_grant *grant = stores->given.grant;
-    if (cloud->search && grant) {
-        LS_TRY(ask_provider(search, search->renewal ? &grant->renewer : &grant->provider, scope,
+    const ls_vended_credentials *vended = stores->given.vended;
+    if (cloud->search && vended) {
+        LS_TRY(ask_provider(search, search->renewal ? &vended->renewer : &vended->provider, scope,
                             "the catalog"));
     }
     const bool anonymous = !cloud->search || is_anonymous(&stores->given, cloud);
@@ -76,7 +76,9 @@ ls_status ls_search_all(ls_search *search, const char *scope) {
     if (found->source) {
         return LAKESCAN_OK;
     }
-    LS_TRY(anonymous ? LAKESCAN_OK : ls_search_options(search, &stores->given));
+    if (!anonymous) {
+        LS_TRY(ls_search_options(search, &stores->given));
+    }
     if (!found->source && (anonymous || (!stores->given.values[cloud->anonymous] &&
                                          is_anonymous(&stores->environment, cloud)))) {
         found->fixed = true;

@@ -13,7 +13,7 @@ typedef struct ls_stores ls_stores;
 typedef struct ls_site {
     const struct ls_cloud *cloud;
     const ls_stores *stores;
-    const char *root; /* as locations spell it */
+    const char *root; /* as locations write it */
     const char *bucket;
     const char *account;  /* Azure's */
     const char *endpoint; /* without a slash at its end; NULL where the region decides */

@@ -120,7 +120,7 @@ static bool learn_region(ls_fetch *fetch, const ls_http_complaint *complaint) {
 static bool may_have_expired(ls_fetch *fetch) {
     ls_error denial;
     if (fetch->call.credentials->fixed ||
-        ls_http_judge(&fetch->request, &denial) != LAKESCAN_DENIED) {
+        ls_http_check_reply(&fetch->request, &denial) != LAKESCAN_DENIED) {
         return false;
     }
     fetch->first_denial = fetch->first_denial ? fetch->first_denial : ls_clock_nanoseconds();
@@ -160,7 +160,7 @@ ls_status ls_fetch_wait(ls_fetch *fetch, const ls_runtime *runtime, ls_error *er
         request->code == LS_RANGE_NOT_SATISFIABLE) {
         return LAKESCAN_OK;
     }
-    const ls_status status = ls_http_judge(request, error);
+    const ls_status status = ls_http_check_reply(request, error);
     if (status == LAKESCAN_OK) {
         return LAKESCAN_OK;
     }

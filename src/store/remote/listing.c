@@ -137,7 +137,9 @@ ls_status ls_remote_list(const ls_runtime *runtime, const char *folder, const ch
     /* A first page that is under way may be all that there is. */
     ls_object *object = ls_object_find(runtime, folder, true);
     const bool begun = object != NULL;
-    LS_TRY(begun ? read_first_page(runtime, object, &page, error) : LAKESCAN_OK);
+    if (begun) {
+        LS_TRY(read_first_page(runtime, object, &page, error));
+    }
     const bool skips = start && (!begun || page.token);
     if (skips || !begun) {
         page = (ls_page){.arena = arena, .occupied = page.occupied};

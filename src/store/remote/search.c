@@ -57,7 +57,7 @@ static ls_status outlast_update(const ls_search *search, ls_http_request *reques
                                 search->error));
         if (!request->message.may_be_updating || request->code != GONE || policy->retries == 0 ||
             ls_clock_nanoseconds() > end) {
-            return ls_http_judge(request, search->error);
+            return ls_http_check_reply(request, search->error);
         }
         policy->retry_milliseconds = LS_MAX(policy->retry_milliseconds, UPDATE_PAUSE_MILLISECONDS);
     }
@@ -70,7 +70,7 @@ ls_status ls_search_ask(ls_search *search, ls_http_message *message, ls_distance
     ls_http_request request = {&policy, .message = *message};
     *message = (ls_http_message){0};
     request.message.has_secret = true; /* in its reply, if nowhere else */
-    if (distance != LS_FAR) {
+    if (distance != LS_REMOTE) {
         policy.proxy = "";
         policy.plain = LS_PLAIN_ANYTHING;
     }

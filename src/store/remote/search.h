@@ -30,8 +30,8 @@ ls_status ls_search_attempt(ls_search *search, const char *source, ls_status sta
 bool ls_search_may_probe(ls_search *search, const char *source, bool disabled);
 
 typedef enum ls_distance {
-    LS_FAR,      /* a service on the internet */
-    LS_NEAR,     /* on this machine or its host, so never through a proxy */
+    LS_REMOTE,   /* a service on the internet */
+    LS_LOCAL,    /* on this machine or its host, so never through a proxy */
     LS_METADATA, /* the same, and its refusals may only mean that it has no identity */
     LS_PROBED    /* the same, and it may not be there at all */
 } ls_distance;

@@ -90,7 +90,7 @@ ls_status ls_stores_create(ls_http *http, const ls_store_options *options, ls_st
         ls_stores_release(made);
         return error->code;
     }
-    if (options->grant) {
+    if (options->vended) {
         /* It was the catalog's, and must not reach a store. */
         ls_store_options_put(&made->given, LS_OPTION_TOKEN, (ls_slice){0}, error);
     }
@@ -173,7 +173,7 @@ static ls_status find_site(ls_stores *stores, const ls_address *address, ls_site
 }
 
 void ls_stores_explain_denial(const ls_stores *stores, ls_error *error) {
-    const ls_grant *vended = stores->given.grant;
+    const ls_vended_credentials *vended = stores->given.vended;
     if (vended && vended->denial_cause) {
         ls_error_prefix(error, "%s", vended->denial_cause);
     }
@@ -200,7 +200,7 @@ static ls_status find_credentials(void *state, const ls_runtime *runtime, ls_cre
 }
 
 /* The longest of the prefixes of a catalog's credentials that the address starts with, or NULL. */
-static const char *vended_prefix(const ls_grant *vended, const ls_address *address) {
+static const char *vended_prefix(const ls_vended_credentials *vended, const ls_address *address) {
     const char *best = NULL;
     size_t longest = 0;
     for (size_t i = 0; vended && i < vended->scope_count; i++) {
@@ -217,8 +217,8 @@ static const char *vended_prefix(const ls_grant *vended, const ls_address *addre
 static ls_status find_keeper(ls_stores *stores, const ls_address *address, ls_target *target,
                              ls_error *error) {
     const ls_site *site = target->site;
-    const char *prefix = vended_prefix(stores->given.grant, address);
-    const bool by_prefix = stores->given.grant || stores->given.provider.provide;
+    const char *prefix = vended_prefix(stores->given.vended, address);
+    const bool by_prefix = stores->given.vended || stores->given.provider.provide;
     prefix = prefix ? prefix : site->root;
     struct ls_scope *scope = stores->scopes;
     while (scope && !(by_prefix ? scope->prefix == prefix

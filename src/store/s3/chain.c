@@ -180,7 +180,9 @@ static ls_status search_sources(ls_search *search, bool *role_assumed) {
 ls_status ls_aws_search(ls_search *search) {
     const ls_stores *stores = search->runtime->stores;
     bool role_assumed = false;
-    LS_TRY(search->found->source ? LAKESCAN_OK : search_sources(search, &role_assumed));
+    if (!search->found->source) {
+        LS_TRY(search_sources(search, &role_assumed));
+    }
     if (!search->found->key || !search->found->source || role_assumed ||
         !stores->given.values[LS_AWS_ROLE]) {
         return LAKESCAN_OK;

@@ -8,7 +8,7 @@
 #define CONTAINER_HOST "169.254.170.2"
 #define INSTANCE_ENDPOINT "http://169.254.169.254"
 
-/* The services spell the same four members in three ways. */
+/* The services name the same four members in three ways. */
 static ls_status take_members(ls_search *search, const ls_json *json, const char *key_id,
                               const char *key, const char *token) {
     ls_credentials *found = search->found;
@@ -32,7 +32,9 @@ ls_status ls_aws_assume_role(ls_search *search, const ls_aws_role *role) {
     const char *region = search->site->own_region; /* the bucket's may be closed to the account */
     const char *token = NULL;
     ls_http_message message = {.method = "POST"};
-    LS_TRY(role->token_file ? ls_search_read_file(search, role->token_file, &token) : LAKESCAN_OK);
+    if (role->token_file) {
+        LS_TRY(ls_search_read_file(search, role->token_file, &token));
+    }
     LS_TRY(ls_aws_add_endpoint(search, LS_STS, region, &message.url));
     ls_text_add(&message.url, "/");
     ls_url_add_parameter(&message.body, "Action",
@@ -49,7 +51,8 @@ ls_status ls_aws_assume_role(ls_search *search, const ls_aws_role *role) {
     }
     const char *reply = NULL;
     const ls_json *root = NULL;
-    LS_TRY(ls_search_ask(search, &message, LS_FAR, token ? token : search->found->token, &reply));
+    LS_TRY(
+        ls_search_ask(search, &message, LS_REMOTE, token ? token : search->found->token, &reply));
     LS_TRY(ls_xml_parse(ls_slice_of(reply), &search->found->arena, &root, search->error));
     root = ls_json_get(root, token ? "AssumeRoleWithWebIdentityResult" : "AssumeRoleResult");
     search->found->fixed = false;
@@ -85,7 +88,7 @@ ls_status ls_aws_ask_sso(ls_search *search, const ls_aws_profiles *profiles, con
     ls_url_add_parameter(&message.url, "account_id", account);
     ls_url_add_parameter(&message.url, "role_name", role);
     ls_http_add_header(&message, "x-amz-sso_bearer_token", token);
-    LS_TRY(ls_search_ask(search, &message, LS_FAR, token, &reply));
+    LS_TRY(ls_search_ask(search, &message, LS_REMOTE, token, &reply));
     LS_TRY(ls_search_parse(search, reply, &root));
     return take_members(search, ls_json_get(root, "roleCredentials"), "accessKeyId",
                         "secretAccessKey", "sessionToken");
@@ -123,12 +126,14 @@ ls_status ls_aws_ask_container(ls_search *search) {
         return LS_FAIL(search->error, LAKESCAN_DENIED,
                        "its URL must be https, or on loopback or the container agent's address");
     }
-    LS_TRY(token_file ? ls_search_read_file(search, token_file, &token) : LAKESCAN_OK);
+    if (token_file) {
+        LS_TRY(ls_search_read_file(search, token_file, &token));
+    }
     ls_http_message message = {0};
     const char *reply = NULL;
     ls_text_add(&message.url, url);
     ls_http_add_header(&message, "Authorization", token);
-    LS_TRY(ls_search_ask(search, &message, LS_NEAR, token, &reply));
+    LS_TRY(ls_search_ask(search, &message, LS_LOCAL, token, &reply));
     return take_json(search, reply, "Token");
 }
 

@@ -86,7 +86,8 @@ static ls_status renew(ls_search *search, const char *region, login *self) {
     ls_text_add(&message.body, "\"grantType\":\"refresh_token\"}");
     const char *reply = NULL;
     const ls_json *root = NULL;
-    const ls_status status = ls_search_ask(search, &message, LS_FAR, self->refresh_token, &reply);
+    const ls_status status =
+        ls_search_ask(search, &message, LS_REMOTE, self->refresh_token, &reply);
     if (status != LAKESCAN_OK) {
         ls_error_conceal(search->error, self->client_secret);
         return status;

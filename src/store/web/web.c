@@ -13,8 +13,8 @@ static ls_status settle(ls_stores *stores, const ls_address *address, ls_site *s
                : LS_CORRUPT(error, "its host is malformed");
 }
 
-/* The URL that the user gave is sent as it was, since a signature may cover its spelling. Its query
- * also goes to the table's other files, which are on the same host. */
+/* The URL that the user gave is sent as it was, since a signature may cover its exact text. Its
+ * query also goes to the table's other files, which are on the same host. */
 static void compose(const ls_call *call, const char *range, ls_http_message *message) {
     char *const *given = call->site->stores->given.values;
     const char *url = given[LS_OPTION_URL];

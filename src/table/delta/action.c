@@ -117,7 +117,7 @@ static int64_t number_in(const ls_array *parent, size_t field, size_t row) {
     return ls_array_integer_or(parent->children[field], row, -1);
 }
 
-/* Fields are found by their place in LS_DELTA_ACTION_SKETCH. */
+/* Fields are found by their place in LS_DELTA_ACTION_SCHEMA. */
 bool ls_delta_action_from_row(const ls_array *add, size_t row, ls_delta_action *action) {
     if (ls_array_is_null(add->children[0], row)) {
         return false;

@@ -57,9 +57,9 @@ ls_status ls_delta_action_from_json(const ls_json *body, ls_delta_action *action
 ls_slice ls_delta_partition_text(const ls_delta_action *action, const ls_delta_schema *schema,
                                  size_t index);
 
-/* The columns of a checkpoint that actions are made from, for ls_schema_sketch. Statistics
- * are dear to decode, so the last two fields of `add` can be cut off. */
-#define LS_DELTA_ACTION_SKETCH                                                                     \
+/* The columns of a checkpoint that actions are made from, for ls_schema_from_text. Statistics
+ * are costly to decode, so the last two fields of `add` can be cut off. */
+#define LS_DELTA_ACTION_SCHEMA                                                                     \
     "add{path:string,size:int64,baseRowId:int64,defaultRowCommitVersion:int64,"                    \
     "deletionVector{storageType:string,pathOrInlineDv:string,offset:int64,sizeInBytes:int64,"      \
     "cardinality:int64},partitionValues:<string>,stats:string,stats_parsed{}},"                    \

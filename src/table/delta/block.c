@@ -9,7 +9,7 @@
 typedef struct sifting {
     ls_delta_block *block;
     const ls_delta_table *table;
-    ls_delta_sifter *sifter; /* made for the first file */
+    ls_delta_pruner *pruner; /* made for the first file */
 } sifting;
 
 ls_map_item *ls_delta_block_create(ls_delta_block block) {
@@ -55,7 +55,7 @@ static ls_status take_add(sifting *work, const ls_delta_action *action, const vo
                                     &record, error));
         LS_TRY(ls_list_pass_add(pass, record, error));
     }
-    LS_TRY(ls_delta_sift(work->sifter, action, NULL, &entry->split, error));
+    LS_TRY(ls_delta_prune(work->pruner, action, NULL, &entry->split, error));
     if (!record) {
         return ls_delta_keep_statistics(pass->runtime, work->table, pass->query, action,
                                         &pass->part.block, entry->split, error);
@@ -64,7 +64,7 @@ static ls_status take_add(sifting *work, const ls_delta_action *action, const vo
         ls_split_set_record(entry->split, pass->part.block, record, &pass->query->filter);
     }
     bool final = false;
-    const ls_bounds *bounds = ls_delta_sifter_bounds(work->sifter, &final);
+    const ls_bounds *bounds = ls_delta_pruner_bounds(work->pruner, &final);
     return ls_list_pass_learn(pass, bounds, final, error);
 }
 
@@ -72,13 +72,13 @@ static ls_status take_file(sifting *work, const ls_delta_action *action, const v
                            ls_delta_entry_kind kind, ls_error *error) {
     ls_delta_block *block = work->block;
     ls_delta_entry *entry = NULL;
-    if (!work->sifter) {
-        LS_TRY(ls_delta_sifter_create(block->pass.runtime, work->table, block->pass.query,
-                                      &work->sifter, error));
+    if (!work->pruner) {
+        LS_TRY(ls_delta_pruner_create(block->pass.runtime, work->table, block->pass.query,
+                                      &work->pruner, error));
     }
     LS_TRY(add_entry(block, kind, &entry, error));
     if (block->identify) {
-        LS_TRY(ls_delta_identify(work->sifter, action, true, &entry->identity, error));
+        LS_TRY(ls_delta_identify(work->pruner, action, true, &entry->identity, error));
     }
     const ls_status status =
         kind == LS_DELTA_ADD ? take_add(work, action, record, entry, error) : LAKESCAN_OK;
@@ -168,12 +168,13 @@ static ls_status take_listed(sifting *work, ls_error *error) {
     return LAKESCAN_OK;
 }
 
-ls_status ls_delta_block_sift(ls_delta_block *block, const ls_delta_table *table, ls_error *error) {
+ls_status ls_delta_block_prune(ls_delta_block *block, const ls_delta_table *table,
+                               ls_error *error) {
     sifting work = {block, .table = table};
     const ls_status status = (block->listed  ? take_listed
                               : block->batch ? take_rows
                                              : take_lines)(&work, error);
-    ls_delta_sifter_free(work.sifter);
+    ls_delta_pruner_free(work.pruner);
     ls_array_replace(&block->batch, NULL);
     return status;
 }

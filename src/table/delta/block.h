@@ -1,11 +1,11 @@
-/* A piece of the log that one thread sifts: a range of a JSON file, some rows of a checkpoint, or
- * what the file list has kept of either. Blocks are sifted in parallel, before it is known which of
+/* A piece of the log that one thread prunes: a range of a JSON file, some rows of a checkpoint, or
+ * what the file list has kept of either. Blocks are pruned in parallel, before it is known which of
  * their files are live. */
 #ifndef LS_TABLE_DELTA_BLOCK_H
 #define LS_TABLE_DELTA_BLOCK_H
 
 #include "exec/parallel_map.h"
-#include "table/delta/sifter.h"
+#include "table/delta/pruner.h"
 #include "table/file_list.h"
 
 enum { LS_DELTA_BLOCK_BYTES = 512 << 10 };
@@ -46,7 +46,7 @@ typedef struct ls_delta_block {
 ls_map_item *ls_delta_block_create(ls_delta_block block);
 
 /* The first block of a JSON file finds the others. */
-ls_status ls_delta_block_sift(ls_delta_block *block, const ls_delta_table *table, ls_error *error);
+ls_status ls_delta_block_prune(ls_delta_block *block, const ls_delta_table *table, ls_error *error);
 
 /* Frees the block, and the splits that are left in it. */
 void ls_delta_block_free(ls_map_item *item);

@@ -7,11 +7,11 @@
 
 #include "base/hash_table.h"
 #include "table/added_columns.h"
+#include "table/delta/commit_range.h"
 #include "table/delta/history.h"
 #include "table/delta/lines.h"
+#include "table/delta/pruner.h"
 #include "table/delta/record.h"
-#include "table/delta/sifter.h"
-#include "table/delta/window.h"
 
 /* A path that the commit changes data in. */
 typedef struct touched {
@@ -38,28 +38,28 @@ typedef struct commit {
     size_t splits_given;
 } commit;
 
-typedef struct window_planner {
+typedef struct range_planner {
     ls_planner base;
     const ls_runtime *runtime;
     const ls_delta_table *table;
     const ls_query *query;
-    ls_delta_sifter *sifter;
+    ls_delta_pruner *pruner;
     ls_arena arena;             /* holds what replaces parts of `metadata` */
     ls_delta_metadata metadata; /* in force at the commit at hand */
     int64_t next_version;
     commit at;
     ls_prefetch commits;
-} window_planner;
+} range_planner;
 
 static bool changes_data(const ls_json *body) {
     return body && ls_json_boolean(ls_json_get(body, "dataChange"), true);
 }
 
-static ls_status find_path(window_planner *self, const ls_delta_action *action, touched **path,
+static ls_status find_path(range_planner *self, const ls_delta_action *action, touched **path,
                            ls_error *error) {
     commit *at = &self->at;
     ls_uint128 identity = 0;
-    LS_TRY(ls_delta_identify(self->sifter, action, false, &identity, error));
+    LS_TRY(ls_delta_identify(self->pruner, action, false, &identity, error));
     ls_probe probe = ls_hash_table_probe(&at->table, (uint64_t)identity);
     for (size_t item; ls_probe_next(&probe, &item);) {
         *path = &at->paths[item];
@@ -76,7 +76,7 @@ static ls_status find_path(window_planner *self, const ls_delta_action *action, 
     return LAKESCAN_OK;
 }
 
-static ls_status survey_file(window_planner *self, const ls_json *body, bool add, ls_error *error) {
+static ls_status survey_file(range_planner *self, const ls_json *body, bool add, ls_error *error) {
     ls_delta_action action;
     touched *path = NULL;
     if (!changes_data(body)) {
@@ -112,7 +112,7 @@ static bool is_idle_merge(const ls_json *info) {
 }
 
 static ls_status survey(void *state, const ls_json *line, bool *done, ls_error *error) {
-    window_planner *self = state;
+    range_planner *self = state;
     commit *at = &self->at;
     const ls_json *info = ls_json_get(line, "commitInfo");
     const ls_json *protocol = ls_json_get(line, "protocol");
@@ -132,7 +132,7 @@ static ls_status survey(void *state, const ls_json *line, bool *done, ls_error *
     return survey_file(self, ls_json_get(line, "remove"), false, error);
 }
 
-static ls_status add_split(window_planner *self, const ls_delta_action *action,
+static ls_status add_split(range_planner *self, const ls_delta_action *action,
                            const ls_delta_vector *only, const char *change, ls_error *error) {
     commit *at = &self->at;
     if (self->table->schema.partition_count > 0 && !action->partition_json) {
@@ -143,7 +143,7 @@ static ls_status add_split(window_planner *self, const ls_delta_action *action,
     LS_TRY_ALLOCATE(splits, error);
     at->splits = splits;
     ls_split **split = &splits[at->split_count++];
-    LS_TRY(ls_delta_sift(self->sifter, action, only, split, error));
+    LS_TRY(ls_delta_prune(self->pruner, action, only, split, error));
     LS_TRY(ls_delta_keep_statistics(self->runtime, self->table, self->query, action, &at->records,
                                     *split, error));
     if (*split && self->table->reading == LS_DELTA_CHANGES) {
@@ -157,7 +157,7 @@ static ls_status add_split(window_planner *self, const ls_delta_action *action,
 }
 
 /* Rows in the new vector alone were deleted. Rows in the old one alone came back, as by RESTORE. */
-static ls_status add_difference(window_planner *self, ls_delta_action action,
+static ls_status add_difference(range_planner *self, ls_delta_action action,
                                 ls_delta_vector old_vector, ls_error *error) {
     const ls_delta_vector new_vector = action.vector;
     action.stats = (ls_slice){0}; /* they need not cover deleted rows */
@@ -170,7 +170,7 @@ static ls_status add_difference(window_planner *self, ls_delta_action action,
                                         : LAKESCAN_OK;
 }
 
-static ls_status take_file(window_planner *self, const ls_json *body, bool add, ls_error *error) {
+static ls_status take_file(range_planner *self, const ls_json *body, bool add, ls_error *error) {
     ls_delta_action action;
     touched *path = NULL;
     if (!changes_data(body)) {
@@ -185,7 +185,7 @@ static ls_status take_file(window_planner *self, const ls_json *body, bool add, 
 }
 
 static ls_status take_line(void *state, const ls_json *line, bool *done, ls_error *error) {
-    window_planner *self = state;
+    range_planner *self = state;
     const ls_json *cdc = ls_json_get(line, "cdc");
     ls_delta_action action;
     (void)done;
@@ -216,15 +216,15 @@ static int64_t name_commit(const void *state, size_t index, ls_text *location) {
     return ls_delta_log_locate(log, &log->files[LS_DELTA_COMMIT].items[index], location);
 }
 
-static ls_status read_commit(window_planner *self, int64_t version, ls_error *error) {
+static ls_status read_commit(range_planner *self, int64_t version, ls_error *error) {
     const ls_delta_log *log = &self->table->log;
     commit *at = &self->at;
     clear_commit(at);
     at->file = ls_delta_log_find(log, LS_DELTA_COMMIT, version);
     if (!at->file) {
         return LS_FAIL(error, LAKESCAN_NO_SUCH_VERSION,
-                       "the window needs commit %" PRId64 ", which is missing from %s", version,
-                       log->folder);
+                       "the commit range needs commit %" PRId64 ", which is missing from %s",
+                       version, log->folder);
     }
     const ls_delta_log_files *commits = &log->files[LS_DELTA_COMMIT];
     const size_t index = (size_t)(at->file - commits->items);
@@ -243,7 +243,7 @@ static ls_status read_commit(window_planner *self, int64_t version, ls_error *er
                               version, self->table->base.location);
     }
     if (at->has_new_metadata || version == self->table->first_version) {
-        LS_TRY(ls_delta_check_window(self->table, &self->metadata, version, error));
+        LS_TRY(ls_delta_check_range(self->table, &self->metadata, version, error));
     }
     if (self->table->reading == LS_DELTA_CHANGES) {
         LS_TRY(ls_delta_check_time(at->file, at->time, error));
@@ -256,7 +256,7 @@ static ls_status read_commit(window_planner *self, int64_t version, ls_error *er
 }
 
 static ls_status next_split(ls_planner *planner, ls_split **split, ls_error *error) {
-    window_planner *self = (window_planner *)planner;
+    range_planner *self = (range_planner *)planner;
     commit *at = &self->at;
     for (*split = NULL; !*split;) {
         if (at->splits_given < at->split_count) {
@@ -272,25 +272,25 @@ static ls_status next_split(ls_planner *planner, ls_split **split, ls_error *err
 }
 
 static void free_planner(ls_planner *planner) {
-    window_planner *self = (window_planner *)planner;
+    range_planner *self = (range_planner *)planner;
     clear_commit(&self->at);
     ls_prefetch_free(&self->commits);
-    ls_delta_sifter_free(self->sifter);
+    ls_delta_pruner_free(self->pruner);
     ls_arena_free(&self->arena);
     free(self);
 }
 
-ls_status ls_delta_plan_window(const ls_runtime *runtime, const ls_delta_table *table,
-                               const ls_query *query, ls_planner **planner, ls_error *error) {
-    window_planner *made = malloc(sizeof *made);
+ls_status ls_delta_plan_range(const ls_runtime *runtime, const ls_delta_table *table,
+                              const ls_query *query, ls_planner **planner, ls_error *error) {
+    range_planner *made = malloc(sizeof *made);
     LS_TRY_ALLOCATE(made, error);
-    *made = (window_planner){{next_split, free_planner},
-                             runtime,
-                             table,
-                             query,
-                             .metadata = table->first_metadata,
-                             .next_version = table->first_version};
-    const ls_status status = ls_delta_sifter_create(runtime, table, query, &made->sifter, error);
+    *made = (range_planner){{next_split, free_planner},
+                            runtime,
+                            table,
+                            query,
+                            .metadata = table->first_metadata,
+                            .next_version = table->first_version};
+    const ls_status status = ls_delta_pruner_create(runtime, table, query, &made->pruner, error);
     if (status != LAKESCAN_OK) {
         free_planner(&made->base);
         return status;

@@ -13,7 +13,7 @@ static ls_status plan(const ls_runtime *runtime, const ls_table *table, const ls
     const ls_delta_table *delta = (const ls_delta_table *)table;
     return delta->reading == LS_DELTA_SNAPSHOT
                ? ls_delta_plan_snapshot(runtime, delta, query, planner, error)
-               : ls_delta_plan_window(runtime, delta, query, planner, error);
+               : ls_delta_plan_range(runtime, delta, query, planner, error);
 }
 
 static void report_names(ls_report *report, const char *property, ls_delta_names names) {
@@ -53,16 +53,16 @@ static void describe(const ls_table *table, ls_report *report) {
     }
 }
 
-static ls_status pin(const ls_table *table, bool window, const char **location, ls_settings *pinned,
+static ls_status pin(const ls_table *table, bool range, const char **location, ls_settings *pinned,
                      ls_error *error) {
     char version[24];
     (void)location;
     /* Naming a version vouches for it, which would lift a refusal of the latest. */
-    if (!window && table->refusal.code != LAKESCAN_OK) {
+    if (!range && table->refusal.code != LAKESCAN_OK) {
         return LAKESCAN_OK;
     }
     snprintf(version, sizeof version, "%" PRId64, table->shape.version);
-    return ls_settings_set(pinned, window ? "to" : "at", version, error);
+    return ls_settings_set(pinned, range ? "to" : "at", version, error);
 }
 
 /* UniForm lists its formats with commas between them. */

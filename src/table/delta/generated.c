@@ -123,7 +123,7 @@ static void apply_truncation(const ls_query *query, const ls_delta_generation *g
                       span_from((int64_t)value->value.integer * DAY, fine ? LS_DELTA_DAY : unit),
                       bounds);
     } else if (ls_type_is_timestamp(value->type)) {
-        /* The log spells it either as an instant or by the writer's wall clock. */
+        /* The log gives it either as an instant or by the writer's wall clock. */
         const int64_t start = (int64_t)ls_floor_divide(value->value.integer, MICROSECONDS);
         const bool utc = query->zone_given && !query->zone;
         tighten_time(query->filter.columns[generation->slot].field->type,

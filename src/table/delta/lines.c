@@ -7,15 +7,15 @@
 
 #include "file/file.h"
 
-enum { WINDOW_BYTES = 64 << 10, LONGEST_RECORD = 256 << 20 };
+enum { READ_BYTES = 64 << 10, LONGEST_RECORD = 256 << 20 };
 
-typedef struct window {
+typedef struct line_reader {
     ls_source source;
     ls_buffer *buffer;
     int64_t offset; /* of the next record in the file */
     size_t at;      /* of the next record in the buffer */
     size_t size;    /* bytes in the buffer */
-} window;
+} line_reader;
 
 typedef struct record {
     ls_slice text;
@@ -63,14 +63,14 @@ static bool find_cut(record *next, size_t *searched) {
     return false;
 }
 
-static ls_status refill(window *from, ls_slice held, int64_t unread, ls_error *error) {
+static ls_status refill(line_reader *from, ls_slice held, int64_t unread, ls_error *error) {
     if (held.length > LONGEST_RECORD) {
         return LS_FAIL(error, LAKESCAN_LIMIT_EXCEEDED, "a line is over the limit of 256 MiB");
     }
     if (held.length > 0) {
         memmove(from->buffer->data, held.data, held.length);
     }
-    const int64_t more = LS_MIN(unread, (int64_t)LS_MAX(WINDOW_BYTES, held.length));
+    const int64_t more = LS_MIN(unread, (int64_t)LS_MAX(READ_BYTES, held.length));
     LS_TRY(ls_source_read(&from->source, from->offset + (int64_t)held.length, more, &from->buffer,
                           held.length, error));
     from->at = 0;
@@ -79,7 +79,7 @@ static ls_status refill(window *from, ls_slice held, int64_t unread, ls_error *e
 }
 
 /* Moves past the next record, or gives up once that is known to run past the offset `limit`. */
-static ls_status next_record(window *from, int64_t limit, record *next, ls_error *error) {
+static ls_status next_record(line_reader *from, int64_t limit, record *next, ls_error *error) {
     *next = (record){0};
     for (size_t searched = 0;;) {
         const size_t held = from->size - from->at;
@@ -122,7 +122,7 @@ static size_t object_length(ls_slice text) {
     return text.length;
 }
 
-/* Nearly all writers spell its start so. */
+/* Nearly all writers start it so. */
 static bool is_file_action(ls_slice text) {
     return ls_slice_starts_with(text, "{\"add\":{") ||
            ls_slice_starts_with(text, "{\"remove\":{") || ls_slice_starts_with(text, "{\"cdc\":{");
@@ -167,7 +167,7 @@ static ls_status visit_record(ls_delta_lines *lines, record next, int64_t offset
                : visit_each(lines, next.text, offset, parser, done, error);
 }
 
-static ls_status read_lines(ls_delta_lines *lines, window *from, ls_json_parser *parser,
+static ls_status read_lines(ls_delta_lines *lines, line_reader *from, ls_json_parser *parser,
                             ls_error *error) {
     const int64_t size = from->source.size;
     const int64_t end = lines->end ? lines->end : size;
@@ -189,7 +189,7 @@ ls_status ls_delta_lines_read(ls_delta_lines *lines, ls_error *error) {
     ls_text location = {0};
     ls_text_format(&location, "%s/%s", lines->folder, lines->file->name);
     ls_json_parser *parser = ls_json_parser_create();
-    window from = {0};
+    line_reader from = {0};
     ls_status status = parser && !location.failed
                            ? ls_source_open(lines->runtime, location.data, &from.source, error)
                            : LS_OUT_OF_MEMORY(error);

@@ -1,4 +1,4 @@
-/* Reads the actions of a JSON log file, or of a range of it, through a small window. */
+/* Reads the actions of a JSON log file, or of a range of it, through a small buffer. */
 #ifndef LS_TABLE_DELTA_LINES_H
 #define LS_TABLE_DELTA_LINES_H
 

@@ -112,18 +112,18 @@ static bool is_readable(const char *feature) {
 }
 
 /* Whether `name` is `stem`, perhaps with an ending such as "-preview". */
-static bool is_spelling_of(const char *name, const char *stem) {
+static bool is_form_of(const char *name, const char *stem) {
     const ls_slice text = ls_slice_of(name);
     const size_t length = strlen(stem);
     return text.length >= length && (name[length] == '\0' || name[length] == '-') &&
            ls_slice_starts_ignoring_case(text, ls_slice_of(stem));
 }
 
-/* The index of the first name that spells one of the NULL-terminated `stems`, or the count. */
-static size_t find_spelling(ls_delta_names names, const char *const *stems) {
+/* The index of the first name with one of the NULL-terminated `stems`, or the count. */
+static size_t find_form(ls_delta_names names, const char *const *stems) {
     for (size_t i = 0; i < names.count; i++) {
         for (const char *const *stem = stems; *stem; stem++) {
-            if (is_spelling_of(names.items[i], *stem)) {
+            if (is_form_of(names.items[i], *stem)) {
                 return i;
             }
         }
@@ -132,8 +132,8 @@ static size_t find_spelling(ls_delta_names names, const char *const *stems) {
 }
 
 static bool has_feature(const ls_delta_metadata *metadata, const char *const *stems) {
-    return find_spelling(metadata->reader_features, stems) < metadata->reader_features.count ||
-           find_spelling(metadata->writer_features, stems) < metadata->writer_features.count;
+    return find_form(metadata->reader_features, stems) < metadata->reader_features.count ||
+           find_form(metadata->writer_features, stems) < metadata->writer_features.count;
 }
 
 ls_status ls_delta_check_coordinator(const ls_delta_metadata *metadata, ls_error *error) {
@@ -143,7 +143,7 @@ ls_status ls_delta_check_coordinator(const ls_delta_metadata *metadata, ls_error
     static const char *const KEYS[] = {"delta.coordinatedCommits.commitCoordinator",
                                        "delta.managedCommit.commitOwner",
                                        "delta.managedCommits.commitOwner", NULL};
-    const size_t key = find_spelling(metadata->property_keys, KEYS);
+    const size_t key = find_form(metadata->property_keys, KEYS);
     /* The feature stays when the coordinator is removed. */
     if (key < metadata->property_keys.count && *metadata->property_values.items[key] &&
         has_feature(metadata, FEATURES)) {

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "column/sketch.h"
+#include "column/schema_text.h"
 #include "exec/file_scan.h"
 #include "table/delta/lines.h"
 
@@ -66,7 +66,7 @@ static ls_status search_checksum(search *find, int64_t version, ls_error *error)
                : LAKESCAN_OK;
 }
 
-/* Spells a checkpoint's row as its commit did, so that one piece of code reads both. */
+/* Formats a checkpoint's row as its commit did, so that one piece of code reads both. */
 static void write_json(const ls_field *field, const ls_array *array, size_t row, ls_text *out) {
     const ls_kind kind = field->type.kind;
     if (ls_array_is_null(array, row)) {
@@ -118,14 +118,14 @@ static ls_status search_batch(search *find, const ls_field *schema, const ls_arr
 }
 
 static ls_status search_parquet(search *find, const ls_delta_log_file *file, ls_error *error) {
-    static const char SKETCH[] =
+    static const char SCHEMA_TEXT[] =
         "protocol{minReaderVersion:int64,minWriterVersion:int64,readerFeatures:[string],"
         "writerFeatures:[string]},metaData{id:string,name:string,description:string,"
         "format{provider:string},schemaString:string,partitionColumns:[string],"
         "configuration:<string>}";
     const char *location = ls_arena_format(find->arena, "%s/%s", find->log->folder, file->name);
     ls_field schema;
-    LS_TRY_ALLOCATE(location && ls_schema_sketch(SKETCH, find->arena, &schema), error);
+    LS_TRY_ALLOCATE(location && ls_schema_from_text(SCHEMA_TEXT, find->arena, &schema), error);
     ls_file_scan checkpoint = {0};
     const ls_file_request request = {
         {.version = -1, .schema = schema},

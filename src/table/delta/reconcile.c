@@ -85,7 +85,9 @@ ls_status ls_delta_reconcile(ls_delta_reconciler *reconciler, ls_delta_block *bl
         struct ls_delta_seen *seen =
             entry->kind == LS_DELTA_SIDECAR ? NULL : find(reconciler, entry->identity);
         if (!seen) {
-            LS_TRY(kind == LS_DELTA_CHECKPOINT ? LAKESCAN_OK : remember(reconciler, entry, error));
+            if (kind != LS_DELTA_CHECKPOINT) {
+                LS_TRY(remember(reconciler, entry, error));
+            }
         } else if (kind == LS_DELTA_COMMIT && seen->block >= reconciler->first_block &&
                    seen->block < reconciler->block) {
             LS_TRY(overrule(seen, reconciler->block, block, entry, error));

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/location.h"
-#include "column/sketch.h"
+#include "column/schema_text.h"
 #include "exec/file_scan.h"
 #include "table/delta/reconcile.h"
 #include "table/delta/record.h"
@@ -130,8 +130,8 @@ static ls_status add_blocks(void *state, ls_error *error) {
     return self->blocks.count == 0 ? add_checkpoint_blocks(self, error) : LAKESCAN_OK;
 }
 
-static ls_status sift_block(void *state, ls_map_item *item, ls_error *error) {
-    return ls_delta_block_sift((ls_delta_block *)item, ((const replay *)state)->table, error);
+static ls_status prune_block(void *state, ls_map_item *item, ls_error *error) {
+    return ls_delta_block_prune((ls_delta_block *)item, ((const replay *)state)->table, error);
 }
 
 /* A sidecar holds only file actions. One that named itself would be read without end. */
@@ -229,7 +229,8 @@ static void free_replay(ls_planner *planner) {
 
 static ls_status prepare_checkpoint(replay *self, ls_error *error) {
     const ls_delta_segment *segment = &self->table->segment;
-    LS_TRY_ALLOCATE(ls_schema_sketch(LS_DELTA_ACTION_SKETCH, &self->arena, &self->schema), error);
+    LS_TRY_ALLOCATE(ls_schema_from_text(LS_DELTA_ACTION_SCHEMA, &self->arena, &self->schema),
+                    error);
     ls_field *add = self->schema.children;
     if (self->with_statistics) {
         LS_TRY_ALLOCATE(ls_delta_stats_parsed_field(&self->parsed, &self->arena,
@@ -241,9 +242,9 @@ static ls_status prepare_checkpoint(replay *self, ls_error *error) {
     ls_schema_number(&self->schema);
     for (size_t i = 0; i < segment->checkpoint_parts; i++) {
         const char *name = segment->checkpoint[i].name;
-        LS_TRY(ls_delta_is_json(name)
-                   ? LAKESCAN_OK
-                   : add_parquet_file(self, self->table->log.folder, name, error));
+        if (!ls_delta_is_json(name)) {
+            LS_TRY(add_parquet_file(self, self->table->log.folder, name, error));
+        }
     }
     self->parquet_parts = self->parquet_count;
     return LAKESCAN_OK;
@@ -269,7 +270,7 @@ static bool list_has_statistics(const replay *self) {
 static ls_status start(replay *self, ls_error *error) {
     const ls_runtime *runtime = self->runtime;
     self->blocks = (ls_parallel_map){
-        runtime, self, add_blocks, sift_block, ls_delta_block_free, 1, .widest = WIDEST_WAVE};
+        runtime, self, add_blocks, prune_block, ls_delta_block_free, 1, .widest = WIDEST_WAVE};
     self->with_statistics = ls_delta_wants_statistics(runtime, self->query) ||
                             ls_query_wants_records(runtime, self->query);
     LS_TRY_ALLOCATE(

@@ -99,8 +99,8 @@ static ls_status fail_for_gap(const ls_delta_log *log, const ls_delta_segment *s
         log->folder);
 }
 
-static void anticipate_file(const ls_runtime *runtime, const ls_delta_log *log,
-                            const ls_delta_log_file *file) {
+static void prefetch_file(const ls_runtime *runtime, const ls_delta_log *log,
+                          const ls_delta_log_file *file) {
     ls_text location = {0};
     const int64_t size = ls_delta_log_locate(log, file, &location);
     const bool parquet = ls_slice_ends_with(ls_text_slice(&location), ".parquet");
@@ -109,23 +109,23 @@ static void anticipate_file(const ls_runtime *runtime, const ls_delta_log *log,
 }
 
 /* Asks at once for what the segment most likely has: the last checkpoint, and the commits since. */
-static void anticipate(const ls_runtime *runtime, const ls_delta_log *log, int64_t version) {
+static void prefetch_segment(const ls_runtime *runtime, const ls_delta_log *log, int64_t version) {
     enum { MOST_PARTS = 8, MOST_COMMITS = 128, MOST_BYTES = 8 << 20 };
     const ls_delta_log_files *checkpoints = &log->files[LS_DELTA_CHECKPOINT];
     int64_t first = 0;
     for (size_t i = checkpoints->count, parts = 0; i-- > 0 && parts < MOST_PARTS;) {
         const ls_delta_log_file *part = &checkpoints->items[i];
         if (part->version <= version && part->version + 1 >= first) {
-            anticipate_file(runtime, log, part);
+            prefetch_file(runtime, log, part);
             first = part->version + 1;
             parts++;
         }
     }
-    anticipate_file(runtime, log, ls_delta_log_find(log, LS_DELTA_CHECKSUM, version));
+    prefetch_file(runtime, log, ls_delta_log_find(log, LS_DELTA_CHECKSUM, version));
     first = LS_MAX(first, version + 1 - MOST_COMMITS);
     for (int64_t bytes = 0; version >= first && bytes < MOST_BYTES; version--) {
         const ls_delta_log_file *commit = file_ending_at(log, version, first, runtime->reference);
-        anticipate_file(runtime, log, commit);
+        prefetch_file(runtime, log, commit);
         bytes += commit ? LS_MIN(commit->size, MOST_BYTES) : MOST_BYTES;
         version = commit ? commit->first : version;
     }
@@ -145,7 +145,7 @@ ls_status ls_delta_segment_build(const ls_runtime *runtime, const ls_delta_log *
         return ls_delta_no_such_version(log, version, error);
     }
     if (ls_store_is_remote(runtime, log->folder)) {
-        anticipate(runtime, log, version);
+        prefetch_segment(runtime, log, version);
     }
     LS_TRY(choose_checkpoint(runtime, log, arena, segment, &damage, error));
     const int64_t first = segment->checkpoint ? segment->checkpoint->version + 1 : 0;

@@ -90,7 +90,7 @@ static ls_status load_by_time(opening *open, int64_t version) {
                : load_version(open, version, &table->segment, &table->metadata);
 }
 
-static ls_status load_window(opening *open) {
+static ls_status load_range(opening *open) {
     ls_delta_table *table = open->table;
     const int64_t last = table->segment.version;
     int64_t after = -1;
@@ -103,7 +103,8 @@ static ls_status load_window(opening *open) {
     }
     if (named > last) {
         return LS_INVALID(open->error,
-                          "the window starts at version %" PRId64 ", after its end at %" PRId64,
+                          "the commit range starts at version %" PRId64
+                          ", after its end at %" PRId64,
                           named, last);
     }
     if (table->first_version > last) {
@@ -131,7 +132,7 @@ static const ls_field *add_tracking_column(ls_delta_table *table, const char *na
 }
 
 /* Old writers copied generation expressions into tables whose protocol does not enforce them. And
- * a window's earlier files may have been written under other expressions. */
+ * a commit range's earlier files may have been written under other expressions. */
 static bool files_obey_generation(const ls_delta_table *table) {
     enum { FIRST_THAT_ENFORCES = 4, FIRST_WITH_FEATURES = 7 };
     const ls_delta_metadata *metadata = &table->metadata;
@@ -178,7 +179,7 @@ static ls_status load(opening *open) {
     int64_t version = -1;
     LS_TRY(version_setting(open, LS_SETTING_AT, &version));
     LS_TRY(version_setting(open, LS_SETTING_TO, &version));
-    if (ls_settings_have_window(settings)) {
+    if (ls_settings_have_commit_range(settings)) {
         table->reading = ls_settings_number(settings, LS_SETTING_CHANGES, 0) ? LS_DELTA_CHANGES
                                                                              : LS_DELTA_APPENDS;
     }
@@ -186,7 +187,9 @@ static ls_status load(opening *open) {
     const bool needs_times =
         table->reading != LS_DELTA_SNAPSHOT || settings->values[LS_SETTING_AS_OF];
     LS_TRY(needs_times ? load_by_time(open, version) : load_snapshot(open, version));
-    LS_TRY(table->reading == LS_DELTA_SNAPSHOT ? LAKESCAN_OK : load_window(open));
+    if (table->reading != LS_DELTA_SNAPSHOT) {
+        LS_TRY(load_range(open));
+    }
     table->base.shape = (ls_shape){&ls_delta_format, table->segment.version, .rebase = true};
 
     /* Neither stops history or info. An unknown feature explains a schema that does not parse. */

@@ -151,7 +151,7 @@ static bool widen(const source *from, bound *edge) {
         return !isnan(value->real);
     }
     if (type.kind == LS_STRING) {
-        /* Older Spark ends a cut maximum with U+FFFD, which is below an emoji in UTF-8, and spells
+        /* Older Spark ends a cut maximum with U+FFFD, which is below an emoji in UTF-8, and writes
          * half a surrogate pair before it as a question mark. */
         if (edge->upper && ls_slice_ends_with(value->bytes, "\xEF\xBF\xBD")) {
             value->bytes.length -= 3;
@@ -312,10 +312,10 @@ static ls_status take_column(source *from, size_t slot, ls_error *error) {
     }
     /* Only "none" and "all" are drawn from it here, and those hold for wide bounds too. */
     ls_bounds_count_nulls(bounds, column->path[0]->default_sql ? -1 : statistics->rows, nulls);
-    /* Binary bounds have no agreed spelling. */
-    const bool spelt = column->field->type.kind != LS_BINARY;
-    bounds->has_min = bounds->has_min && spelt && widen(from, &lower);
-    bounds->has_max = bounds->has_max && spelt && widen(from, &upper);
+    /* Binary bounds have no agreed text form. */
+    const bool usable = column->field->type.kind != LS_BINARY;
+    bounds->has_min = bounds->has_min && usable && widen(from, &lower);
+    bounds->has_max = bounds->has_max && usable && widen(from, &upper);
     bounds->min = lower.value;
     bounds->max = upper.value;
     ls_bounds_allow_padding(bounds, column->field, &statistics->scratch);

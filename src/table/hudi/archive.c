@@ -109,7 +109,9 @@ static ls_status load_logs(loading *load, const char *folder, ls_hudi_log *log, 
     ls_listing listing = {0};
     const ls_status status =
         ls_store_list(load->runtime, folder, "", false, log->arena, &listing, error);
-    LS_TRY(status == LAKESCAN_NOT_FOUND ? LAKESCAN_OK : status);
+    if (status != LAKESCAN_OK && status != LAKESCAN_NOT_FOUND) {
+        return status;
+    }
     for (const ls_entry *entry = listing.entries; listing.count-- > 0; entry++) {
         if (ls_slice_starts_with(ls_slice_of(entry->name), ".commits_.archive.")) {
             const char *file = ls_arena_format(load->arena, "%s/%s", folder, entry->name);

@@ -6,7 +6,7 @@
 static bool is_needed(const ls_hudi_slice *slice, const ls_field *column) {
     const ls_query *query = slice->query;
     bool needed =
-        slice->payload->window_start.data && strcmp(column->name, LS_HUDI_COMMIT_TIME) == 0;
+        slice->payload->range_start.data && strcmp(column->name, LS_HUDI_COMMIT_TIME) == 0;
     for (size_t i = 0; !needed && i < query->output.child_count; i++) {
         needed = query->output.children[i].origin == column->origin;
     }

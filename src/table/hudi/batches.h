@@ -4,7 +4,7 @@
 
 #include "table/hudi/slice.h"
 
-/* The top-level columns that the slice's query and its window need, whole. */
+/* The top-level columns that the slice's query and its commit range need, whole. */
 ls_status ls_hudi_needed_columns(const ls_hudi_slice *slice, ls_arena *arena, ls_field *schema,
                                  ls_error *error);
 

@@ -6,7 +6,7 @@
 #include "table/hudi/log.h"
 #include "table/hudi/refusals.h"
 
-enum { FRAME_BYTES = 4, FIRST_DATUM = 8, NEAR_BYTES = 256 << 10, FAR_BYTES = 4 << 20 };
+enum { FRAME_BYTES = 4, FIRST_DATUM = 8, LOCAL_BYTES = 256 << 10, REMOTE_BYTES = 4 << 20 };
 
 typedef ls_status (*datum_visitor)(void *state, ls_cursor datum, ls_error *error);
 
@@ -38,8 +38,9 @@ static ls_status walk(ls_read_ahead *reader, datum_visitor visit, void *state, l
 ls_status ls_hudi_block_each_datum(const ls_runtime *runtime, const ls_hudi_block *block,
                                    datum_visitor visit, void *state, ls_error *error) {
     ls_source source;
-    LS_TRY(ls_source_open_stretch(runtime, block->path, &block->content, &source, error));
-    ls_read_ahead reader = {&source, .least = ls_source_is_far(&source) ? FAR_BYTES : NEAR_BYTES};
+    LS_TRY(ls_source_open_range(runtime, block->path, &block->content, &source, error));
+    ls_read_ahead reader = {&source,
+                            .least = ls_source_is_remote(&source) ? REMOTE_BYTES : LOCAL_BYTES};
     const ls_status status = walk(&reader, visit, state, error);
     ls_buffer_release(reader.buffer);
     ls_source_close(&source);
@@ -49,7 +50,7 @@ ls_status ls_hudi_block_each_datum(const ls_runtime *runtime, const ls_hudi_bloc
 ls_status ls_hudi_block_count(const ls_runtime *runtime, ls_hudi_block *block, ls_error *error) {
     ls_source source;
     ls_buffer *buffer = NULL;
-    LS_TRY(ls_source_open_stretch(runtime, block->path, &block->content, &source, error));
+    LS_TRY(ls_source_open_range(runtime, block->path, &block->content, &source, error));
     const ls_status status = ls_source_read(&source, 0, FIRST_DATUM, &buffer, 0, error);
     if (status == LAKESCAN_OK) {
         ls_cursor count = ls_cursor_over(buffer->data + FRAME_BYTES, FRAME_BYTES);
@@ -91,7 +92,7 @@ ls_status ls_hudi_block_open(const ls_runtime *runtime, const ls_hudi_block *blo
                              const ls_file_options *options, ls_file **file, ls_error *error) {
     const ls_file_format *format = NULL;
     ls_file_options own = *options;
-    own.stretch = block->type == LS_HUDI_BASE_FILE ? NULL : &block->content;
+    own.byte_range = block->type == LS_HUDI_BASE_FILE ? NULL : &block->content;
     if (block->file_format) {
         LS_TRY(ls_file_format_find(block->file_format, &format, error));
         return format->open(runtime, block->path, &own, file, error);

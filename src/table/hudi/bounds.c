@@ -55,7 +55,7 @@ static ls_status parse_bound(ls_hudi_table *table, ls_setting setting, const cha
 }
 
 ls_status ls_hudi_bounds_parse(ls_hudi_table *table, const ls_settings *settings, ls_error *error) {
-    table->has_window = ls_settings_have_window(settings);
+    table->has_range = ls_settings_have_commit_range(settings);
     table->start = "";
     table->start_outside = settings->values[LS_SETTING_AFTER] != NULL;
     table->view =
@@ -68,7 +68,7 @@ ls_status ls_hudi_bounds_parse(ls_hudi_table *table, const ls_settings *settings
     return LAKESCAN_OK;
 }
 
-/* Zeros stand for the beginning and nines for the end, which no window starts at. Minutes and
+/* Zeros stand for the beginning and nines for the end, which no range starts at. Minutes and
  * seconds are not checked, since users step from an instant to its neighbour by adding 1. */
 static bool is_instant(ls_setting setting, const char *digits) {
     const size_t length = strlen(digits);
@@ -87,7 +87,7 @@ static bool is_instant(ls_setting setting, const char *digits) {
     return ls_moment_parse(ls_slice_of(date), &moment) && strcmp(digits + DATE_DIGITS, "24") < 0;
 }
 
-static bool is_window_bound(ls_setting setting) {
+static bool is_range_bound(ls_setting setting) {
     return setting != LS_SETTING_AT && setting != LS_SETTING_AS_OF;
 }
 
@@ -97,7 +97,7 @@ static ls_status check_clock(ls_hudi_table *table, ls_setting setting, const cha
     const int64_t bound = ls_hudi_instant_milliseconds(*bound_of(table, setting), NULL);
     for (size_t i = 0; table->clock.doubt && i < table->timeline.write_count; i++) {
         const ls_hudi_instant *write = table->timeline.writes[i];
-        const char *time = is_window_bound(setting) ? write->end : write->time;
+        const char *time = is_range_bound(setting) ? write->end : write->time;
         if (llabs(ls_hudi_instant_milliseconds(time, NULL) - bound) <=
             table->clock.tolerance * 1000LL) {
             return LS_INVALID(error, "%s '%s' may be before or after commit %s: %s",
@@ -119,11 +119,11 @@ static ls_status resolve_bound(ls_hudi_table *table, const ls_settings *settings
     const ls_hudi_timeline *timeline = &table->timeline;
     ls_moment moment;
     if (is_version(timeline, text)) {
-        /* A window that ends at a mere time, before this commit completed, starts at a time too. */
+        /* A range that ends at a mere time, before this commit completed, starts at a time too. */
         const char *end = ls_hudi_timeline_end(timeline, text);
         const bool in_times =
             to && !is_version(timeline, to) && strcmp(end, table->view.latest) > 0;
-        if (is_window_bound(setting) && !in_times) {
+        if (is_range_bound(setting) && !in_times) {
             *bound_of(table, setting) = end;
         }
     } else if (is_digits(text)) {
@@ -136,8 +136,8 @@ static ls_status resolve_bound(ls_hudi_table *table, const ls_settings *settings
     return LAKESCAN_OK;
 }
 
-/* A version stands for the table until the next commit, so a window that ends with it may start at
- * any moment up to then. */
+/* A version stands for the table until the next commit, so a commit range that ends with it may
+ * start at any moment up to then. */
 static ls_status check_order(const ls_hudi_table *table, const ls_settings *settings,
                              ls_error *error) {
     const ls_hudi_timeline *timeline = &table->timeline;
@@ -154,7 +154,7 @@ static ls_status check_order(const ls_hudi_table *table, const ls_settings *sett
         return LAKESCAN_OK;
     }
     return LS_INVALID(
-        error, "the window starts at %s, after its end at %s%s",
+        error, "the commit range starts at %s, after its end at %s%s",
         settings->values[table->start_outside ? LS_SETTING_AFTER : LS_SETTING_FROM], to,
         timeline->by_completion ? "; commits are in the order of their completion" : "");
 }

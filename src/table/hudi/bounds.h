@@ -4,11 +4,11 @@
 
 #include "table/hudi/table.h"
 
-/* Sets the table's view and the start of its window, as they were given. */
+/* Sets the table's view and the start of its commit range, as they were given. */
 ls_status ls_hudi_bounds_parse(ls_hudi_table *table, const ls_settings *settings, ls_error *error);
 
-/* Once the timeline is loaded, checks them against it, moves a version that bounds a window to
- * where its commit completed, and finds the newest commit in the view. */
+/* Once the timeline is loaded, checks them against it, moves a version that bounds a commit range
+ * to where its commit completed, and finds the newest commit in the view. */
 ls_status ls_hudi_bounds_resolve(ls_hudi_table *table, const ls_settings *settings,
                                  ls_error *error);
 

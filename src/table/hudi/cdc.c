@@ -110,8 +110,9 @@ static ls_status run_pass(void *state, ls_error *error) {
             LS_TRY(ls_hudi_cdc_has_images(block, change, &self->logged[change], error));
         }
         self->entries.progress = (double)(self->source + 1) / (double)slice->block_count;
-        LS_TRY(self->logged[LS_HUDI_INSERT] ? LAKESCAN_OK
-                                            : ls_hudi_records_read(&reading, block, error));
+        if (!self->logged[LS_HUDI_INSERT]) {
+            LS_TRY(ls_hudi_records_read(&reading, block, error));
+        }
     }
     rules = (ls_hudi_rules){.keys = slice->rules.keys};
     reading.visit = find_images;

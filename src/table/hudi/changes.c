@@ -160,9 +160,9 @@ static ls_status add_unlogged(change_planner *self, const ls_json *stat, const l
         LS_TRY(find_previous(self, stat, file, &previous.base));
         LS_TRY(add(self, &self->before, &previous, NULL, "delete"));
     }
-    const ls_hudi_payload window = {.has_window = true,
-                                    .window_start = ls_slice_of(self->instant->time)};
-    return add(self, &self->after, &(ls_hudi_choice){.base = file}, all_new ? NULL : &window,
+    const ls_hudi_payload range = {.has_range = true,
+                                   .range_start = ls_slice_of(self->instant->time)};
+    return add(self, &self->after, &(ls_hudi_choice){.base = file}, all_new ? NULL : &range,
                "insert");
 }
 
@@ -210,7 +210,7 @@ static ls_status plan_next(ls_hudi_queue *queue, ls_error *error) {
     self->after = (ls_hudi_view){timeline, self->instant->end, .by_end = true};
     self->path = NULL;
     self->error = error;
-    if (ls_hudi_is_before_window(table, self->instant->end) ||
+    if (ls_hudi_is_before_range(table, self->instant->end) ||
         !ls_hudi_view_has(&table->view, self->instant->time)) {
         return LAKESCAN_OK;
     }
@@ -221,8 +221,9 @@ static ls_status plan_next(ls_hudi_queue *queue, ls_error *error) {
     self->before = (ls_hudi_view){timeline, moment, .by_end = true};
     LS_TRY(ls_hudi_view_list(&self->before, &queue->arena, error));
     LS_TRY(ls_hudi_view_list(&self->after, &queue->arena, error));
-    LS_TRY(self->notes.used ? LAKESCAN_OK
-                            : ls_hudi_notes_load(queue->runtime, table, &self->notes, error));
+    if (!self->notes.used) {
+        LS_TRY(ls_hudi_notes_load(queue->runtime, table, &self->notes, error));
+    }
     ls_hudi_document commit = {0};
     ls_status status = ls_hudi_commit_read(queue->runtime, self->instant, &commit, error);
     if (status == LAKESCAN_OK && !ls_hudi_is_table_service(commit.root)) {

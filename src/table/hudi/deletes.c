@@ -126,7 +126,7 @@ static uint64_t read_count(ls_cursor *input) {
 
 static ls_status open_block(parser *self, const ls_runtime *runtime, const ls_hudi_block *block,
                             int64_t read_bytes, ls_cursor *input, ls_error *error) {
-    LS_TRY(ls_source_open_stretch(runtime, block->path, &block->content, &self->source, error));
+    LS_TRY(ls_source_open_range(runtime, block->path, &block->content, &self->source, error));
     self->reader = (ls_read_ahead){&self->source, .least = read_bytes};
     LS_TRY(ls_read_ahead_look(&self->reader, 0, read_bytes, input, error));
     const uint32_t version = ls_cursor_uint32_big_endian(input);

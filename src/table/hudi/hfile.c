@@ -147,9 +147,9 @@ static ls_status read_file(hfile *self, const ls_hudi_hfile_visitor *visitor) {
 ls_status ls_hudi_hfile_read(const ls_runtime *runtime, const ls_hudi_block *source,
                              const ls_hudi_hfile_visitor *visitor, ls_error *error) {
     hfile self = {.reader = {&self.source, .least = READ_BYTES}, .error = error};
-    LS_TRY(ls_source_open_stretch(runtime, source->path,
-                                  source->type == LS_HUDI_BASE_FILE ? NULL : &source->content,
-                                  &self.source, error));
+    LS_TRY(ls_source_open_range(runtime, source->path,
+                                source->type == LS_HUDI_BASE_FILE ? NULL : &source->content,
+                                &self.source, error));
     const ls_status status = read_file(&self, visitor);
     ls_buffer_release(self.scratch);
     ls_buffer_release(self.reader.buffer);

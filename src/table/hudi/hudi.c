@@ -116,11 +116,11 @@ static ls_status history(const ls_runtime *runtime, const ls_table *table, ls_re
 
 /* A snapshot goes by requested times, and the last commit to complete need not be the last to be
  * requested. */
-static ls_status pin(const ls_table *table, bool window, const char **location, ls_settings *pinned,
+static ls_status pin(const ls_table *table, bool range, const char **location, ls_settings *pinned,
                      ls_error *error) {
     const ls_hudi_table *hudi = (const ls_hudi_table *)table;
     (void)location;
-    if (window || !hudi->newest) {
+    if (range || !hudi->newest) {
         return ls_settings_set(pinned, "to", hudi->newest ? hudi->newest->time : "-1", error);
     }
     const char *last = hudi->newest->time;

@@ -155,7 +155,7 @@ static ls_status mark_live(const sorting *sort, const ls_hudi_commits *complete,
     return LAKESCAN_OK;
 }
 
-/* Log compaction stamps its own commit time on the records, so a window goes by the originals. */
+/* Log compaction stamps its own commit time on the records, so a range goes by the originals. */
 static void undo_compactions(const sorting *sort, bool *live) {
     for (size_t i = 0; i < sort->log->count; i++) {
         ls_slice list = sort->log->blocks[i].header[LS_HUDI_COMPACTED_INSTANTS];
@@ -213,7 +213,7 @@ ls_status ls_hudi_keep_live_blocks(ls_hudi_log *log, const ls_hudi_payload *payl
     list_writings(&sort);
     note_rollbacks_and_retries(&sort);
     LS_TRY(mark_live(&sort, &payload->commits, live, error));
-    if (payload->has_window) {
+    if (payload->has_range) {
         undo_compactions(&sort, live);
     }
     note_compactions(&sort, live);

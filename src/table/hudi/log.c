@@ -19,7 +19,7 @@ enum {
     FIRST_HEADER_BYTES = 8 << 10,
     MOST_HEADER_BYTES = 128 << 20,
     SMALL_FILE_BYTES = 64 << 10, /* a local file up to this size is read once, whole */
-    FAR_READ_BYTES = 1 << 20,
+    REMOTE_READ_BYTES = 1 << 20,
     MOST_BLOCKS = 1 << 22
 };
 
@@ -191,12 +191,12 @@ static ls_status sweep_file(sweeper *sweep) {
     ls_hudi_log *log = sweep->log;
     /* Until its blocks are cut out of it, the file is held twice. */
     sweep->whole = source->size <= log->room / 2 &&
-                   (source->size <= SMALL_FILE_BYTES || ls_source_is_far(source));
+                   (source->size <= SMALL_FILE_BYTES || ls_source_is_remote(source));
     if (sweep->whole) {
         log->room -= source->size;
         LS_TRY(ls_source_fetch_tail(source, (size_t)source->size, sweep->error));
-    } else if (ls_source_is_far(source)) {
-        sweep->reader.least = FAR_READ_BYTES;
+    } else if (ls_source_is_remote(source)) {
+        sweep->reader.least = REMOTE_READ_BYTES;
     }
     for (int64_t offset = 0, end = 0; source->size - offset >= MAGIC_BYTES;) {
         LS_TRY(find_end(sweep, offset, &end));

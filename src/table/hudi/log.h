@@ -37,7 +37,7 @@ typedef struct ls_hudi_block {
     ls_hudi_block_type type;
     ls_slice header[LS_HUDI_HEADER_COUNT]; /* without data where absent */
     int64_t size;                          /* in its log, with its frame */
-    ls_stretch content;                    /* unused for a base file */
+    ls_source_range content;               /* unused for a base file */
     const char *file_format;               /* of a base file or a Parquet block */
     ls_avro_run *runs;                     /* of an Avro or CDC block, once it is indexed */
     size_t run_count;

@@ -173,8 +173,9 @@ static ls_status settle(ls_hudi_slice *slice, const ls_hudi_entry *entry,
     /* A snapshot notes the base file's rows that go beside the others that stay. */
     const bool update = slice->payload->change.data && is_live(&before) && is_live(&after);
     const ls_hudi_change removal = slice->payload->change.data ? LS_HUDI_DELETE : LS_HUDI_INSERT;
-    LS_TRY(is_live(&before) ? give(slice, update ? LS_HUDI_PREIMAGE : removal, before.origin, error)
-                            : LAKESCAN_OK);
+    if (is_live(&before)) {
+        LS_TRY(give(slice, update ? LS_HUDI_PREIMAGE : removal, before.origin, error));
+    }
     return is_live(&after)
                ? give(slice, update ? LS_HUDI_POSTIMAGE : LS_HUDI_INSERT, after.origin, error)
                : LAKESCAN_OK;
@@ -215,7 +216,9 @@ static ls_status run_pass(void *state, ls_error *error) {
     slice->pair_count = self->sound_pairs;
     self->rows_done = 0;
     for (self->source = 0; self->source < slice->block_count; self->source++) {
-        LS_TRY(self->by_position ? load_positions(self, error) : LAKESCAN_OK);
+        if (self->by_position) {
+            LS_TRY(load_positions(self, error));
+        }
         LS_TRY(ls_hudi_records_read(&reading, &slice->sources.blocks[self->source], error));
     }
     if (ls_hudi_slice_has_base(slice) && self->entries.count > 0) {
@@ -225,8 +228,9 @@ static ls_status run_pass(void *state, ls_error *error) {
     }
     for (size_t i = 0; i < self->entries.count; i++) {
         const ls_hudi_entry *entry = ls_hudi_entries_at(&self->entries, i);
-        LS_TRY(entry->versions[AFTER].met ? LAKESCAN_OK
-                                          : settle(slice, entry, &(ls_hudi_version){0}, error));
+        if (!entry->versions[AFTER].met) {
+            LS_TRY(settle(slice, entry, &(ls_hudi_version){0}, error));
+        }
     }
     self->sound_pairs = slice->pair_count;
     return LAKESCAN_OK;

@@ -131,7 +131,9 @@ ls_status ls_hudi_metadata_merge(ls_slice key, ls_json *const *versions, size_t 
     }
     /* An HFile has the key already, so it is left out of the record. */
     assign(own_key, &(ls_json){LS_JSON_STRING, .text = key});
-    LS_TRY(count > 1 ? merge_listings(versions, count, listing, arena, error) : LAKESCAN_OK);
+    if (count > 1) {
+        LS_TRY(merge_listings(versions, count, listing, arena, error));
+    }
     for (size_t i = 1; i < count; i++) {
         LS_TRY(merge_statistics(ls_json_get(versions[i - 1], "ColumnStatsMetadata"),
                                 ls_json_get(versions[i], "ColumnStatsMetadata"), arena, error));

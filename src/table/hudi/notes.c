@@ -60,15 +60,16 @@ static ls_hudi_file event_of(ls_hudi_file_kind kind, ls_slice id, ls_slice insta
 static ls_status check_known(const ls_hudi_table *table, ls_slice previous, ls_error *error) {
     const ls_hudi_timeline *timeline = &table->timeline;
     const ls_hudi_file event = event_of(LS_HUDI_PREDECESSOR, (ls_slice){0}, previous);
-    const bool needed = table->changes ? !ls_hudi_is_before_window(table, event.instant)
+    const bool needed = table->changes ? !ls_hudi_is_before_range(table, event.instant)
                                        : !ls_hudi_view_has(&table->view, event.instant);
     if (previous.length > 0 && needed && strcmp(event.instant, timeline->first_active) < 0 &&
         strcmp(event.instant, timeline->writes[0]->time) < 0 &&
         !ls_hudi_timeline_find(timeline, event.instant)) {
-        return LS_FAIL(error, LAKESCAN_NO_SUCH_VERSION,
-                       "the window needs instant %s, which the archive of %s lacks; the earliest "
-                       "known commit is %s",
-                       event.instant, table->base.location, timeline->writes[0]->time);
+        return LS_FAIL(
+            error, LAKESCAN_NO_SUCH_VERSION,
+            "the commit range needs instant %s, which the archive of %s lacks; the earliest "
+            "known commit is %s",
+            event.instant, table->base.location, timeline->writes[0]->time);
     }
     return LAKESCAN_OK;
 }
@@ -135,7 +136,7 @@ static bool is_wanted(const ls_hudi_table *table, const ls_hudi_instant *instant
     const char *savepointed = table->timeline.left_behind;
     return !instant->archived || instant == table->newest ||
            !ls_hudi_view_has(&table->view, instant->time) ||
-           (table->changes && !ls_hudi_is_before_window(table, instant->end)) ||
+           (table->changes && !ls_hudi_is_before_range(table, instant->end)) ||
            (savepointed && strcmp(instant->time, savepointed) > 0 &&
             strcmp(instant->action, "replacecommit") == 0);
 }

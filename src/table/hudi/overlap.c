@@ -33,22 +33,24 @@ static ls_status check_pending(const ls_runtime *runtime, ls_hudi_table *table, 
     const ls_status status = ls_store_read(runtime, heartbeat, &buffer, &content, error);
     ls_buffer_release(buffer);
     if (status == LAKESCAN_NOT_FOUND) {
-        ls_runtime_warn(runtime,
-                        "%s: the window passes over instant %s, which is incomplete and has no "
-                        "heartbeat; should it still complete, a later window will not have it",
-                        table->base.location, time);
+        ls_runtime_warn(
+            runtime,
+            "%s: the commit range passes over instant %s, which is incomplete and has no "
+            "heartbeat; should it still complete, a later range will not have it",
+            table->base.location, time);
         return LAKESCAN_OK;
     }
     LS_TRY(status);
-    return LS_FAIL(error, LAKESCAN_NO_SUCH_VERSION,
-                   "%s: the window passes over instant %s, which is still being written, so the "
-                   "next window would miss it; wait for it, or end the window with to=%s",
-                   table->base.location, time, time);
+    return LS_FAIL(
+        error, LAKESCAN_NO_SUCH_VERSION,
+        "%s: the commit range passes over instant %s, which is still being written, so the "
+        "next range would miss it; wait for it, or end the range with to=%s",
+        table->base.location, time, time);
 }
 
 ls_status ls_hudi_check_overlap(const ls_runtime *runtime, ls_hudi_table *table, ls_error *error) {
     const ls_hudi_timeline *timeline = &table->timeline;
-    if (!table->has_window || timeline->by_completion || !table->newest) {
+    if (!table->has_range || timeline->by_completion || !table->newest) {
         return LAKESCAN_OK;
     }
     const ls_hudi_instant *start = ls_hudi_timeline_find(timeline, table->start);
@@ -56,7 +58,7 @@ ls_status ls_hudi_check_overlap(const ls_runtime *runtime, ls_hudi_table *table,
         table->start_outside && start && start->complete && !start->archived;
     const ls_hudi_instant *late = NULL;
     for (const ls_hudi_instant *instant = timeline->instants; instant < table->newest; instant++) {
-        const bool before = ls_hudi_is_before_window(table, instant->time);
+        const bool before = ls_hudi_is_before_range(table, instant->time);
         const bool suspect = instant->complete ? !late && before && follows_commit &&
                                                      instant->modified > start->modified
                                                : !before;
@@ -71,10 +73,11 @@ ls_status ls_hudi_check_overlap(const ls_runtime *runtime, ls_hudi_table *table,
         }
     }
     if (late) {
-        ls_runtime_warn(runtime,
-                        "%s: the window leaves out commit %s, which by its file's time completed "
-                        "after %s; if its rows have not been read, start with from=%s",
-                        table->base.location, late->time, table->start, late->time);
+        ls_runtime_warn(
+            runtime,
+            "%s: the commit range leaves out commit %s, which by its file's time completed "
+            "after %s; if its rows have not been read, start with from=%s",
+            table->base.location, late->time, table->start, late->time);
     }
     return LAKESCAN_OK;
 }

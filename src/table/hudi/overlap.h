@@ -5,8 +5,8 @@
 
 #include "table/hudi/table.h"
 
-/* Fails if the table's window passes over a write that is under way. Warns of one that seems to
- * have failed, and of one that seems to have completed behind the window's start. */
+/* Fails if the table's range passes over a write that is under way. Warns of one that seems to
+ * have failed, and of one that seems to have completed behind the range's start. */
 ls_status ls_hudi_check_overlap(const ls_runtime *runtime, ls_hudi_table *table, ls_error *error);
 
 #endif

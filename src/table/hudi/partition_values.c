@@ -25,8 +25,8 @@ static bool has_plain_paths(const ls_json *properties) {
 }
 
 /* Gives the text of one column's folder. False where the properties leave two ways to read it. */
-static bool spell_value(const ls_json *properties, const char *column, ls_slice folder,
-                        ls_text *text) {
+static bool decode_value(const ls_json *properties, const char *column, ls_slice folder,
+                         ls_text *text) {
     const size_t name = strlen(column);
     const bool named =
         folder.length > name && ls_slice_starts_with(folder, column) && folder.data[name] == '=';
@@ -46,7 +46,7 @@ static bool spell_value(const ls_json *properties, const char *column, ls_slice 
     return named == hive && (encoded || !memchr(folder.data, '%', folder.length));
 }
 
-static bool is_spelt_plainly(ls_type type) {
+static bool is_written_plainly(ls_type type) {
     return type.kind == LS_STRING || type.kind == LS_BOOLEAN || type.kind == LS_DATE ||
            ls_type_is_integer(type);
 }
@@ -54,7 +54,7 @@ static bool is_spelt_plainly(ls_type type) {
 static ls_status add_value(const ls_hudi_table *table, const char *name, ls_slice folder,
                            ls_text *text, ls_split *split, ls_error *error) {
     const ls_field *column = ls_field_child(&table->base.shape.schema, name);
-    const bool certain = spell_value(table->properties, name, folder, text);
+    const bool certain = decode_value(table->properties, name, folder, text);
     const ls_slice value = ls_text_slice(text);
     LS_TRY(ls_text_check(text, error));
     if (!column) {
@@ -75,7 +75,7 @@ static ls_status add_value(const ls_hudi_table *table, const char *name, ls_slic
     const bool vague =
         column->type.kind == LS_STRING && (constant.is_null || ls_slice_is(value, "default"));
     return table->drops_partition_columns ||
-                   (parsed && certain && !vague && is_spelt_plainly(column->type))
+                   (parsed && certain && !vague && is_written_plainly(column->type))
                ? ls_split_add_constant(split, constant, error)
                : LAKESCAN_OK;
 }
@@ -92,8 +92,9 @@ ls_status ls_hudi_add_partition_values(const ls_hudi_table *table, const char *p
         levels++;
     }
     /* The images in CDC blocks have no meta fields. */
-    LS_TRY(table->rules.meta_fields && !table->changes ? ls_split_add_constant(split, whole, error)
-                                                       : LAKESCAN_OK);
+    if (table->rules.meta_fields && !table->changes) {
+        LS_TRY(ls_split_add_constant(split, whole, error));
+    }
     /* With one column, a slash can only be part of its value. */
     const bool matches = levels == columns->count || (columns->count == 1 && levels > 1);
     if (table->drops_partition_columns && !matches) {

@@ -50,7 +50,7 @@ static const ls_field COMMIT_TIME = {.name = LS_HUDI_COMMIT_TIME,
                                      .nullable = true};
 static const ls_field *const COMMIT_TIME_PATH[] = {&COMMIT_TIME};
 static const ls_filter_column COMMIT_TIME_COLUMN = {COMMIT_TIME_PATH, 1, &COMMIT_TIME, false};
-static const ls_filter WINDOW_KEYS = {.columns = &COMMIT_TIME_COLUMN, .column_count = 1};
+static const ls_filter RANGE_KEYS = {.columns = &COMMIT_TIME_COLUMN, .column_count = 1};
 
 static void select_rows(const void *state, int64_t first_row, size_t rows, uint64_t *selection) {
     const part *self = state;
@@ -59,8 +59,8 @@ static void select_rows(const void *state, int64_t first_row, size_t rows, uint6
                         how->kind == ALL_BUT, (size_t)first_row, rows, selection);
 }
 
-static ls_status keep_window(const void *state, ls_array *const *inputs, size_t rows,
-                             uint64_t *kept, ls_error *error) {
+static ls_status keep_range(const void *state, ls_array *const *inputs, size_t rows, uint64_t *kept,
+                            ls_error *error) {
     const ls_hudi_slice *slice = ((const part *)state)->slice;
     ls_slice last = ls_slice_of("");
     bool inside = false;
@@ -70,7 +70,7 @@ static ls_status keep_window(const void *state, ls_array *const *inputs, size_t 
     for (size_t row = 0; row < rows; row++) {
         const ls_slice time = ls_array_value(inputs[0], row).bytes;
         if (time.data != last.data || time.length != last.length) {
-            inside = ls_slice_compare(time, slice->payload->window_start) >= 0 &&
+            inside = ls_slice_compare(time, slice->payload->range_start) >= 0 &&
                      !ls_hudi_times_have(&slice->payload->outside, time);
             last = time;
         }
@@ -105,8 +105,8 @@ static ls_status open_part(ls_opener *opener, const ls_runtime *runtime,
     const ls_hudi_slice *slice = self->slice;
     const bool stored = self->recipe.kind <= ALL_BUT;
     *mask = (ls_row_mask){stored ? select_rows : NULL,
-                          slice->payload->window_start.data ? &WINDOW_KEYS : NULL, keep_window,
-                          NULL, self};
+                          slice->payload->range_start.data ? &RANGE_KEYS : NULL, keep_range, NULL,
+                          self};
     if (stored) {
         return ls_hudi_slice_open_source(
             slice, runtime, &slice->sources.blocks[self->recipe.source], options, file, error);
@@ -267,8 +267,9 @@ static ls_status plan_parts(part_planner *self, ls_error *error) {
     }
     for (size_t i = 0; i < slice->block_count; i++) {
         ls_hudi_block *block = &slice->sources.blocks[i];
-        LS_TRY(unmerged && block->type == LS_HUDI_DELETE_BLOCK ? LAKESCAN_OK
-                                                               : count_rows(slice, block, error));
+        if (!unmerged || block->type != LS_HUDI_DELETE_BLOCK) {
+            LS_TRY(count_rows(slice, block, error));
+        }
     }
     if (unmerged) {
         return add_selection(self, LS_HUDI_INSERT, true, error);
@@ -276,7 +277,9 @@ static ls_status plan_parts(part_planner *self, ls_error *error) {
     LS_TRY(cdc ? ls_hudi_cdc_select(slice, error) : ls_hudi_merge(slice, error));
     for (ls_hudi_change change = 0;
          change < (slice->payload->change.data ? LS_HUDI_CHANGE_COUNT : 1); change++) {
-        LS_TRY(cdc ? add_images(self, change, error) : LAKESCAN_OK);
+        if (cdc) {
+            LS_TRY(add_images(self, change, error));
+        }
         LS_TRY(add_selection(self, change, false, error));
     }
     return LAKESCAN_OK;

@@ -68,9 +68,9 @@ static void write_logs(const ls_hudi_payload *payload, ls_text *out) {
 static void write_payload(const ls_payload *base, ls_text *out) {
     const ls_hudi_payload *payload = (const ls_hudi_payload *)base;
     ls_text_add(out, "{");
-    if (payload->has_window) {
+    if (payload->has_range) {
         ls_text_add(out, "\"window\":{");
-        write_text("from", payload->window_start, out);
+        write_text("from", payload->range_start, out);
         write_times("without", payload->outside, out);
         write_end("},", out);
     }
@@ -140,7 +140,7 @@ ls_status ls_hudi_payload_create(const ls_hudi_payload *draft, const ls_payload 
     made->base = base;
     ls_slice *const texts[] = {&made->commits.latest, &made->commits.archived_before,
                                &made->change,         &made->before,
-                               &made->window_start,   &made->declared};
+                               &made->range_start,    &made->declared};
     for (size_t i = 0; i < LS_COUNT(texts); i++) {
         *texts[i] = ls_payload_copy(&made->base, *texts[i]);
     }
@@ -201,15 +201,15 @@ static ls_status parse(const ls_json *root, ls_arena *scratch, const ls_payload 
         "a logs",       "o properties", "s latest", "a instants", "a excluded", "s archived_before",
         "o window",     "b skip_merge", "b strict", "o change",   "b sorted",   "a log_sizes",
         "a log_writes", "s schema",     "b hudi_0", NULL};
-    static const char *const WINDOW_KEYS[] = {"s from", "a without", NULL};
+    static const char *const RANGE_KEYS[] = {"s from", "a without", NULL};
     static const char *const CHANGE_KEYS[] = {"s instant", "a cdc", "s before", NULL};
-    const ls_json *window = ls_json_get(root, "window");
+    const ls_json *range = ls_json_get(root, "window");
     const ls_json *change = ls_json_get(root, "change");
     const ls_json *cdc = ls_json_get(change, "cdc");
     const ls_json *instants = ls_json_get(root, "instants");
     LS_TRY(ls_json_check_members(root, KEYS, error));
-    if (window) {
-        LS_TRY(ls_json_check_members(window, WINDOW_KEYS, error));
+    if (range) {
+        LS_TRY(ls_json_check_members(range, RANGE_KEYS, error));
     }
     if (change) {
         LS_TRY(ls_json_check_members(change, CHANGE_KEYS, error));
@@ -220,8 +220,8 @@ static ls_status parse(const ls_json *root, ls_arena *scratch, const ls_payload 
                     .archived_before = ls_json_get_string(root, "archived_before")},
         .change = ls_json_get_string(change, "instant"),
         .before = ls_json_get_string(change, "before"),
-        .has_window = window != NULL,
-        .window_start = ls_json_get_string(window, "from"),
+        .has_range = range != NULL,
+        .range_start = ls_json_get_string(range, "from"),
         .declared = ls_json_get_string(root, "schema"),
         .properties = ls_json_get(root, "properties"),
         .hudi_0 = ls_json_boolean(ls_json_get(root, "hudi_0"), false),
@@ -230,7 +230,7 @@ static ls_status parse(const ls_json *root, ls_arena *scratch, const ls_payload 
         .sorted = ls_json_boolean(ls_json_get(root, "sorted"), false)};
     LS_TRY(parse_times(instants, scratch, &draft.commits.active, error));
     LS_TRY(parse_times(ls_json_get(root, "excluded"), scratch, &draft.commits.excluded, error));
-    LS_TRY(parse_times(ls_json_get(window, "without"), scratch, &draft.outside, error));
+    LS_TRY(parse_times(ls_json_get(range, "without"), scratch, &draft.outside, error));
     LS_TRY(parse_logs(root, cdc ? cdc : ls_json_get(root, "logs"), scratch, &draft, error));
     return ls_hudi_payload_create(&draft, out, error);
 }

@@ -27,9 +27,9 @@ typedef struct ls_hudi_payload {
     ls_hudi_commits commits;
     ls_slice change;       /* the instant whose changes are wanted; absent for a snapshot */
     ls_slice before;       /* with `cdc`, the base file before that */
-    bool has_window;       /* this is an incremental read */
-    ls_slice window_start; /* of its commit times */
-    ls_hudi_times outside; /* later instants that are not in the window */
+    bool has_range;        /* this is an incremental read */
+    ls_slice range_start;  /* of its commit times */
+    ls_hudi_times outside; /* later instants that are not in the range */
     ls_slice declared;     /* the table's Avro schema, where its timestamps may need repair */
     const ls_json *properties;
     bool hudi_0;

@@ -10,7 +10,7 @@ typedef struct slice_planner {
     ls_hudi_queue queue;
     ls_hudi_notes notes;
     ls_hudi_folders folders;
-    ls_hudi_payload window; /* for the payloads of an incremental read; lies with the notes */
+    ls_hudi_payload range; /* for the payloads of an incremental read; lies with the notes */
     const ls_runtime *given_runtime;
     ls_runtime runtime; /* the same, but for noting warnings */
     atomic_bool warned;
@@ -65,23 +65,23 @@ static ls_status plan_listed(ls_hudi_queue *queue, ls_error *error) {
     return LAKESCAN_OK;
 }
 
-/* Rows carry the time that their commit was requested, and the window goes by when it completed. */
-static bool make_window(const ls_hudi_table *table, ls_arena *arena, ls_hudi_payload *window) {
+/* Rows carry the time that their commit was requested, and the range goes by when it completed. */
+static bool make_range(const ls_hudi_table *table, ls_arena *arena, ls_hudi_payload *range) {
     const ls_hudi_timeline *timeline = &table->timeline;
     const char *from = table->start;
     for (size_t i = 0; i < timeline->write_count; i++) {
         const ls_hudi_instant *write = timeline->writes[i];
-        from = !ls_hudi_is_before_window(table, write->end) && strcmp(write->time, from) < 0
+        from = !ls_hudi_is_before_range(table, write->end) && strcmp(write->time, from) < 0
                    ? write->time
                    : from;
     }
-    *window = (ls_hudi_payload){.has_window = true, .window_start = ls_slice_of(from)};
-    bool made = !ls_hudi_is_before_window(table, ls_hudi_timeline_end(timeline, table->start)) ||
-                ls_hudi_times_add(&window->outside, table->start, arena);
+    *range = (ls_hudi_payload){.has_range = true, .range_start = ls_slice_of(from)};
+    bool made = !ls_hudi_is_before_range(table, ls_hudi_timeline_end(timeline, table->start)) ||
+                ls_hudi_times_add(&range->outside, table->start, arena);
     for (size_t i = 0; made && i < timeline->write_count; i++) {
         const ls_hudi_instant *write = timeline->writes[i];
-        if (ls_hudi_is_before_window(table, write->end) && strcmp(write->time, from) >= 0) {
-            made = ls_hudi_times_add(&window->outside, write->time, arena);
+        if (ls_hudi_is_before_range(table, write->end) && strcmp(write->time, from) >= 0) {
+            made = ls_hudi_times_add(&range->outside, write->time, arena);
         }
     }
     return made;
@@ -89,14 +89,14 @@ static bool make_window(const ls_hudi_table *table, ls_arena *arena, ls_hudi_pay
 
 /* A file holds nothing that completed after its own commit. In layout 1 a log's name does not tell
  * who appended to it. */
-static bool may_reach_window(const ls_hudi_table *table, const ls_hudi_choice *choice) {
+static bool may_reach_range(const ls_hudi_table *table, const ls_hudi_choice *choice) {
     const ls_hudi_timeline *timeline = &table->timeline;
     bool reaches =
         choice->base &&
-        !ls_hudi_is_before_window(table, ls_hudi_timeline_end(timeline, choice->base->instant));
+        !ls_hudi_is_before_range(table, ls_hudi_timeline_end(timeline, choice->base->instant));
     for (size_t i = 0; !reaches && i < choice->log_count; i++) {
         reaches = !timeline->by_completion ||
-                  !ls_hudi_is_before_window(
+                  !ls_hudi_is_before_range(
                       table, ls_hudi_timeline_end(timeline, choice->logs[i]->instant));
     }
     return reaches;
@@ -113,12 +113,12 @@ static ls_status plan_group(slice_planner *self, const char *partition, ls_hudi_
     if (!choice.base && choice.log_count == 0) {
         return LAKESCAN_OK;
     }
-    if (table->has_window && !queue->runtime->reference && !may_reach_window(table, &choice)) {
+    if (table->has_range && !queue->runtime->reference && !may_reach_range(table, &choice)) {
         ls_metrics_add(queue->runtime->decode_metrics, LS_FILES_PRUNED, 1);
         return LAKESCAN_OK;
     }
     LS_TRY(ls_hudi_split_create(table, &table->view, partition, &choice,
-                                table->has_window ? &self->window : NULL, &split, error));
+                                table->has_range ? &self->range : NULL, &split, error));
     if (self->part.block && keep_split(&self->part, split, error) != LAKESCAN_OK) {
         ls_split_free(split);
         return error->code;
@@ -130,8 +130,8 @@ static ls_status plan_partition(ls_hudi_queue *queue, ls_error *error) {
     slice_planner *self = (slice_planner *)queue;
     ls_hudi_partition partition;
     if (!self->notes.used) {
-        LS_TRY_ALLOCATE(!queue->table->has_window ||
-                            make_window(queue->table, &self->notes.arena, &self->window),
+        LS_TRY_ALLOCATE(!queue->table->has_range ||
+                            make_range(queue->table, &self->notes.arena, &self->range),
                         error);
         LS_TRY(ls_hudi_notes_load(queue->runtime, queue->table, &self->notes, error));
     }
@@ -183,7 +183,7 @@ ls_status ls_hudi_plan(const ls_runtime *runtime, const ls_hudi_table *table, co
                             .runtime = *runtime};
     made->runtime.warn = note_warning;
     made->runtime.warn_state = made;
-    ls_file_list_open(&made->list, runtime, &table->base, query, !table->has_window);
+    ls_file_list_open(&made->list, runtime, &table->base, query, !table->has_range);
     if (made->list.part_count > 0) {
         made->queue.refill = plan_listed;
     }

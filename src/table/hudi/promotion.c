@@ -17,7 +17,7 @@ static bool is_real(ls_type type) {
 bool ls_hudi_promotes(ls_type from, ls_type to) {
     switch (to.kind) {
     case LS_STRING:
-        /* Beyond Hudi's promotions, this spells keys and delete markers of any type. */
+        /* Beyond Hudi's promotions, this formats keys and delete markers of any type. */
         return ls_type_domain(from) == LS_DOMAIN_INTEGER || is_real(from) ||
                (from.kind == LS_FIXED && from.size == UUID_BYTES);
     case LS_DATE: return from.kind == LS_STRING;
@@ -47,7 +47,7 @@ static void find_digits(ls_type type, double value, ls_text *out) {
 }
 
 /* Double.toString: a digit at least after the point, and an exponent outside [0.001, 10000000). */
-static void spell_real(ls_type type, double value, ls_text *out) {
+static void format_real(ls_type type, double value, ls_text *out) {
     const size_t start = out->length + (signbit(value) && !isnan(value));
     find_digits(type, value, out);
     if (!isfinite(value) || out->failed) {
@@ -79,9 +79,9 @@ static void spell_real(ls_type type, double value, ls_text *out) {
     }
 }
 
-static void spell(ls_type type, ls_value value, ls_text *out) {
+static void format_value(ls_type type, ls_value value, ls_text *out) {
     if (is_real(type)) {
-        spell_real(type, value.real, out);
+        format_real(type, value.real, out);
     } else if (type.kind == LS_FIXED) {
         for (size_t i = 0; i < UUID_BYTES; i++) {
             ls_text_format(out, i >= 4 && i <= 10 && i % 2 == 0 ? "-%02x" : "%02x",
@@ -121,14 +121,14 @@ static ls_status promote_value(ls_type from, ls_type to, ls_value *value, ls_tex
         return LAKESCAN_OK;
     }
     ls_text_clear(text);
-    spell(from, *value, text);
+    format_value(from, *value, text);
     LS_TRY(ls_text_check(text, error));
-    const ls_slice spelt = ls_text_slice(text);
-    if (to.kind == LS_DECIMAL ? parse_decimal(to, spelt, value)
-                              : ls_value_parse(to, spelt, NULL, value) == LS_PARSED_EXACT) {
+    const ls_slice formatted = ls_text_slice(text);
+    if (to.kind == LS_DECIMAL ? parse_decimal(to, formatted, value)
+                              : ls_value_parse(to, formatted, NULL, value) == LS_PARSED_EXACT) {
         return LAKESCAN_OK;
     }
-    return LS_CORRUPT(error, "the value '%.*s' does not fit the type %s", LS_SLICE_SHOWN(spelt),
+    return LS_CORRUPT(error, "the value '%.*s' does not fit the type %s", LS_SLICE_SHOWN(formatted),
                       ls_type_to_name(to).text);
 }
 

@@ -76,8 +76,9 @@ static ls_status choose_columns(reader *self, ls_error *error) {
     if (self->is_log) {
         LS_TRY(add_column(self, "_hoodie_is_deleted", (ls_type){.kind = LS_BOOLEAN}, error));
         LS_TRY(add_column(self, LS_HUDI_OPERATION, text, error));
-        LS_TRY(rules->delete_column ? add_column(self, rules->delete_column, text, error)
-                                    : LAKESCAN_OK);
+        if (rules->delete_column) {
+            LS_TRY(add_column(self, rules->delete_column, text, error));
+        }
     }
     self->first_key = self->schema.child_count;
     for (size_t i = 0; reading->keys && i < rules->keys.count; i++) {
@@ -152,7 +153,7 @@ static ls_status read_ordering(reader *self, ls_hudi_record *record, size_t row,
     return LAKESCAN_OK;
 }
 
-/* Without data for a null. Several columns are spelt as Hudi's key generator does. */
+/* Without data for a null. Several columns are joined as Hudi's key generator does. */
 static ls_slice key_in(reader *self, size_t row) {
     const ls_hudi_names *names = &self->reading->rules->keys;
     if (names->count == 1) {

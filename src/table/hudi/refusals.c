@@ -22,8 +22,8 @@ static const struct {
     [LS_HUDI_HFILE_FEATURE] = {"HFiles that are encrypted, encoded, or compressed but by gzip",
                                "in the metadata table"},
     [LS_HUDI_SORTED_OUTPUT] = {"sorted output", "where a split asks for it"},
-    [LS_HUDI_WINDOW_WITHOUT_META] = {"incremental reads of tables without meta fields",
-                                     "for a window of commits"},
+    [LS_HUDI_RANGE_WITHOUT_META] = {"incremental reads of tables without meta fields",
+                                    "for a range of commits"},
     [LS_HUDI_CHANGES_WITHOUT_CDC] = {"changes of tables without change data capture",
                                      "for the change feed"},
 };

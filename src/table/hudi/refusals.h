@@ -18,7 +18,7 @@ typedef enum ls_hudi_refusal {
     LS_HUDI_BLOCK_FORMAT,
     LS_HUDI_HFILE_FEATURE,
     LS_HUDI_SORTED_OUTPUT,
-    LS_HUDI_WINDOW_WITHOUT_META,
+    LS_HUDI_RANGE_WITHOUT_META,
     LS_HUDI_CHANGES_WITHOUT_CDC
 } ls_hudi_refusal;
 

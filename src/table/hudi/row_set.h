@@ -17,7 +17,9 @@ ls_status ls_hudi_rows_grow(const ls_runtime *runtime, ls_hudi_rows *rows, size_
 
 static inline ls_status ls_hudi_rows_add(const ls_runtime *runtime, ls_hudi_rows *rows, size_t row,
                                          ls_error *error) {
-    LS_TRY(row < rows->limit ? LAKESCAN_OK : ls_hudi_rows_grow(runtime, rows, row, error));
+    if (row >= rows->limit) {
+        LS_TRY(ls_hudi_rows_grow(runtime, rows, row, error));
+    }
     ls_bits_set(LS_BUFFER_AS(rows->bits, uint64_t), row);
     return LAKESCAN_OK;
 }

@@ -21,7 +21,7 @@ typedef struct ls_hudi_rules {
     const char *source;        /* the property that chose the mode, for people to read */
     bool hudi_0;               /* the mode is a payload's, as Hudi 0.x runs it */
     bool meta_fields;          /* records hold their key and commit time */
-    ls_hudi_names keys;        /* the columns that spell a record's key */
+    ls_hudi_names keys;        /* the columns that make up a record's key */
     ls_hudi_names ordering;    /* none under commit time, but for `hudi_0` */
     const char *delete_column; /* a record is a delete if this column holds */
     ls_slice delete_marker;    /* this text; the column is NULL if there is no such rule */
@@ -36,7 +36,7 @@ ls_status ls_hudi_rules_infer(const ls_json *properties, bool hudi_0, ls_arena *
 /* Refuses a merge that would not come out as Hudi's. */
 ls_status ls_hudi_rules_check(const ls_hudi_rules *rules, ls_error *error);
 
-/* As hoodie.record.merge.mode spells it. */
+/* As hoodie.record.merge.mode names it. */
 const char *ls_hudi_mode_name(ls_hudi_mode mode);
 
 /* The names of the properties that the rules come from; NULL past the last. */

@@ -22,7 +22,7 @@ typedef struct finder {
     ls_slice text;     /* the Avro schema found so far */
     bool settled;      /* it is from a commit that can change the schema */
     const char *file;  /* the newest data file met; may be NULL */
-    size_t types_left; /* named types can spell out exponentially many */
+    size_t types_left; /* named types can expand to exponentially many */
     ls_error *error;
 } finder;
 
@@ -61,7 +61,7 @@ static ls_status search_commits(finder *find) {
     const ls_hudi_timeline *timeline = &table->timeline;
     for (size_t i = timeline->write_count; !find->settled && i-- > 0;) {
         const ls_hudi_instant *instant = timeline->writes[i];
-        /* A window that ends before the first commit has that one's columns. */
+        /* A commit range that ends before the first commit has that one's columns. */
         if (!ls_hudi_view_has(&table->view, instant->time) && (table->newest || i > 0)) {
             continue;
         }
@@ -102,7 +102,9 @@ static ls_status open_unions(finder *find, ls_avro_type *type) {
     for (size_t i = 0; type->kind != LS_AVRO_RECURSION && i < type->member_count; i++) {
         /* The schema is this file's own, so it may be changed. */
         ls_avro_type *member = (ls_avro_type *)type->members[i].type;
-        LS_TRY(member ? open_unions(find, member) : LAKESCAN_OK);
+        if (member) {
+            LS_TRY(open_unions(find, member));
+        }
     }
     return LAKESCAN_OK;
 }
@@ -219,7 +221,9 @@ static bool is_partition_column(const ls_hudi_table *table, const char *name) {
 static ls_status add_dropped_columns(finder *find, ls_slice created, const ls_field *own) {
     const ls_hudi_names *names = &find->table->partition_columns;
     ls_field declared = {0};
-    LS_TRY(is_record(created) ? parse(find, created, &declared) : LAKESCAN_OK);
+    if (is_record(created)) {
+        LS_TRY(parse(find, created, &declared));
+    }
     for (size_t i = 0; i < names->count; i++) {
         const ls_field *known = ls_field_child(own, names->names[i]);
         known = known ? known : ls_field_child(&declared, names->names[i]);
@@ -249,7 +253,9 @@ static ls_status assemble(finder *find, const ls_field *own, bool has_operation,
             root->children[root->child_count++] = *column;
         }
     }
-    LS_TRY(table->drops_partition_columns ? add_dropped_columns(find, created, own) : LAKESCAN_OK);
+    if (table->drops_partition_columns) {
+        LS_TRY(add_dropped_columns(find, created, own));
+    }
     for (size_t i = 0; i < root->child_count; i++) {
         adapt(&root->children[i], true);
         root->children[i].partition = is_partition_column(table, root->children[i].name);
@@ -270,16 +276,18 @@ ls_status ls_hudi_schema_load(const ls_runtime *runtime, ls_hudi_table *table, l
     ls_field stored = own;
     LS_TRY(search_commits(&find));
     find.text = find.text.data || !is_record(created) ? find.text : created;
-    LS_TRY(find.text.data ? parse(&find, find.text, &own) : LAKESCAN_OK);
+    if (find.text.data) {
+        LS_TRY(parse(&find, find.text, &own));
+    }
     table->declared = ls_hudi_may_mislabel(&own) ? find.text.data : NULL;
     /* Only the files tell of _hoodie_operation. If that is all they are asked, they may fail. */
     if (find.file && (!find.text.data || table->rules.meta_fields)) {
         const ls_status status = read_file_schema(&find, &stored);
-        LS_TRY(find.text.data &&
-                       (status == LAKESCAN_NOT_FOUND || status == LAKESCAN_CORRUPT ||
-                        status == LAKESCAN_UNSUPPORTED || status == LAKESCAN_LIMIT_EXCEEDED)
-                   ? LAKESCAN_OK
-                   : status);
+        const bool unreadable = status == LAKESCAN_NOT_FOUND || status == LAKESCAN_CORRUPT ||
+                                status == LAKESCAN_UNSUPPORTED || status == LAKESCAN_LIMIT_EXCEEDED;
+        if (!find.text.data || !unreadable) {
+            LS_TRY(status);
+        }
     }
     return assemble(&find, find.text.data ? &own : &stored,
                     ls_field_child(&own, LS_HUDI_OPERATION) ||

@@ -6,7 +6,7 @@
 #include "table/hudi/payload.h"
 #include "table/hudi/table.h"
 
-/* Makes the split of a slice that has some file. `wanted` has the window or the change for its
+/* Makes the split of a slice that has some file. `wanted` has the range or the change for its
  * payload, and is NULL for a snapshot. It has room for a change's labels. */
 ls_status ls_hudi_split_create(const ls_hudi_table *table, const ls_hudi_view *view,
                                const char *partition, const ls_hudi_choice *choice,

@@ -110,7 +110,7 @@ static ls_status load_timeline(const ls_runtime *runtime, ls_hudi_table *table, 
     LS_TRY(ls_hudi_timeline_list(runtime, table->start_outside && !timeline->by_completion, arena,
                                  timeline, error));
     /* Layout 2 needs the completion times in its archive to place a log in a slice. */
-    const bool starts_by_commits = table->changes || (table->has_window && table->clock.doubt);
+    const bool starts_by_commits = table->changes || (table->has_range && table->clock.doubt);
     const bool reaches_back =
         timeline->left_behind ||
         (table->view.latest && strcmp(table->view.latest, timeline->first_active) < 0) ||
@@ -148,8 +148,8 @@ static ls_status check_features(const ls_hudi_table *table, ls_error *error) {
         return LS_HUDI_REFUSE(error, LS_HUDI_CHANGES_WITHOUT_CDC,
                               "the table lacks hoodie.table.cdc.enabled=true");
     }
-    if (table->has_window && !table->changes && !table->rules.meta_fields) {
-        return LS_HUDI_REFUSE(error, LS_HUDI_WINDOW_WITHOUT_META,
+    if (table->has_range && !table->changes && !table->rules.meta_fields) {
+        return LS_HUDI_REFUSE(error, LS_HUDI_RANGE_WITHOUT_META,
                               "the table has hoodie.populate.meta.fields=false");
     }
     return LAKESCAN_OK;

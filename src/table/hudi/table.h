@@ -1,4 +1,4 @@
-/* A Hudi table at one instant, or over a window of them. */
+/* A Hudi table at one instant, or over a range of them. */
 #ifndef LS_TABLE_HUDI_TABLE_H
 #define LS_TABLE_HUDI_TABLE_H
 
@@ -20,10 +20,10 @@ typedef struct ls_hudi_table {
     const char *declared; /* the Avro schema, if files may mislabel its timestamps; else NULL */
     ls_hudi_names partition_columns;
     bool drops_partition_columns; /* the files lack them */
-    bool has_window;
-    bool changes;       /* the window's change feed is wanted, not its records */
-    const char *start;  /* of the window; "" if it has none */
-    bool start_outside; /* a commit at `start` is not in the window */
+    bool has_range;
+    bool changes;       /* the range's change feed is wanted, not its records */
+    const char *start;  /* of the range; "" if it has none */
+    bool start_outside; /* a commit at `start` is not in the range */
     bool read_optimized;
     bool skip_merge;
     bool strict;
@@ -38,8 +38,8 @@ void ls_hudi_close(ls_table *table);
 ls_status ls_hudi_add_archive(const ls_runtime *runtime, const ls_hudi_table *table,
                               ls_arena *arena, ls_hudi_timeline *timeline, ls_error *error);
 
-/* Whether a commit that completed at `end` is before the window. */
-static inline bool ls_hudi_is_before_window(const ls_hudi_table *table, const char *end) {
+/* Whether a commit that completed at `end` is before the range. */
+static inline bool ls_hudi_is_before_range(const ls_hudi_table *table, const char *end) {
     return strcmp(end, table->start) < (int)table->start_outside;
 }
 

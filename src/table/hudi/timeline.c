@@ -98,7 +98,9 @@ ls_status ls_hudi_timeline_list(const ls_runtime *runtime, bool with_times, ls_a
     const ls_status status =
         ls_store_list(runtime, timeline->folder, "", with_times, arena, &listing, error);
     /* An object store has no folder for a timeline without instants. */
-    LS_TRY(status == LAKESCAN_NOT_FOUND ? LAKESCAN_OK : status);
+    if (status != LAKESCAN_OK && status != LAKESCAN_NOT_FOUND) {
+        return status;
+    }
     for (size_t i = 0; i < listing.count; i++) {
         LS_TRY(add_file(timeline, &listing.entries[i], arena, &savepoints, error));
     }

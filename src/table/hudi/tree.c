@@ -87,7 +87,9 @@ static ls_status decode_items(decoder *self, const ls_avro_type *type, int depth
     for (uint64_t left = 0; (left = left ? left : ls_avro_next_items(&self->input, false).count);
          left--) {
         ls_json key = {0};
-        LS_TRY(map ? decode(self, item->members[0].type, depth + 1, &key) : LAKESCAN_OK);
+        if (map) {
+            LS_TRY(decode(self, item->members[0].type, depth + 1, &key));
+        }
         LS_TRY(decode_member(self, map ? item->members[1].type : item, key.text, depth, &branch));
     }
     return LAKESCAN_OK;
@@ -173,21 +175,21 @@ static ls_status decode_container(ls_avro_file *file, ls_cursor content, ls_buff
 
 static ls_status parse_container(const ls_runtime *runtime, const char *location, ls_slice content,
                                  ls_hudi_document *document, ls_error *error) {
-    ls_stretch stretch = {.length = (int64_t)content.length};
+    ls_source_range byte_range = {.length = (int64_t)content.length};
     ls_file *file = NULL;
     ls_buffer *scratch = NULL;
-    LS_TRY(ls_buffer_create(runtime->account, content.length, &stretch.content, error));
-    memcpy(stretch.content->data, content.data, content.length);
-    ls_status status = ls_avro_format.open(runtime, location,
-                                           &(ls_file_options){.stretch = &stretch}, &file, error);
+    LS_TRY(ls_buffer_create(runtime->account, content.length, &byte_range.content, error));
+    memcpy(byte_range.content->data, content.data, content.length);
+    ls_status status = ls_avro_format.open(
+        runtime, location, &(ls_file_options){.byte_range = &byte_range}, &file, error);
     if (status == LAKESCAN_OK) {
         status = decode_container((ls_avro_file *)file,
-                                  ls_cursor_over(stretch.content->data, content.length), &scratch,
-                                  document, error);
+                                  ls_cursor_over(byte_range.content->data, content.length),
+                                  &scratch, document, error);
         file->format->close(file);
     }
     ls_buffer_release(scratch);
-    ls_buffer_release(stretch.content);
+    ls_buffer_release(byte_range.content);
     return status;
 }
 

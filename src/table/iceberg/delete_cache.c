@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "base/cache.h"
-#include "exec/cache.h"
+#include "base/stream_cache.h"
+#include "exec/context_cache.h"
 #include "store/prefetch.h"
 
 typedef struct delete_set {
@@ -70,8 +70,8 @@ static ls_status load(void *state, ls_cached *made, ls_error *error) {
     made->bytes += sizeof *self + type->size;
     made->transient = !self->identity;
     if (!look->request->shared) {
-        made->transient |= !ls_cache_may_add(look->runtime->cache);
-        ls_cache_count_added(look->runtime->cache, made->bytes);
+        made->transient |= !ls_stream_cache_may_add(look->runtime->stream_cache);
+        ls_stream_cache_count_added(look->runtime->stream_cache, made->bytes);
     }
     return LAKESCAN_OK;
 }
@@ -134,8 +134,8 @@ ls_status ls_iceberg_set_get(const ls_runtime *runtime, const ls_iceberg_set_req
     const void *cached = NULL;
     *held = NULL;
     if (request->shared) {
-        const ls_cache_loader loader = {acquire_for_stream, release_for_stream, &look};
-        LS_TRY(ls_cache_get(runtime->cache, request->name, loader, &cached, error));
+        const ls_stream_cache_loader loader = {acquire_for_stream, release_for_stream, &look};
+        LS_TRY(ls_stream_cache_get(runtime->stream_cache, request->name, loader, &cached, error));
     } else {
         LS_TRY(acquire(&look, held, error));
         cached = *held;

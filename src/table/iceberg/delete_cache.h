@@ -6,7 +6,7 @@
 #ifndef LS_TABLE_ICEBERG_DELETE_CACHE_H
 #define LS_TABLE_ICEBERG_DELETE_CACHE_H
 
-#include "base/cached.h"
+#include "base/context_cache_interface.h"
 #include "base/text.h"
 
 /* How a kind of set is built. It starts as `size` zeroed bytes, and keeps no pointer to `state`. */

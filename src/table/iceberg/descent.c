@@ -30,7 +30,9 @@ static ls_status read_hint(search *find, const char *name) {
     const ls_status status = ls_store_read(find->runtime, location, &buffer, &text, find->error);
     char *hint = ls_arena_copy(&find->table->base.arena, text);
     ls_buffer_release(buffer);
-    LS_TRY(status == LAKESCAN_NOT_FOUND ? LAKESCAN_OK : status);
+    if (status != LAKESCAN_OK && status != LAKESCAN_NOT_FOUND) {
+        return status;
+    }
     LS_TRY_ALLOCATE(hint, find->error);
     hint += ls_slice_starts_with(ls_slice_of(hint), "\xEF\xBB\xBF") ? 3 : 0;
     hint += strspn(hint, " \t\r\n");

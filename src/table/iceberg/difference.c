@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/cache.h"
+#include "base/stream_cache.h"
 #include "column/row_key.h"
 #include "exec/file_scan.h"
 #include "store/prefetch.h"
@@ -104,9 +104,9 @@ static ls_status find_changed_rows(comparison *compare, data_file *file, ls_erro
     for (int side = 0; side < SIDES; side++) {
         request.split = file->splits[side];
         compare->marking = &file->rows[side];
-        LS_TRY(request.split
-                   ? ls_file_scan_each(&compare->runtime, &request, mark_rows, compare, error)
-                   : LAKESCAN_OK);
+        if (request.split) {
+            LS_TRY(ls_file_scan_each(&compare->runtime, &request, mark_rows, compare, error));
+        }
     }
     for (size_t i = 0; i < LS_MIN(file->rows[BEFORE].length, file->rows[AFTER].length) / 64; i++) {
         const uint64_t both = file->rows[BEFORE].bits[i] & file->rows[AFTER].bits[i];
@@ -251,9 +251,9 @@ static ls_status compare_sides(comparison *compare, const ls_query *query,
     const ls_sequence files = {compare->file_count, LS_NEED_END, name_changed_file, compare};
     for (size_t i = 0; i < compare->file_count; i++) {
         ls_prefetch_slide(&compare->ahead, &compare->runtime, files, i);
-        LS_TRY(is_unchanged(&compare->files[i])
-                   ? LAKESCAN_OK
-                   : find_changed_rows(compare, &compare->files[i], error));
+        if (!is_unchanged(&compare->files[i])) {
+            LS_TRY(find_changed_rows(compare, &compare->files[i], error));
+        }
     }
     LS_TRY(cancel_carried_rows(compare, error));
     changes->items = LS_ARENA_NEW(compare->arena, ls_iceberg_change, compare->file_count * SIDES);
@@ -276,11 +276,11 @@ ls_status ls_iceberg_difference(const ls_runtime *runtime, const ls_iceberg_tabl
                                 const ls_query *query, const ls_iceberg_snapshot *snapshot,
                                 ls_arena *arena, ls_iceberg_changes *changes, ls_error *error) {
     ls_metrics counted = {0};
-    ls_cache deletes;
+    ls_stream_cache deletes;
     comparison compare = {*runtime, table, .arena = arena};
-    ls_cache_start(&deletes);
+    ls_stream_cache_start(&deletes);
     compare.runtime.metrics = &counted;
-    compare.runtime.cache = &deletes;
+    compare.runtime.stream_cache = &deletes;
     *changes = (ls_iceberg_changes){0};
     const ls_status status = compare_sides(&compare, query, snapshot, changes, error);
     ls_prefetch_free(&compare.ahead);
@@ -295,6 +295,6 @@ ls_status ls_iceberg_difference(const ls_runtime *runtime, const ls_iceberg_tabl
     }
     ls_iceberg_row_set_free(&compare.paths);
     ls_text_free(&compare.scratch);
-    ls_cache_free(&deletes);
+    ls_stream_cache_free(&deletes);
     return status;
 }

@@ -2,17 +2,17 @@
 
 #include <stdlib.h>
 
+#include "table/iceberg/commit_range.h"
 #include "table/iceberg/mask.h"
 #include "table/iceberg/metadata_file.h"
 #include "table/iceberg/payload.h"
 #include "table/iceberg/planner.h"
-#include "table/iceberg/window.h"
 
 static ls_status plan(const ls_runtime *runtime, const ls_table *table, const ls_query *query,
                       ls_planner **planner, ls_error *error) {
     const ls_iceberg_table *iceberg = (const ls_iceberg_table *)table;
-    return iceberg->has_window
-               ? ls_iceberg_plan_window(runtime, iceberg, query, planner, error)
+    return iceberg->has_range
+               ? ls_iceberg_plan_range(runtime, iceberg, query, planner, error)
                : ls_iceberg_plan(runtime, iceberg, query, iceberg->snapshot, false, planner, error);
 }
 
@@ -92,9 +92,9 @@ static ls_status history(const ls_runtime *runtime, const ls_table *table, ls_re
 }
 
 /* A metadata file never changes, and holds the current schema and the branches too. */
-static ls_status pin(const ls_table *table, bool window, const char **location, ls_settings *pinned,
+static ls_status pin(const ls_table *table, bool range, const char **location, ls_settings *pinned,
                      ls_error *error) {
-    (void)window, (void)pinned, (void)error;
+    (void)range, (void)pinned, (void)error;
     *location = ((const ls_iceberg_table *)table)->metadata_file;
     return LAKESCAN_OK;
 }

@@ -6,10 +6,10 @@
  *   schema, spec         schemas and partition specs; transform and statistics give bounds
  *   manifest             reading manifest lists and manifests
  *   delete_index         which delete files apply to a data file
- *   planner, window      the splits of a snapshot, and of a window; anticipation fetches ahead
+ *   planner              the splits of a snapshot, with a manifest_task for each data manifest
+ *   commit_range         those of a range of snapshots; range_prefetch fetches ahead
  *   difference           the rows that one snapshot changed
- *   payload              a split's deletes as a row mask: position_deletes and equality_deletes
- *   rest/                the REST catalog */
+ *   payload              a split's deletes as a row mask; see position_ and equality_deletes */
 #ifndef LS_TABLE_ICEBERG_ICEBERG_H
 #define LS_TABLE_ICEBERG_ICEBERG_H
 

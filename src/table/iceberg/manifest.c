@@ -4,11 +4,11 @@
 #include <inttypes.h>
 
 #include "column/cast.h"
-#include "column/sketch.h"
+#include "column/schema_text.h"
 #include "column/value_text.h"
 #include "exec/file_scan.h"
 
-static const char SKETCH[] =
+static const char SCHEMA_TEXT[] =
     "status@0:int64,snapshot_id@1:int64,sequence_number@3:int64,data_file@2{content@134:int64,"
     "file_path@100:string,file_format@101:string,partition@102{},record_count@103:int64,"
     "file_size_in_bytes@104:int64,key_metadata@131:binary,equality_ids@135:[int64],first_row_id@"
@@ -69,7 +69,7 @@ static bool convert(ls_type stored, ls_text *scratch, ls_constant *constant) {
     }
     if (wanted.kind == LS_FIXED && ls_type_domain(stored) == LS_DOMAIN_BYTES) {
         return constant->value.bytes.length == (size_t)wanted.size ||
-               ls_value_unspell(wanted, constant->value.bytes, scratch, &constant->value);
+               ls_value_parse_utf8(wanted, constant->value.bytes, scratch, &constant->value);
     }
     return ls_type_domain(stored) == ls_type_domain(wanted) &&
            ls_type_domain(stored) != LS_DOMAIN_BYTES && stored.kind != LS_DECIMAL;
@@ -240,7 +240,7 @@ static ls_status read_entries(const ls_runtime *runtime, reading *read, bool wit
                                .location = manifest->location,
                                .file_format = "avro"};
     LS_TRY_ALLOCATE(read->partition && read->scratch &&
-                        ls_schema_sketch(SKETCH, arena, &request.shape.schema),
+                        ls_schema_from_text(SCHEMA_TEXT, arena, &request.shape.schema),
                     error);
     ls_field *file = &request.shape.schema.children[DATA_FILE];
     LS_TRY(describe_partition(read, arena, &file->children[PARTITION], error));

@@ -1,15 +1,15 @@
-/* The manifests of a snapshot, judged by their partition summaries. */
+/* The manifests of a snapshot, pruned by their partition summaries. */
 #include "table/iceberg/manifest.h"
 
 #include <inttypes.h>
 
-#include "column/sketch.h"
+#include "column/schema_text.h"
 #include "exec/file_scan.h"
 #include "table/iceberg/relocation.h"
 #include "table/iceberg/statistics.h"
 #include "table/iceberg/summary.h"
 
-static const char SKETCH[] =
+static const char SCHEMA_TEXT[] =
     "manifest_path@500:string,partition_spec_id@502:int64,content@517:int64,sequence_number@515:"
     "int64,"
     "added_snapshot_id@503:int64,added_files_count@504:int64,existing_files_count@505:int64,"
@@ -116,7 +116,7 @@ static bool is_ruled_out(lister *list, const ls_iceberg_spec *spec, const ls_arr
                                        &list->bounds[field->slot]);
         }
     }
-    return ls_filter_judge(filter, list->bounds) == LS_NO_ROW;
+    return ls_filter_evaluate_bounds(filter, list->bounds) == LS_NO_ROW;
 }
 
 static ls_status take_batch(void *state, const ls_array *batch, ls_error *error) {
@@ -201,7 +201,7 @@ static ls_status read_list(const ls_runtime *runtime, const ls_iceberg_table *ta
                                .file_format = "avro"};
     LS_TRY(status);
     LS_TRY_ALLOCATE(list.bounds && request.location &&
-                        ls_schema_sketch(SKETCH, arena, &request.shape.schema),
+                        ls_schema_from_text(SCHEMA_TEXT, arena, &request.shape.schema),
                     error);
     return ls_file_scan_each(runtime, &request, take_batch, &list, error);
 }

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "exec/cache.h"
+#include "exec/context_cache.h"
 #include "table/iceberg/equality_deletes.h"
 #include "table/iceberg/position_deletes.h"
 #include "table/positions.h"

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "scan/statistics.h"
-#include "table/iceberg/sifting.h"
+#include "table/iceberg/manifest_task.h"
 
 enum { WIDEST_WAVE = 16, SAMPLE_FILES = 10000 };
 
@@ -28,8 +28,8 @@ typedef struct planner {
     int64_t files_read;
     ls_prefetch ahead;
     ls_file_list list;
-    ls_parallel_map siftings;
-    ls_iceberg_sifting *sifting; /* the one at hand, or NULL */
+    ls_parallel_map tasks;
+    ls_iceberg_manifest_task *task; /* the one at hand, or NULL */
 } planner;
 
 static bool has_deletes_to_apply(const planner *self, const ls_iceberg_manifest *manifest) {
@@ -71,7 +71,7 @@ static void look_ahead(planner *self, size_t first) {
 static ls_status add_manifest(void *state, ls_error *error) {
     planner *self = state;
     const ls_runtime *runtime = self->plan.runtime;
-    if (self->siftings.count == 0) {
+    if (self->tasks.count == 0) {
         look_ahead(self, self->manifests.count + self->next_manifest);
     }
     while (self->next_manifest < self->manifests.count) {
@@ -80,23 +80,23 @@ static ls_status add_manifest(void *state, ls_error *error) {
         if (has_data(self, manifest) && manifest->pruned) {
             ls_metrics_add(runtime->metrics, LS_FILES_PRUNED, LS_MAX(manifest->live_files, 0));
         } else if (has_data(self, manifest)) {
-            ls_iceberg_sifting *made = malloc(sizeof *made);
+            ls_iceberg_manifest_task *made = malloc(sizeof *made);
             LS_TRY_ALLOCATE(made, error);
-            *made = (ls_iceberg_sifting){
+            *made = (ls_iceberg_manifest_task){
                 .plan = &self->plan,
                 manifest,
                 find_listed(self, index),
                 .pass = {runtime, self->plan.query, .keeping = self->list.keeping}};
-            ls_parallel_map_add(&self->siftings, &made->base);
+            ls_parallel_map_add(&self->tasks, &made->base);
             break;
         }
     }
     return LAKESCAN_OK;
 }
 
-static ls_status sift_manifest(void *state, ls_map_item *item, ls_error *error) {
+static ls_status plan_manifest(void *state, ls_map_item *item, ls_error *error) {
     (void)state;
-    return ls_iceberg_sift((ls_iceberg_sifting *)item, error);
+    return ls_iceberg_manifest_task_run((ls_iceberg_manifest_task *)item, error);
 }
 
 static ls_status index_entry(void *state, const ls_iceberg_entry *entry, ls_error *error) {
@@ -182,26 +182,26 @@ static ls_status advance(planner *self, ls_split **split, ls_error *error) {
     if (self->snapshot) {
         LS_TRY(start(self, error));
     }
-    while (!self->sifting || self->sifting->splits_given == self->sifting->split_count) {
+    while (!self->task || self->task->splits_given == self->task->split_count) {
         ls_map_item *item = NULL;
-        self->sifting = NULL;
-        LS_TRY(ls_parallel_map_next(&self->siftings, &item, error));
+        self->task = NULL;
+        LS_TRY(ls_parallel_map_next(&self->tasks, &item, error));
         if (!item) {
             ls_file_list_publish(&self->list);
             return LAKESCAN_OK;
         }
-        ls_iceberg_sifting *sift = self->sifting = (ls_iceberg_sifting *)item;
-        const size_t index = (size_t)(sift->manifest - self->manifests.items);
-        ls_metrics_add(metrics, LS_FILES_PRUNED, sift->pruned);
+        ls_iceberg_manifest_task *task = self->task = (ls_iceberg_manifest_task *)item;
+        const size_t index = (size_t)(task->manifest - self->manifests.items);
+        ls_metrics_add(metrics, LS_FILES_PRUNED, task->pruned);
         LS_TRY(
-            ls_file_list_keep(&self->list, FIRST_MANIFEST_PART + index, &sift->pass.part, error));
-        self->files_read += (int64_t)sift->pass.part.count;
+            ls_file_list_keep(&self->list, FIRST_MANIFEST_PART + index, &task->pass.part, error));
+        self->files_read += (int64_t)task->pass.part.count;
         if (self->files_read >= SAMPLE_FILES && self->files_read < self->files) {
             ls_file_list_expect(&self->list, (double)self->files_read / (double)self->files);
         }
     }
     ls_metrics_add(metrics, LS_FILES_KEPT, 1);
-    *split = self->sifting->splits[self->sifting->splits_given++];
+    *split = self->task->splits[self->task->splits_given++];
     return LAKESCAN_OK;
 }
 
@@ -216,7 +216,7 @@ static ls_status next_split(ls_planner *base, ls_split **split, ls_error *error)
 
 static void free_planner(ls_planner *base) {
     planner *self = (planner *)base;
-    ls_parallel_map_free(&self->siftings);
+    ls_parallel_map_free(&self->tasks);
     ls_file_list_publish(&self->list); /* each part is whole by itself */
     ls_file_list_close(&self->list);
     ls_prefetch_free(&self->ahead);
@@ -232,14 +232,14 @@ ls_status ls_iceberg_plan(const ls_runtime *runtime, const ls_iceberg_table *tab
     LS_TRY_ALLOCATE(made, error);
     const bool with_statistics = (query->filter.column_count > 0 && !runtime->reference) ||
                                  ls_query_wants_records(runtime, query);
-    *made =
-        (planner){{next_split, free_planner},
-                  {runtime, table, query, only_added ? snapshot->id : LS_ICEBERG_NONE,
-                   .with_statistics = with_statistics},
-                  snapshot,
-                  .siftings = {runtime, made, add_manifest, sift_manifest, ls_iceberg_sifting_free,
-                               1, .widest = LS_MIN(WIDEST_WAVE, 4 * runtime->threads)}};
-    ls_file_list_open(&made->list, runtime, &table->base, query, !table->has_window);
+    *made = (planner){{next_split, free_planner},
+                      {runtime, table, query, only_added ? snapshot->id : LS_ICEBERG_NONE,
+                       .with_statistics = with_statistics},
+                      snapshot,
+                      .tasks = {runtime, made, add_manifest, plan_manifest,
+                                ls_iceberg_manifest_task_free, 1,
+                                .widest = LS_MIN(WIDEST_WAVE, 4 * runtime->threads)}};
+    ls_file_list_open(&made->list, runtime, &table->base, query, !table->has_range);
     *result = &made->base;
     return LAKESCAN_OK;
 }

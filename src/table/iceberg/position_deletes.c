@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/hash_table.h"
-#include "column/sketch.h"
+#include "column/schema_text.h"
 #include "exec/file_scan.h"
 #include "table/iceberg/delete_cache.h"
 
@@ -94,8 +94,8 @@ static ls_status read_file(void *set, void *state, size_t index, ls_error *error
     ls_file_request request = {{.version = -1, .match = LS_MATCH_ID},
                                .location = load->file[index].location,
                                .file_format = load->file[index].format};
-    LS_TRY_ALLOCATE(ls_schema_sketch("file_path@2147483546:string,pos@2147483545:int64",
-                                     &deletes->arena, &request.shape.schema),
+    LS_TRY_ALLOCATE(ls_schema_from_text("file_path@2147483546:string,pos@2147483545:int64",
+                                        &deletes->arena, &request.shape.schema),
                     error);
     return ls_file_scan_each(load->runtime, &request, take_batch, deletes, error);
 }

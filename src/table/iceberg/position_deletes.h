@@ -2,7 +2,7 @@
 #ifndef LS_TABLE_ICEBERG_POSITION_DELETES_H
 #define LS_TABLE_ICEBERG_POSITION_DELETES_H
 
-#include "base/cached.h"
+#include "base/context_cache_interface.h"
 #include "table/iceberg/payload.h"
 
 /* Gives the rows that it deletes from `data_file`, which is named as the table recorded it. They

@@ -129,7 +129,7 @@ ls_status ls_iceberg_find_relocation(ls_iceberg_table *table, ls_error *error) {
     return LAKESCAN_OK;
 }
 
-/* In a table that has not moved, a folder is only spelt as the user did. */
+/* In a table that has not moved, a folder is only written as the user wrote it. */
 static ls_slice inside(const ls_iceberg_relocation *relocation, ls_slice folder, ls_slice path) {
     return relocation->moved ? below(bare_path(folder), bare_path(path)) : below(folder, path);
 }

@@ -22,7 +22,7 @@ typedef struct ls_iceberg_finder {
 ls_status ls_iceberg_find_field(ls_iceberg_finder *finder, int32_t id, ls_filter_column *found,
                                 ls_error *error);
 
-/* The id of a partition field's one source, in either spelling; else LS_NO_FIELD_ID. */
+/* The id of a partition field's one source, under either key; else LS_NO_FIELD_ID. */
 int32_t ls_iceberg_source_id(const ls_json *partition_field);
 
 #endif

@@ -7,7 +7,9 @@ static ls_status bind_field(ls_iceberg_finder *finder, const ls_query *query, co
                             ls_error *error) {
     const int32_t id = ls_iceberg_source_id(json);
     ls_filter_column found = {0};
-    LS_TRY(id == LS_NO_FIELD_ID ? LAKESCAN_OK : ls_iceberg_find_field(finder, id, &found, error));
+    if (id != LS_NO_FIELD_ID) {
+        LS_TRY(ls_iceberg_find_field(finder, id, &found, error));
+    }
     *field = (ls_iceberg_partition_field){
         ls_json_get_string(json, "name"),
         (int32_t)ls_json_integer(ls_json_get(json, "field-id"), implied_id),

@@ -162,45 +162,46 @@ static ls_status choose_snapshot(ls_iceberg_table *table, const ls_settings *set
     return LAKESCAN_OK;
 }
 
-/* A window without a start is all that the table was ever given. */
+/* A commit range without a start is all that the table was ever given. */
 static ls_status check_whole_history(const ls_iceberg_snapshot *oldest, ls_error *error) {
     if (!ls_iceberg_had_parent(oldest)) {
         return LAKESCAN_OK;
     }
     return LS_FAIL(error, LAKESCAN_NO_SUCH_VERSION,
-                   "the snapshots before %" PRId64 " have expired, so a window needs a start; the "
-                   "earliest is --from %" PRId64,
+                   "the snapshots before %" PRId64
+                   " have expired, so a commit range needs a start; "
+                   "the earliest is --from %" PRId64,
                    oldest->id, oldest->id);
 }
 
-static ls_status choose_window(ls_iceberg_table *table, const ls_settings *settings,
-                               ls_error *error) {
+static ls_status choose_range(ls_iceberg_table *table, const ls_settings *settings,
+                              ls_error *error) {
     const bool inclusive = settings->values[LS_SETTING_FROM] != NULL;
     const char *named = settings->values[inclusive ? LS_SETTING_FROM : LS_SETTING_AFTER];
     if (!inclusive && named && strcmp(named, "-1") == 0) {
         named = NULL; /* the version of a table without snapshots */
     }
     const int64_t start = named ? id_named(table, named, NULL) : LS_ICEBERG_NONE;
-    table->has_window = true;
+    table->has_range = true;
     table->changes = ls_settings_number(settings, LS_SETTING_CHANGES, 0);
     table->skip_changes = ls_settings_number(settings, LS_SETTING_SKIP_CHANGES, 0);
-    table->window =
+    table->range =
         LS_ARENA_NEW(&table->base.arena, const ls_iceberg_snapshot *, table->snapshot_count);
-    LS_TRY_ALLOCATE(table->window, error);
+    LS_TRY_ALLOCATE(table->range, error);
     int64_t id = table->snapshot ? table->snapshot->id : LS_ICEBERG_NONE;
     for (const ls_iceberg_snapshot *at;
          (at = ls_iceberg_find_snapshot(table, id)) && (id != start || inclusive);
          id = at->parent) {
-        if (table->window_count == table->snapshot_count) {
+        if (table->range_count == table->snapshot_count) {
             return LS_CORRUPT(error, "snapshot %" PRId64 " is its own ancestor", id);
         }
-        table->window[table->window_count++] = at;
+        table->range[table->range_count++] = at;
         if (id == start) {
             return LAKESCAN_OK;
         }
     }
-    if (!named && table->window_count > 0) {
-        return check_whole_history(table->window[table->window_count - 1], error);
+    if (!named && table->range_count > 0) {
+        return check_whole_history(table->range[table->range_count - 1], error);
     }
     /* An exclusive start may itself have expired. */
     if (!named || (!inclusive && id == start && start != LS_ICEBERG_NONE)) {
@@ -208,9 +209,9 @@ static ls_status choose_window(ls_iceberg_table *table, const ls_settings *setti
     }
     const ls_iceberg_snapshot *unrelated = NULL;
     LS_TRY(need_snapshot(table, start, named, &unrelated, error));
-    return LS_INVALID(error,
-                      "the window's start, %s, is not an ancestor of its end, snapshot %" PRId64,
-                      named, table->base.shape.version);
+    return LS_INVALID(
+        error, "the commit range's start, %s, is not an ancestor of its end, snapshot %" PRId64,
+        named, table->base.shape.version);
 }
 
 static const ls_field *add_lineage_column(ls_iceberg_table *table, int64_t version,
@@ -231,7 +232,9 @@ static ls_status build_schema(ls_iceberg_table *table, int64_t version, bool cur
     const ls_json *id = current ? NULL : ls_json_get(table->snapshot->json, "schema-id");
     LS_TRY(
         ls_iceberg_schema_parse(table, ls_json_integer(id, -1), &table->base.arena, root, error));
-    LS_TRY(table->changes ? ls_add_change_columns(root, error) : LAKESCAN_OK);
+    if (table->changes) {
+        LS_TRY(ls_add_change_columns(root, error));
+    }
     table->row_id = add_lineage_column(table, version, "_row_id", "_row_id", ROW_ID);
     table->row_commit_version =
         add_lineage_column(table, version, "_row_commit_version", "_last_updated_sequence_number",
@@ -242,11 +245,11 @@ static ls_status build_schema(ls_iceberg_table *table, int64_t version, bool cur
 }
 
 /* The catalog has sent the metadata, and vouches for the paths in it. */
-static ls_status take_from_catalog(const ls_grant *grant, ls_iceberg_table *table,
+static ls_status take_from_catalog(const ls_vended_credentials *vended, ls_iceberg_table *table,
                                    ls_error *error) {
     const ls_json *reply = NULL;
     table->metadata_file = table->base.location;
-    LS_TRY(ls_json_parse(table->parser, grant->document, &reply, error));
+    LS_TRY(ls_json_parse(table->parser, vended->document, &reply, error));
     table->root = ls_json_get(reply, "metadata");
     return LAKESCAN_OK;
 }
@@ -255,9 +258,9 @@ static ls_status load(const ls_runtime *runtime, const ls_settings *settings,
                       ls_iceberg_table *table, ls_error *error) {
     table->parser = ls_json_parser_create();
     LS_TRY_ALLOCATE(table->parser, error);
-    const ls_grant *grant = settings->storage.grant;
-    if (grant) {
-        LS_TRY(take_from_catalog(grant, table, error));
+    const ls_vended_credentials *vended = settings->storage.vended;
+    if (vended) {
+        LS_TRY(take_from_catalog(vended, table, error));
     } else {
         LS_TRY(ls_iceberg_discover(runtime, settings, table, error));
         LS_TRY(ls_iceberg_find_relocation(table, error));
@@ -277,7 +280,9 @@ static ls_status load(const ls_runtime *runtime, const ls_settings *settings,
     LS_TRY(choose_snapshot(table, settings, &current_schema, error));
     table->base.shape = (ls_shape){&ls_iceberg_format, table->snapshot ? table->snapshot->id : -1,
                                    .match = LS_MATCH_ID};
-    LS_TRY(ls_settings_have_window(settings) ? choose_window(table, settings, error) : LAKESCAN_OK);
+    if (ls_settings_have_commit_range(settings)) {
+        LS_TRY(choose_range(table, settings, error));
+    }
     ls_error *refusal = &table->base.refusal;
     const ls_status status = build_schema(table, version, current_schema, refusal);
     LS_TRY_ALLOCATE(ls_file_blame(status, table->metadata_file, refusal) != LAKESCAN_OUT_OF_MEMORY,

@@ -21,7 +21,7 @@ typedef struct ls_iceberg_snapshot {
 typedef struct ls_iceberg_relocation {
     ls_slice recorded;           /* the table's location */
     const char *folder;          /* where that lies now; NULL if that cannot be told */
-    bool moved;                  /* else `folder` only spells it differently */
+    bool moved;                  /* else `folder` is only another way to write it */
     ls_slice recorded_metadata;  /* its write.metadata.path */
     const char *metadata_folder; /* where that lies now, or NULL */
     ls_slice foreign_data;       /* its write.data.path, if that is in another bucket */
@@ -35,15 +35,15 @@ typedef struct ls_iceberg_table {
     ls_iceberg_relocation relocation;
     ls_iceberg_snapshot *snapshots; /* by id */
     size_t snapshot_count;
-    const ls_iceberg_snapshot *snapshot; /* the one read, or a window's last; may be NULL */
+    const ls_iceberg_snapshot *snapshot; /* the one read, or a commit range's last; may be NULL */
     bool is_current;                     /* no setting chose it */
     const ls_field *row_id; /* the row lineage columns; NULL where they cannot be read */
     const ls_field *row_commit_version;
-    bool has_window;                    /* a window of snapshots is read */
-    bool changes;                       /* its changes, and not just its appends */
-    bool skip_changes;                  /* its appends, even if it has other changes */
-    const ls_iceberg_snapshot **window; /* its snapshots, the newest first */
-    size_t window_count;
+    bool has_range;                    /* a range of snapshots is read */
+    bool changes;                      /* its changes, and not just its appends */
+    bool skip_changes;                 /* its appends, even if it has other changes */
+    const ls_iceberg_snapshot **range; /* its snapshots, the newest first */
+    size_t range_count;
 } ls_iceberg_table;
 
 ls_status ls_iceberg_open(const ls_runtime *runtime, const char *location,

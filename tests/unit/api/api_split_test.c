@@ -4,7 +4,7 @@
 
 #include "fixture.h"
 
-/* Spells JSON without escaping its quotes. */
+/* Writes JSON without escaping its quotes. */
 #define JSON(...) #__VA_ARGS__
 
 static lakescan_scan *scan_of_split(const char *json, settings pairs) {

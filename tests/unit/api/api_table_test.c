@@ -33,7 +33,7 @@ static void a_scan_can_name_another_version(void **state) {
     lakescan_context_release(context);
 }
 
-static void a_scan_can_name_a_window(void **state) {
+static void a_scan_can_name_a_range(void **state) {
     (void)state;
     lakescan_table *table = table_of("table", NULL);
     assert_sequence(finish_scan(make_scan(table, WITH("after", "2", "to", "3"))), 3 * FILE_ROWS,
@@ -109,7 +109,7 @@ static void each_call_of_the_callers_file_access_can_fail(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_scan_can_name_another_version),
-        cmocka_unit_test(a_scan_can_name_a_window),
+        cmocka_unit_test(a_scan_can_name_a_range),
         cmocka_unit_test(planned_splits_carry_their_partition),
         cmocka_unit_test(listings_outlive_their_handles),
         cmocka_unit_test(each_call_of_the_callers_file_access_can_fail),

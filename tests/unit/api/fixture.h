@@ -64,7 +64,7 @@ lakescan_status try_splits(const char *const *texts, size_t count, settings pair
 
 int64_t int64_at(const struct ArrowArray *batch, int column, int64_t row);
 
-/* What a stream gave, judged by its first column, if it has one: that must be an int64. */
+/* What a stream gave, summed up by its first column, if it has one: that must be an int64. */
 typedef struct tally {
     lakescan_error error; /* its code is LAKESCAN_OK if the stream ended well */
     int64_t rows;

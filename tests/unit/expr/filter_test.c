@@ -148,7 +148,7 @@ static void long_filters_bind_and_deep_ones_are_refused(void **state) {
         const ls_filter filter = bind_filter(table, texts[i]);
         const ls_bounds bounds =
             ls_bounds_of_constant(table->fields[0].type, &(ls_value){.integer = 999990});
-        assert_int_equal(ls_filter_judge(&filter, &bounds), at_999990[i]);
+        assert_int_equal(ls_filter_evaluate_bounds(&filter, &bounds), at_999990[i]);
         uint64_t bits[1 + LS_PADDING / sizeof(uint64_t)];
         ls_evaluator *evaluator = ls_evaluator_create(&table->runtime);
         assert_int_equal(

@@ -205,7 +205,7 @@ static void run(fixture *table, const ls_filter *filter, ls_array *const *column
     ls_evaluator_free(evaluator);
 }
 
-static void judge_as_constants(const fixture *table, const ls_filter *filter, char *result) {
+static void evaluate_as_constants(const fixture *table, const ls_filter *filter, char *result) {
     for (size_t row = 0; row < table->rows; row++) {
         ls_bounds bounds[MOST_COLUMNS];
         for (size_t slot = 0; slot < filter->column_count; slot++) {
@@ -215,7 +215,7 @@ static void judge_as_constants(const fixture *table, const ls_filter *filter, ch
                 null || ls_type_is_nested(array->type) ? (ls_value){0} : ls_array_value(array, row);
             bounds[slot] = ls_bounds_of_constant(array->type, null ? NULL : &value);
         }
-        result[row] = "0?1"[ls_filter_judge(filter, bounds)];
+        result[row] = "0?1"[ls_filter_evaluate_bounds(filter, bounds)];
     }
 }
 
@@ -229,7 +229,7 @@ void expect_rows(fixture *table, const char *text, const char *expected) {
     run(table, &filter, table->plain, false, results[0]);
     run(table, &filter, table->encoded, false, results[1]);
     run(table, &filter, table->plain, true, results[2]);
-    judge_as_constants(table, &filter, results[3]);
+    evaluate_as_constants(table, &filter, results[3]);
     run(table, &again, table->plain, false, results[4]);
     run(table, &filter, table->encoded, true, results[5]);
     for (size_t i = 0; i < LS_COUNT(WAYS); i++) {

@@ -49,7 +49,7 @@ const char *describe_filter(fixture *table, const ls_filter *filter);
 size_t column_of_slot(const fixture *table, const ls_filter *filter, size_t slot);
 
 /* `expected` has a 1 or a 0 for each row. It is checked on plain and dictionary arrays, on the
- * reference path, by judging each row as constants, and after describing and binding again. */
+ * reference path, by evaluating each row as constants, and after describing and binding again. */
 void expect_rows(fixture *table, const char *text, const char *expected);
 
 /* Binding must fail with `status` and a message that contains `part`. */

@@ -266,7 +266,7 @@ static ls_verdict check_one_filter(trial *test) {
     for (size_t slot = 0; slot < filter.column_count; slot++) {
         bounds[slot] = make_bounds(test, column_of_slot(test->table, &filter, slot));
     }
-    const ls_verdict verdict = ls_filter_judge(&filter, bounds);
+    const ls_verdict verdict = ls_filter_evaluate_bounds(&filter, bounds);
     if (verdict != LS_SOME_ROWS && strchr(expected, verdict == LS_NO_ROW ? '1' : '0')) {
         fail_msg("verdict %d for the rows %s of %s", verdict, expected, text);
     }

@@ -126,7 +126,8 @@ static void a_probe_keeps_nulls_and_sees_a_dictionary_once(void **state) {
                                              &probe, &table->error),
                      LAKESCAN_OK);
     const ls_filter *filter = self.tightening.latest;
-    assert_int_equal(ls_filter_judge(filter, &(ls_bounds){.maybe_null = true}), LS_SOME_ROWS);
+    assert_int_equal(ls_filter_evaluate_bounds(filter, &(ls_bounds){.maybe_null = true}),
+                     LS_SOME_ROWS);
     ls_evaluator *evaluator = ls_evaluator_create(&table->runtime);
     uint64_t bits[1 + LS_PADDING / 8];
     for (int turn = 0; turn < 4; turn++) {
@@ -167,7 +168,7 @@ static void a_large_set_asks_a_bloom_filter_little(void **state) {
     size_t asked = 0;
     const ls_bounds bounds = {.maybe_value = true, .may_contain = count_and_deny, .state = &asked};
     assert_false(filter.columns[0].wants_probe);
-    assert_int_equal(ls_filter_judge(&filter, &bounds), LS_SOME_ROWS);
+    assert_int_equal(ls_filter_evaluate_bounds(&filter, &bounds), LS_SOME_ROWS);
     assert_int_equal(asked, LS_MOST_PROBED_VALUES);
 }
 

@@ -10,7 +10,7 @@ use datafusion::prelude::{SessionContext, col, lit};
 use lakescan_datafusion::{LakescanTable, TableOptions};
 
 use crate::support::{
-    config, location, memory_session, metric, open, plan, run, scans, session, spell,
+    config, location, memory_session, metric, open, plan, run, scans, session, format_rows,
 };
 
 #[tokio::test]
@@ -77,7 +77,7 @@ async fn projections_are_checked_and_may_repeat_or_be_empty() {
             .await
             .unwrap();
         assert_eq!(
-            spell(&collect(scan, context.task_ctx()).await.unwrap()),
+            format_rows(&collect(scan, context.task_ctx()).await.unwrap()),
             [wanted]
         );
     }
@@ -156,7 +156,7 @@ async fn a_limit_is_not_spent_on_rows_that_datafusion_will_drop() {
             .await
             .unwrap();
         assert_eq!(
-            spell(&collect(scan, context.task_ctx()).await.unwrap()).len(),
+            format_rows(&collect(scan, context.task_ctx()).await.unwrap()).len(),
             rows
         );
     }
@@ -210,7 +210,7 @@ async fn partitions_are_balanced_and_always_the_same() {
         let context = session("delta", config(3)).await;
         let plan = plan(&context, "SELECT id FROM t").await;
         let parts = collect_partitioned(plan, context.task_ctx()).await.unwrap();
-        deals.push(Vec::from_iter(parts.iter().map(|part| spell(part))));
+        deals.push(Vec::from_iter(parts.iter().map(|part| format_rows(part))));
     }
     assert_eq!(deals[0], deals[1]);
     let sizes: Vec<_> = deals[0].iter().map(Vec::len).collect();

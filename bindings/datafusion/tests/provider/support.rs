@@ -52,7 +52,7 @@ pub fn memory_session(name: &str) -> SessionContext {
 }
 
 /// The rows as sorted text.
-pub fn spell(batches: &[RecordBatch]) -> Vec<String> {
+pub fn format_rows(batches: &[RecordBatch]) -> Vec<String> {
     let options = FormatOptions::new().with_null("NULL");
     let mut rows = Vec::new();
     for batch in batches {
@@ -78,7 +78,7 @@ pub async fn plan(context: &SessionContext, sql: &str) -> Plan {
 pub async fn run(context: &SessionContext, sql: &str) -> (Vec<String>, Plan) {
     let plan = plan(context, sql).await;
     let batches = collect(plan.clone(), context.task_ctx()).await.expect(sql);
-    (spell(&batches), plan)
+    (format_rows(&batches), plan)
 }
 
 pub fn scans(plan: &Plan) -> Vec<Plan> {

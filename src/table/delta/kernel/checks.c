@@ -70,7 +70,7 @@ ls_status ls_kernel_check_file_count(const ls_runtime *runtime, const ls_delta_t
     if (live != count) {
         return LS_UNSUPPORTED(error,
                               "the kernel finds %" PRId64 " live files where %s has %" PRId64
-                              "; the log may spell one path in two ways",
+                              "; the log may write one path in two ways",
                               count, table->log.folder, live);
     }
     return LAKESCAN_OK;

@@ -14,7 +14,7 @@ ls_status ls_kernel_check_feed(const ls_runtime *runtime, const ls_delta_table *
                                ls_error *error);
 
 /* Fails unless the native replay finds as many live files, pruned ones included. The kernel takes a
- * path in two spellings for two files, and so would give rows that were removed. */
+ * path in two forms for two files, and so would give rows that were removed. */
 ls_status ls_kernel_check_file_count(const ls_runtime *runtime, const ls_delta_table *table,
                                      const ls_query *query, int64_t count, ls_error *error);
 

@@ -55,7 +55,7 @@ static void refuse_unapplied(ls_field *field) {
     }
 }
 
-/* The sifter cannot parse the partition values of a type that only the kernel knows. */
+/* The pruner cannot parse the partition values of a type that only the kernel knows. */
 static void spare_unknown_partitions(ls_delta_schema *schema, const ls_table *native) {
     size_t kept = 0;
     for (size_t i = 0; i < schema->partition_count; i++) {

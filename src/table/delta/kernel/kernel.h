@@ -1,5 +1,5 @@
 /* The kernel engine: delta-kernel-rs replays the log and decodes the files. The version is the one
- * that the native reader found, and files are pruned by its sifter.
+ * that the native reader found, and files are pruned by its pruner.
  *
  *   plugin   the plugin's interface, and loading it
  *   host     the file access that it is lent

@@ -5,7 +5,7 @@
 #include "column/import.h"
 #include "table/delta/kernel/checks.h"
 #include "table/delta/kernel/host.h"
-#include "table/delta/sifter.h"
+#include "table/delta/pruner.h"
 
 /* One pass of the plugin over the table, behind either interface. */
 typedef struct pass {
@@ -19,7 +19,7 @@ typedef struct pass {
     ls_gate gate;
     ls_kernel_host host;
     ls_kernel_reading *reading;
-    ls_delta_sifter *sifter;
+    ls_delta_pruner *pruner;
     ls_json_parser *parser;
     int64_t file_count;      /* live files so far */
     bool in_file;            /* the plugin may have more batches before the next file */
@@ -46,7 +46,7 @@ static void free_pass(pass *self) {
     if (self->reading) {
         self->engine->plugin->stop(self->reading);
     }
-    ls_delta_sifter_free(self->sifter);
+    ls_delta_pruner_free(self->pruner);
     ls_json_parser_free(self->parser);
     free(self);
 }
@@ -56,7 +56,7 @@ static ls_status start_reading(pass *self, ls_error *error) {
     const size_t count = self->columns ? self->columns->child_count : 0;
     self->parser = ls_json_parser_create();
     LS_TRY_ALLOCATE(self->parser, error);
-    LS_TRY(ls_delta_sifter_create(self->host.runtime, &engine->table, self->query, &self->sifter,
+    LS_TRY(ls_delta_pruner_create(self->host.runtime, &engine->table, self->query, &self->pruner,
                                   error));
     const char **names = calloc(count + 1, sizeof *names);
     LS_TRY_ALLOCATE(names, error);
@@ -102,7 +102,7 @@ static ls_status next_split(ls_planner *planner, ls_split **split, ls_error *err
         LS_TRY(ls_json_parse(self->parser, ls_slice_of(text), &json, error));
         LS_TRY(ls_kernel_check_partition_keys(&table->schema, json, error));
         LS_TRY(ls_delta_action_from_json(json, &action, error));
-        LS_TRY(ls_delta_sift(self->sifter, &action, NULL, split, error));
+        LS_TRY(ls_delta_prune(self->pruner, &action, NULL, split, error));
         ls_metrics_add(self->host.runtime->metrics, *split ? LS_FILES_KEPT : LS_FILES_PRUNED, 1);
         self->file_deleted = action.vector.cardinality;
     }

@@ -10,7 +10,7 @@ import org.apache.iceberg.spark.{SparkSchemaUtil, SparkUtil}
 import org.apache.iceberg.types.{Type, TypeUtil}
 import org.apache.iceberg.types.Types.NestedField
 
-/** One table's fields as a split spells them. */
+/** One table's fields as a split writes them. */
 private final class IcebergFields(table: Table) {
   private val mapping = Option(table.properties.get(TableProperties.DEFAULT_NAME_MAPPING))
     .map(NameMappingParser.fromJson)
@@ -30,7 +30,7 @@ private final class IcebergFields(table: Table) {
       id = Some(field.fieldId),
       aliases = mapping.flatMap(names => Option(names.find(field.fieldId))).toList
         .flatMap(_.names.asScala),
-      default = Option(IcebergFields.spell(kind, field.initialDefault)))
+      default = Option(IcebergFields.format(kind, field.initialDefault)))
   }
 
   /** A column of an equality delete, inside the structs that lead to it. It may be dropped. */
@@ -44,7 +44,7 @@ private final class IcebergFields(table: Table) {
 }
 
 private object IcebergFields {
-  def spell(kind: Type, value: Any): String =
+  def format(kind: Type, value: Any): String =
     if (value == null) null
-    else Literals.spell(SparkUtil.internalToSpark(kind, value), SparkSchemaUtil.convert(kind))
+    else Literals.format(SparkUtil.internalToSpark(kind, value), SparkSchemaUtil.convert(kind))
 }

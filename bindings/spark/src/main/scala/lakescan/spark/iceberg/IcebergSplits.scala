@@ -60,7 +60,7 @@ private final class IcebergSplits(
       column <- (columns ++ hidden).find(_.id.contains(field.sourceId))
     } yield {
       val kind = task.spec.partitionType.fields.get(position).`type`
-      column.name -> IcebergFields.spell(kind, task.file.partition.get(position, classOf[AnyRef]))
+      column.name -> IcebergFields.format(kind, task.file.partition.get(position, classOf[AnyRef]))
     }
     values.toMap
   }

@@ -24,10 +24,10 @@ class ClaimRule(session: SparkSession) extends Rule[SparkPlan] with PredicateHel
       def conjuncts = splitConjunctivePredicates(condition).takeWhile(_.deterministic)
       plan.mapChildren(visit(_, conjuncts.flatMap(Internals.translateFilter)))
     case _ if plan.children.nonEmpty => plan.mapChildren(visit(_, Nil))
-    case _ => Provider.all.find(_.detects(plan)).fold(plan)(judge(_, plan, filters))
+    case _ => Provider.all.find(_.detects(plan)).fold(plan)(decide(_, plan, filters))
   }
 
-  private def judge(provider: Provider, scan: SparkPlan, filters: Seq[Filter]): SparkPlan = {
+  private def decide(provider: Provider, scan: SparkPlan, filters: Seq[Filter]): SparkPlan = {
     val off = Switches.off(session.sessionState.conf)
     val inner = scan match {
       case relation: RowDataSourceScanExec => LakescanExec.verdictsBehind(relation.rdd)

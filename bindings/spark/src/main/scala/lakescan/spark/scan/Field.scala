@@ -52,6 +52,6 @@ final case class Field(
 
 object Field {
 
-  /** A name as filters and column lists spell it. */
+  /** A name as filters and column lists write it. */
   def quoted(name: String): String = "\"" + name.replace("\"", "\"\"") + "\""
 }

@@ -8,8 +8,8 @@ import org.apache.spark.unsafe.types.UTF8String
 
 object Literals {
 
-  /** One of Catalyst's values as a split's `values` spell it. */
-  def spell(value: Any, kind: DataType): String = (value, kind) match {
+  /** One of Catalyst's values as a split's `values` hold it. */
+  def format(value: Any, kind: DataType): String = (value, kind) match {
     case (null, _) => null
     case (days: Int, DateType) => LocalDate.ofEpochDay(days.toLong).toString
     case (micros: Long, TimestampType | TimestampNTZType) =>
@@ -18,7 +18,7 @@ object Literals {
       ISO_LOCAL_DATE_TIME.format(time) + (if (kind == TimestampType) "Z" else "")
     case (decimal: Decimal, _) => decimal.toJavaBigDecimal.toPlainString
     case (float: Float, _) => float.toDouble.toString
-    case (text: UTF8String, _) => spell(text.getBytes, kind)
+    case (text: UTF8String, _) => format(text.getBytes, kind)
     case (bytes: Array[Byte], _) => bytes.map("%02x".format(_)).mkString
     case _ => value.toString
   }

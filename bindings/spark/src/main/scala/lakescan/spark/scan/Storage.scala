@@ -57,20 +57,20 @@ object Storage {
 
 /**
  * The library asks for a page at a time, column by column, and a remote store charges for each
- * request. So for each of `runs` columns we keep a window, which grows while it is read in order.
+ * request. So for each of `runs` columns we keep a byte range, which grows while read in order.
  */
 private final class OpenFile(open: () => Input, runs: Int) {
   import OpenFile._
 
   // Least recently used first. The spare ones serve indexes, and ORC's further streams.
-  private val windows = mutable.ArrayBuffer.empty[Window]
-  private val mostWindows = 2 * runs + 1
-  private val mostAhead = if (runs == 0) 0 else math.min(Budget / mostWindows, LargestRead)
+  private val ranges = mutable.ArrayBuffer.empty[ByteRange]
+  private val mostRanges = 2 * runs + 1
+  private val mostAhead = if (runs == 0) 0 else math.min(Budget / mostRanges, LargestRead)
   private var input = Option(open())
 
   val size: Long = input.get.size
 
-  /** Keeps the windows. A read outside them opens the file again. */
+  /** Keeps the ranges. A read outside them opens the file again. */
   def close(): Unit = {
     val last = input
     input = None
@@ -93,30 +93,30 @@ private final class OpenFile(open: () => Input, runs: Int) {
       // A filter can keep the library busy for a whole file, so this is where a kill stops it.
       Internals.failIfKilled()
       val at = offset + done
-      val window = take(_.holds(at)).getOrElse(fetch(at, length - done))
-      windows += window
-      val count = math.min(length - done, window.end - at)
-      val source = Platform.BYTE_ARRAY_OFFSET + at - window.start
-      Platform.copyMemory(window.bytes, source, target, address + done, count)
+      val range = take(_.holds(at)).getOrElse(fetch(at, length - done))
+      ranges += range
+      val count = math.min(length - done, range.end - at)
+      val source = Platform.BYTE_ARRAY_OFFSET + at - range.start
+      Platform.copyMemory(range.bytes, source, target, address + done, count)
       done += count
     }
   }
 
-  private def take(wanted: Window => Boolean): Option[Window] =
-    Some(windows.lastIndexWhere(wanted)).filter(_ >= 0).map(windows.remove)
+  private def take(wanted: ByteRange => Boolean): Option[ByteRange] =
+    Some(ranges.lastIndexWhere(wanted)).filter(_ >= 0).map(ranges.remove)
 
-  private def fetch(at: Long, needed: Long): Window = {
+  private def fetch(at: Long, needed: Long): ByteRange = {
     val before = take(_.end == at)
     val ahead = math.min(math.max(FirstAhead, before.fold(0L)(4L * _.length)), mostAhead.toLong)
     val start = at & -Block
     val rounded = (at + math.max(needed, ahead) + Block - 1) & -Block
     val end = math.max(at + needed, math.min(rounded, size))
     val length = math.min(end - start, LargestRead.toLong).toInt
-    val spare = before.orElse(if (windows.size < mostWindows) None else Some(windows.remove(0)))
+    val spare = before.orElse(if (ranges.size < mostRanges) None else Some(ranges.remove(0)))
     val bytes = spare.map(_.bytes).filter(_.length >= length).getOrElse(new Array[Byte](length))
     if (input.isEmpty) input = Some(open())
     input.get.read(start, bytes, length)
-    new Window(start, bytes, length)
+    new ByteRange(start, bytes, length)
   }
 }
 
@@ -129,7 +129,7 @@ private object OpenFile {
   private val LargestRead = 4 << 20
   private val Budget = 32 << 20
 
-  private final class Window(val start: Long, val bytes: Array[Byte], val length: Int) {
+  private final class ByteRange(val start: Long, val bytes: Array[Byte], val length: Int) {
     def end: Long = start + length
     def holds(offset: Long): Boolean = start <= offset && offset < end
   }

@@ -72,7 +72,7 @@ final class Where(columns: Seq[Field]) {
     }
 
   private def literal(external: Any, kind: DataType): Option[String] = {
-    def spelt(value: Any) = Literals.spell(value, kind)
+    def formatted(value: Any) = Literals.format(value, kind)
     (external, kind) match {
       case (null, _) => Some("NULL")
       case (_, _: StructType | _: ArrayType | _: MapType) => None
@@ -81,11 +81,11 @@ final class Where(columns: Seq[Field]) {
       case _ if Literal(external).dataType != kind => None
       case _ =>
         (CatalystTypeConverters.convertToCatalyst(external), kind) match {
-          case (value, StringType | BinaryType) => Some(s"X'${spelt(value)}'")
+          case (value, StringType | BinaryType) => Some(s"X'${formatted(value)}'")
           case (days: Int, DateType) if !Where.isModern(days.toLong) => None
           case (micros: Long, TimestampType | TimestampNTZType)
               if !Where.isModern(micros / 86400000000L) => None
-          case (value, _) => Some(s"'${spelt(value)}'")
+          case (value, _) => Some(s"'${formatted(value)}'")
         }
     }
   }

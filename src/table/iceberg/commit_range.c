@@ -1,29 +1,29 @@
-#include "table/iceberg/window.h"
+#include "table/iceberg/commit_range.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "table/added_columns.h"
-#include "table/iceberg/anticipation.h"
 #include "table/iceberg/difference.h"
 #include "table/iceberg/planner.h"
+#include "table/iceberg/range_prefetch.h"
 #include "table/iceberg/summary.h"
 
-typedef struct window_planner {
+typedef struct range_planner {
     ls_planner base;
     const ls_runtime *runtime;
     const ls_iceberg_table *table;
     const ls_query *query;
-    size_t left;    /* snapshots of the window not yet started */
+    size_t left;    /* snapshots of the range not yet started */
     size_t unasked; /* those of them whose metadata has not been asked for */
     ls_prefetch ahead;
     const ls_iceberg_snapshot *snapshot; /* the one at hand */
     ls_planner *appended;                /* its files, if it is an append */
     ls_arena arena;                      /* holds `changes` */
     ls_iceberg_changes changes;          /* otherwise, those of its changes still to be given */
-} window_planner;
+} range_planner;
 
-static void end_snapshot(window_planner *self) {
+static void end_snapshot(range_planner *self) {
     if (self->appended) {
         self->appended->free(self->appended);
         self->appended = NULL;
@@ -34,12 +34,12 @@ static void end_snapshot(window_planner *self) {
     ls_arena_free(&self->arena);
 }
 
-static ls_status start_snapshot(window_planner *self, ls_error *error) {
+static ls_status start_snapshot(range_planner *self, ls_error *error) {
     if (self->left == self->unasked) {
-        self->unasked = ls_iceberg_anticipate_window(self->runtime, self->table, self->query,
-                                                     self->left, &self->ahead);
+        self->unasked = ls_iceberg_prefetch_range(self->runtime, self->table, self->query,
+                                                  self->left, &self->ahead);
     }
-    const ls_iceberg_snapshot *snapshot = self->snapshot = self->table->window[--self->left];
+    const ls_iceberg_snapshot *snapshot = self->snapshot = self->table->range[--self->left];
     const ls_iceberg_effect effect = ls_iceberg_effect_of(self->table, snapshot);
     if (effect == LS_ICEBERG_ADDS) {
         return ls_iceberg_plan(self->runtime, self->table, self->query, snapshot, true,
@@ -53,7 +53,7 @@ static ls_status start_snapshot(window_planner *self, ls_error *error) {
 }
 
 /* The next change of the snapshot at hand; its split is NULL after the last. */
-static ls_status next_change(window_planner *self, ls_iceberg_change *change, ls_error *error) {
+static ls_status next_change(range_planner *self, ls_iceberg_change *change, ls_error *error) {
     *change = (ls_iceberg_change){.insert = true};
     if (self->changes.count > 0) {
         self->changes.count--;
@@ -65,7 +65,7 @@ static ls_status next_change(window_planner *self, ls_iceberg_change *change, ls
 }
 
 static ls_status next_split(ls_planner *planner, ls_split **split, ls_error *error) {
-    window_planner *self = (window_planner *)planner;
+    range_planner *self = (range_planner *)planner;
     ls_iceberg_change change;
     *split = NULL;
     LS_TRY(next_change(self, &change, error));
@@ -88,15 +88,15 @@ static ls_status next_split(ls_planner *planner, ls_split **split, ls_error *err
 }
 
 static void free_planner(ls_planner *planner) {
-    end_snapshot((window_planner *)planner);
-    ls_prefetch_free(&((window_planner *)planner)->ahead);
+    end_snapshot((range_planner *)planner);
+    ls_prefetch_free(&((range_planner *)planner)->ahead);
     free(planner);
 }
 
-/* Before the first row, so that no part of the window is delivered. */
+/* Before the first row, so that no part of the range is delivered. */
 static ls_status check_only_adds(const ls_iceberg_table *table, ls_error *error) {
-    for (size_t i = table->window_count; i-- > 0;) {
-        const ls_iceberg_snapshot *snapshot = table->window[i];
+    for (size_t i = table->range_count; i-- > 0;) {
+        const ls_iceberg_snapshot *snapshot = table->range[i];
         if (ls_iceberg_effect_of(table, snapshot) == LS_ICEBERG_CHANGES) {
             return LS_UNSUPPORTED(error,
                                   "snapshot %" PRId64 " ('%.*s') removes or changes rows, which an "
@@ -108,16 +108,16 @@ static ls_status check_only_adds(const ls_iceberg_table *table, ls_error *error)
     return LAKESCAN_OK;
 }
 
-ls_status ls_iceberg_plan_window(const ls_runtime *runtime, const ls_iceberg_table *table,
-                                 const ls_query *query, ls_planner **planner, ls_error *error) {
+ls_status ls_iceberg_plan_range(const ls_runtime *runtime, const ls_iceberg_table *table,
+                                const ls_query *query, ls_planner **planner, ls_error *error) {
     if (!table->changes && !table->skip_changes) {
         LS_TRY(check_only_adds(table, error));
     }
-    window_planner *made = malloc(sizeof *made);
+    range_planner *made = malloc(sizeof *made);
     LS_TRY_ALLOCATE(made, error);
-    *made = (window_planner){
-        {next_split, free_planner},    runtime, table, query, .left = table->window_count,
-        .unasked = table->window_count};
+    *made = (range_planner){
+        {next_split, free_planner},   runtime, table, query, .left = table->range_count,
+        .unasked = table->range_count};
     *planner = &made->base;
     return LAKESCAN_OK;
 }

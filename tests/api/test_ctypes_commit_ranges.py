@@ -1,4 +1,4 @@
-"""An open table stays at its version, and its windows end there, whatever is committed later."""
+"""An open table stays at its version, and its commit ranges end there, whatever comes later."""
 
 from contextlib import closing
 from ctypes import c_int64
@@ -49,7 +49,7 @@ def ids(library):
     return read
 
 
-def test_a_window_ends_at_the_version_that_was_opened(library, append, open_table, ids):
+def test_a_commit_range_ends_at_the_version_that_was_opened(library, append, open_table, ids):
     append(0)
     _, first = open_table()
     append(1)

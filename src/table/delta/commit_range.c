@@ -1,4 +1,4 @@
-#include "table/delta/window.h"
+#include "table/delta/commit_range.h"
 
 #include <inttypes.h>
 
@@ -78,8 +78,8 @@ static ls_status check(const ls_delta_table *table, const ls_delta_metadata *met
     return LAKESCAN_OK;
 }
 
-ls_status ls_delta_check_window(const ls_delta_table *table, const ls_delta_metadata *metadata,
-                                int64_t version, ls_error *error) {
+ls_status ls_delta_check_range(const ls_delta_table *table, const ls_delta_metadata *metadata,
+                               int64_t version, ls_error *error) {
     ls_arena arena = {0};
     const ls_status status = check(table, metadata, &arena, error);
     ls_arena_free(&arena);

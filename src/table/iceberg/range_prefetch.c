@@ -1,4 +1,4 @@
-#include "table/iceberg/anticipation.h"
+#include "table/iceberg/range_prefetch.h"
 
 #include "table/iceberg/manifest.h"
 #include "table/iceberg/relocation.h"
@@ -59,10 +59,10 @@ static void ask_for_manifests(wave *self, const ls_iceberg_snapshot *snapshot, b
     ls_arena_free(&arena);
 }
 
-/* Visits the snapshots whose files tell what the window's snapshot at `index` changed. */
+/* Visits the snapshots whose files tell what the range's snapshot at `index` changed. */
 static void visit(wave *self, size_t index,
                   void (*ask_for)(wave *, const ls_iceberg_snapshot *, bool)) {
-    const ls_iceberg_snapshot *snapshot = self->table->window[index];
+    const ls_iceberg_snapshot *snapshot = self->table->range[index];
     const ls_iceberg_effect effect = ls_iceberg_effect_of(self->table, snapshot);
     if (effect == LS_ICEBERG_ADDS) {
         ask_for(self, snapshot, true);
@@ -75,8 +75,8 @@ static void visit(wave *self, size_t index,
     }
 }
 
-size_t ls_iceberg_anticipate_window(const ls_runtime *runtime, const ls_iceberg_table *table,
-                                    const ls_query *query, size_t left, ls_prefetch *ahead) {
+size_t ls_iceberg_prefetch_range(const ls_runtime *runtime, const ls_iceberg_table *table,
+                                 const ls_query *query, size_t left, ls_prefetch *ahead) {
     if (!ls_store_is_remote(runtime, table->base.location)) {
         return 0;
     }

@@ -1,6 +1,6 @@
-/* A value in the context's cache (exec/cache.h), and how the layers below that reach it. */
-#ifndef LS_BASE_CACHED_H
-#define LS_BASE_CACHED_H
+/* A value in the context's cache (exec/context_cache.h), and how the layers below that reach it. */
+#ifndef LS_BASE_CONTEXT_CACHE_INTERFACE_H
+#define LS_BASE_CONTEXT_CACHE_INTERFACE_H
 
 #include "base/int128.h"
 #include "base/runtime.h"
@@ -26,12 +26,12 @@ typedef struct ls_cached {
  * wait for work that asks for the same key. */
 typedef ls_status (*ls_cached_load)(void *state, ls_cached *made, ls_error *error);
 
-/* The first member of the context's cache. exec/cache.h describes these. */
-typedef struct ls_cache_interface {
+/* The first member of the context's cache. exec/context_cache.h describes these. */
+typedef struct ls_context_cache_interface {
     ls_status (*get)(const ls_runtime *runtime, ls_uint128 key, ls_cached_load load, void *state,
                      const ls_cached **cached, ls_error *error);
     const ls_cached *(*find)(const ls_runtime *runtime, ls_uint128 key);
     void (*release)(const ls_cached *cached);
-} ls_cache_interface;
+} ls_context_cache_interface;
 
 #endif

@@ -6,15 +6,15 @@
  *
  * A runtime may have no cache, as that of the reference engine hasn't. Then nothing is found, and
  * what is loaded or put belongs to the caller alone, so callers need no second path. */
-#ifndef LS_EXEC_CACHE_H
-#define LS_EXEC_CACHE_H
+#ifndef LS_EXEC_CONTEXT_CACHE_H
+#define LS_EXEC_CONTEXT_CACHE_H
 
-#include "base/cached.h"
+#include "base/context_cache_interface.h"
 
 /* It charges `pool`, which must outlive it, and keeps at most `most_idle` bytes that nobody is
  * using. NULL when memory is out. Every reference must be released before it is freed. */
-ls_cache_interface *ls_context_cache_create(ls_pool *pool, int64_t most_idle);
-void ls_context_cache_free(ls_cache_interface *interface);
+ls_context_cache_interface *ls_context_cache_create(ls_pool *pool, int64_t most_idle);
+void ls_context_cache_free(ls_context_cache_interface *interface);
 
 /* Gives a reference to the value, which this thread loads unless another has or is doing so. A
  * failure is only ever this thread's own: if another's load fails, this one tries for itself. */

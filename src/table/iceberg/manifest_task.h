@@ -1,7 +1,7 @@
 /* One data manifest's turn in a plan: its entries, from the store or from the file list, become
  * splits. */
-#ifndef LS_TABLE_ICEBERG_SIFTING_H
-#define LS_TABLE_ICEBERG_SIFTING_H
+#ifndef LS_TABLE_ICEBERG_MANIFEST_TASK_H
+#define LS_TABLE_ICEBERG_MANIFEST_TASK_H
 
 #include "exec/parallel_map.h"
 #include "table/file_list.h"
@@ -19,7 +19,7 @@ typedef struct ls_iceberg_plan_state {
 } ls_iceberg_plan_state;
 
 /* Start from the members up to `pass`. */
-typedef struct ls_iceberg_sifting {
+typedef struct ls_iceberg_manifest_task {
     ls_map_item base;
     const ls_iceberg_plan_state *plan;
     const ls_iceberg_manifest *manifest;
@@ -35,11 +35,11 @@ typedef struct ls_iceberg_sifting {
     size_t split_count;
     size_t splits_given;
     int64_t pruned;
-} ls_iceberg_sifting;
+} ls_iceberg_manifest_task;
 
-ls_status ls_iceberg_sift(ls_iceberg_sifting *sift, ls_error *error);
+ls_status ls_iceberg_manifest_task_run(ls_iceberg_manifest_task *task, ls_error *error);
 
 /* Frees it, and the splits that it has not given. */
-void ls_iceberg_sifting_free(ls_map_item *item);
+void ls_iceberg_manifest_task_free(ls_map_item *item);
 
 #endif

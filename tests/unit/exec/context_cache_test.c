@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "exec/cache.h"
+#include "exec/context_cache.h"
 #include "os/thread.h"
 
 enum { VALUE_BYTES = 10000, ROOM_FOR_THREE = 35000, THREADS = 6 };

@@ -19,7 +19,7 @@
  *
  * A forked child makes a new cache. The old one's mutex may be held for ever there, so releasing
  * one of its entries does nothing. */
-#include "exec/cache.h"
+#include "exec/context_cache.h"
 
 #include <stdlib.h>
 
@@ -42,7 +42,7 @@ typedef struct entry {
 } entry;
 
 typedef struct context_cache {
-    ls_cache_interface interface;
+    ls_context_cache_interface interface;
     int process; /* that made it */
     ls_account account;
     int64_t most_idle;
@@ -339,7 +339,7 @@ int64_t ls_context_cache_capacity(const ls_runtime *runtime) {
     return cache_of(runtime) ? cache_of(runtime)->most_idle : 0;
 }
 
-ls_cache_interface *ls_context_cache_create(ls_pool *pool, int64_t most_idle) {
+ls_context_cache_interface *ls_context_cache_create(ls_pool *pool, int64_t most_idle) {
     context_cache *cache = malloc(sizeof *cache);
     entry **chains = calloc(FIRST_CHAINS, sizeof(entry *));
     if (!cache || !chains) {
@@ -360,7 +360,7 @@ ls_cache_interface *ls_context_cache_create(ls_pool *pool, int64_t most_idle) {
     return &cache->interface;
 }
 
-void ls_context_cache_free(ls_cache_interface *interface) {
+void ls_context_cache_free(ls_context_cache_interface *interface) {
     context_cache *cache = (context_cache *)interface;
     if (!cache) {
         return;
