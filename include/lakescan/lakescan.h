@@ -452,7 +452,8 @@ LAKESCAN_API lakescan_status lakescan_split_file_metadata(lakescan_context *cont
                                                           const char *key, char **value,
                                                           size_t *length, lakescan_error *error);
 
-/* A scan of one or more splits, in the given order, with no table open. They must agree in schema,
+/* A scan of one or more splits, in the given order, with no table open. No batch has rows of two
+ * splits. They must agree in schema,
  * columns and filter. `columns` in `options` replaces theirs, and a `where` is applied as well,
  * which makes both filters exact unless `filter_mode` is set again; a version or a commit range is
  * an error. */

@@ -70,6 +70,7 @@ ls_status ls_reading_start(lakescan_scan *scan, ls_reading_mode mode, ls_batches
                       .query = scan->query};
     if (mode == LS_READ_COUNT) {
         made->query.counting = true;
+        made->query.tightened = NULL; /* a count would heed it in some files and not in others */
         made->query.output.child_count = 0;
     }
     const ls_status status = start_stream(made, mode, error);

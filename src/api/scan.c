@@ -44,7 +44,9 @@ ls_status ls_scan_bind(lakescan_scan *scan, const ls_shape *shape, const char *c
     const ls_settings *settings = &scan->settings;
     LS_TRY(ls_query_bind(shape, settings->values[LS_SETTING_COLUMNS], where, where_count, settings,
                          &scan->arena, &scan->query, error));
-    if (!scan->engine && !ls_settings_is(settings, LS_SETTING_ENGINE, "reference")) {
+    /* Under a limit, other rows would take the place of those that were dropped. */
+    if (!scan->engine && !ls_settings_is(settings, LS_SETTING_ENGINE, "reference") &&
+        scan->query.limit < 0) {
         scan->query.tightened = &scan->tightened.latest;
     }
     return LAKESCAN_OK;

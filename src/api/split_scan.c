@@ -126,6 +126,7 @@ static ls_status bind_splits(lakescan_scan *scan, const lakescan_split *const *s
         LS_TRY_ALLOCATE(scan->where, error);
     }
     LS_TRY(ls_scan_bind(scan, &shared.shape, where, LS_COUNT(where), error));
+    scan->query.splits_apart = true; /* the caller may know things of each that we don't */
     /* A schema says which columns are dictionaries, so that all readers of a plan agree. */
     return shared.has_schema ? LAKESCAN_OK : ls_scan_find_dictionaries(scan, error);
 }

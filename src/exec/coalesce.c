@@ -27,6 +27,7 @@ static ls_status add_to_run(ls_coalescer *coalescer, ls_chunk chunk, size_t byte
     coalescer->rows += chunk.batch->length;
     coalescer->span += chunk.span;
     coalescer->bytes += bytes;
+    coalescer->split_number = chunk.split_number;
     return LAKESCAN_OK;
 }
 
@@ -40,7 +41,9 @@ ls_status ls_coalescer_push(ls_coalescer *coalescer, const ls_execution *executi
     }
     /* A run that has begun takes whatever fits. */
     const size_t share = coalescer->count > 0 ? 1 : SMALL_SHARE;
-    if (!execution->internal && !execution->runtime.reference &&
+    const bool apart = execution->query->splits_apart && coalescer->count > 0 &&
+                       chunk.split_number != coalescer->split_number;
+    if (!apart && !execution->internal && !execution->runtime.reference &&
         coalescer->span + chunk.span <= full_span / share) {
         const size_t bytes = ls_array_size_to_concatenate(chunk.batch);
         if (coalescer->bytes + bytes <= full_bytes(execution) / share) {
@@ -71,7 +74,7 @@ ls_status ls_coalescer_pop(ls_coalescer *coalescer, const ls_execution *executio
         coalescer->span < execution->query->batch_rows) {
         return LAKESCAN_OK;
     }
-    chunk->span = coalescer->span;
+    *chunk = (ls_chunk){NULL, coalescer->span, coalescer->split_number};
     LS_TRY(ls_array_concatenate(&execution->runtime, coalescer->batches, coalescer->count,
                                 &chunk->batch, error));
     clear_run(coalescer);

@@ -15,7 +15,8 @@ typedef struct ls_coalescer {
     size_t rows; /* of the run, as are the next two */
     size_t span;
     size_t bytes;
-    ls_chunk after; /* the chunk that ended the run, if one has */
+    size_t split_number; /* of its last batch */
+    ls_chunk after;      /* the chunk that ended the run, if one has */
 } ls_coalescer;
 
 /* Takes the chunk. Pop until nothing comes before pushing again. */

@@ -128,6 +128,7 @@ static ls_status list_parts(ls_fragment *fragment, const ls_execution *execution
         LS_TRY(ls_fragment_create(execution, part, link, error));
     }
     for (ls_fragment *part = *siblings; part; part = part->next, count--) {
+        part->split_number = fragment->split_number;
         part->bytes = take_share(&fragment->bytes, 1, count);
         if (!part->next) {
             part->files = fragment->files; /* the parts open the same files again */
@@ -156,6 +157,7 @@ static ls_status list_groups(ls_fragment *fragment, ls_reader *reader, ls_fragme
         ls_fragment *sibling = calloc(1, sizeof *sibling);
         LS_TRY_ALLOCATE(sibling, error);
         sibling->next = *siblings;
+        sibling->split_number = fragment->split_number;
         sibling->bytes = take_share(&fragment->bytes, 1, (int64_t)i + 1);
         *siblings = sibling;
         LS_TRY(become_group(sibling, reader, reader->groups[i], error));
@@ -342,7 +344,7 @@ ls_status ls_fragment_prepare(ls_fragment *fragment, ls_execution *execution,
 ls_status ls_fragment_read(ls_fragment *fragment, const ls_execution *execution, ls_chunk *chunk,
                            ls_error *error) {
     assert(fragment->ready && !fragment->finished);
-    *chunk = (ls_chunk){0};
+    *chunk = (ls_chunk){.split_number = fragment->split_number};
     if (fragment->split) {
         return read_count(fragment, execution, chunk, error);
     }

@@ -24,6 +24,7 @@ typedef struct ls_execution {
 
 typedef struct ls_fragment {
     struct ls_fragment *next; /* in the order of the output */
+    size_t split_number;      /* of the planned split that it comes from */
     ls_prefetch_state prefetch;
     bool ready; /* it can be read */
     bool finished;
@@ -73,6 +74,7 @@ ls_status ls_fragment_prepare(ls_fragment *fragment, ls_execution *execution,
 typedef struct ls_chunk {
     ls_array *batch; /* NULL if no row is left */
     size_t span;     /* the rows of the files that it was chosen from */
+    size_t split_number;
 } ls_chunk;
 
 /* Reads the next row range of one that is ready. */

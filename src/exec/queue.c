@@ -323,7 +323,7 @@ static void plan(ls_queue *queue) {
     queue->planned = !fragment;
     if (fragment) {
         ls_metrics_add(metrics, LS_BYTES_PLANNED, fragment->bytes);
-        queue->splits++;
+        fragment->split_number = queue->splits++;
         insert(queue, queue->last, fragment);
     } else if (status == LAKESCAN_OK) {
         ls_metrics_add(metrics, LS_PLANS_FINISHED, 1);

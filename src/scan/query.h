@@ -32,6 +32,7 @@ typedef struct ls_query {
     _Atomic(const ls_filter *) *tightened;
     bool exact;         /* false: the filter only prunes */
     bool ordered;       /* false: batches may overtake each other */
+    bool splits_apart;  /* no batch may have rows of two splits */
     bool counting;      /* only row counts matter, so planners should find them */
     ls_layouts layouts; /* of the output */
     size_t batch_rows;  /* the most rows in a batch */

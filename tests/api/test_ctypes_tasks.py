@@ -5,6 +5,7 @@ import random
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from ctypes import c_size_t, c_void_p
 from pathlib import Path
 
 import pyarrow as pa
@@ -187,6 +188,17 @@ def test_tiny_files_make_one_batch(library, tmp_path, threads):
     tasks = read_tasks(scan, threads)
     assert threads < len(tasks) <= 5 * threads
     assert joined(scan, tasks).to_pylist() == batch.to_pylist()
+
+
+@pytest.mark.parametrize("threads", [1, 4])
+def test_splits_are_not_joined(library, tmp_path, threads):
+    write_partitions(tmp_path, 50)
+    texts = [text.encode() for text in library.scan(tmp_path).splits()]
+    splits = [library.make("split_parse", text, c_size_t(len(text))) for text in texts]
+    arguments = library.context(threads=threads), (c_void_p * 50)(*splits), c_size_t(50), None
+    scan = Scan(library, library.make("scan_create_from_splits", *arguments))
+    for table in (scan.read(), joined(scan, read_tasks(scan, threads))):
+        assert [len(batch) for batch in table.to_batches()] == [10] * 50
 
 
 @pytest.mark.parametrize("threads", [1, 4])

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from ctypes import c_int64
+from ctypes import byref, c_int64
 from random import Random
 
 import pyarrow as pa
@@ -118,6 +118,19 @@ def test_partitions_and_statistics_prune_files(library, builder, table):
     builder.tighten(scan, builder.parse("part < 4 AND id > 20"))
     assert ids(scan) == [21, 30, 31]
     assert [metric(scan, name) for name in ("files_pruned", "files_opened")] == [3, 2]
+
+
+def test_a_limit_keeps_its_rows(library, builder, path):
+    scan = library.scan(path, limit=3)
+    builder.tighten(scan, builder.parse("id >= 500"))
+    assert ids(scan) == [0, 1, 2]
+
+
+def test_a_count_ignores_tightening(library, builder, path):
+    scan, rows = library.scan(path, where="id <> 7"), c_int64()
+    builder.tighten(scan, builder.parse("id < 10"))
+    library.call("scan_count", scan.handle, byref(rows))
+    assert rows.value == ROWS - 1
 
 
 def test_keys_prune_row_groups_pages_and_rows(library, builder, path):

@@ -79,3 +79,16 @@ def test_info_and_explain(tool, written):
     assert wanted.items() <= properties("info")
     wanted = {"version": version, "files kept": "1", "files pruned": "2"}
     assert wanted.items() <= properties("explain", where="key = 4")
+
+
+@pytest.mark.parametrize(("value", "count"), [("a", 1), ("m", 100), ("y", 1)])
+def test_bounds_that_leave_out_a_row_group_with_a_long_value(tool, tmp_path, value, count):
+    catalog = SqlCatalog("long", uri=f"sqlite:///{tmp_path}/c.db", warehouse=tmp_path.as_uri())
+    rows = pa.table({"s": ["m"] * 100 + ["a", "z" * 5000, "y"]})
+    with closing(catalog):
+        catalog.create_namespace("n")
+        properties = {"write.parquet.row-group-limit": "100"}
+        table = catalog.create_table("n.t", rows.schema, properties=properties)
+        table.append(rows)
+    found = cli.read(tool, table.metadata_location, where=f"s = '{value}'")
+    assert found["s"].to_pylist() == [value] * count

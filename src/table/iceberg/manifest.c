@@ -120,6 +120,7 @@ static ls_status take_format(ls_slice name, const char **format, ls_error *error
 
 static void take_statistics(ls_iceberg_entry *entry) {
     const ls_array *file = entry->batch->children[DATA_FILE];
+    entry->path = ls_array_bytes_or_none(file->children[PATH], entry->row);
     entry->rows = ls_array_integer_or(file->children[ROWS], entry->row, -1);
     if (file->child_count > STATISTICS) {
         const int32_t *offsets = ls_array_offsets(file->children[SPLIT_OFFSETS]) + entry->row;
@@ -149,7 +150,6 @@ static ls_status take_row(reading *read, const ls_array *batch, size_t row, ls_e
         .snapshot = ls_array_integer_or(batch->children[SNAPSHOT], row, manifest->snapshot),
         .sequence = ls_array_integer_or(batch->children[SEQUENCE], row, inherited),
         .content = ls_array_integer_or(file[CONTENT], row, LS_ICEBERG_DATA),
-        .path = ls_array_bytes_or_none(file[PATH], row),
         .size = ls_array_integer_or(file[SIZE], row, -1),
         .first_row_id =
             manifest->first_row_id < 0 ? -1 : ls_array_integer_or(file[FIRST_ROW_ID], row, -1),

@@ -165,6 +165,24 @@ static void distrust_signed_order(ls_bounds *bounds) {
     bounds->has_max = bounds->has_max && upper.length == 16 && upper.data[0] & upper.data[8] & 0x80;
 }
 
+/* pyiceberg passes over a row group without bounds, which is any that has a value of over 4 KiB.
+ * Its files end in 00000-TASK-UUID.parquet, where Java's have a counter after the UUID. */
+static bool may_omit_row_groups(const ls_iceberg_entry *entry) {
+    enum { TAIL = sizeof "-00000000-0000-0000-0000-000000000000.parquet" - 1 };
+    const char *path = entry->path.data;
+    if (entry->row_groups <= 1 || entry->path.length <= TAIL) {
+        return false;
+    }
+    size_t at = entry->path.length - TAIL;
+    if (path[at] != '-' || path[at + 9] != '-' || path[at + 24] != '-') {
+        return false;
+    }
+    while (at > 0 && path[at - 1] >= '0' && path[at - 1] <= '9') {
+        at--;
+    }
+    return at >= 6 && memcmp(path + at - 6, "00000-", 6) == 0;
+}
+
 static ls_bounds column_bounds(const file_maps *file, const ls_filter_column *column,
                                ls_column_detail *detail) {
     const ls_field *field = column->field;
@@ -191,6 +209,9 @@ static ls_bounds column_bounds(const file_maps *file, const ls_filter_column *co
                              &bounds);
     if (field->extension == LS_EXTENSION_UUID && file->entry->row_groups != 1) {
         distrust_signed_order(&bounds);
+    }
+    if (ls_type_is_variable(field->type) && may_omit_row_groups(file->entry)) {
+        bounds.has_min = bounds.has_max = false;
     }
     if (ls_type_is_timestamp(field->type)) {
         /* Bounds that came from Delta or ORC statistics are cut to milliseconds. */
