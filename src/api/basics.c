@@ -1,6 +1,7 @@
 /* The version, names of codes, and options. */
 #include <stdlib.h>
 
+#include "api/formats.h"
 #include "api/handles.h"
 
 const char *lakescan_version(void) {
@@ -51,8 +52,9 @@ lakescan_status lakescan_options_set(lakescan_options *options, const char *key,
                                      lakescan_error *error) {
     LS_ENTER(error);
     LS_REQUIRE(options && key, error);
-    return ls_leave(ls_settings_set(&options->settings, key, value, error),
-                    LAKESCAN_PHASE_CONFIGURE, error);
+    return ls_leave(
+        ls_settings_set_among(&options->settings, ls_format_settings, key, value, error),
+        LAKESCAN_PHASE_CONFIGURE, error);
 }
 
 lakescan_status lakescan_options_add_column(lakescan_options *options, const char *const *path,

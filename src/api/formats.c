@@ -2,6 +2,8 @@
 
 #include "base/location.h"
 #include "store/address.h"
+#include "table/hudi/settings.h"
+#include "table/iceberg/settings.h"
 
 #if LS_WITH_DELTA
 #include "table/delta/delta.h"
@@ -24,6 +26,9 @@ static const ls_table_format *const FORMATS[] = {
     &ls_iceberg_format,
 #endif
     NULL};
+
+/* Every build takes the same settings, whichever formats it reads. */
+const ls_format_setting *const ls_format_settings[] = {LS_HUDI_SETTINGS, LS_ICEBERG_SETTINGS, NULL};
 
 enum { MOST_FOLDERS_SEARCHED = 200, MOST_REMOTE_FOLDERS_SEARCHED = 10, MOST_TABLES_NAMED = 5 };
 
@@ -105,14 +110,16 @@ static bool is_table(const ls_runtime *runtime, const char *folder, ls_arena *ar
 }
 
 /* Opens the latest version, and takes the formats that it leads out of those after `index`. */
-static ls_status try_format(const ls_runtime *runtime, const char *location, bool guess,
+static ls_status try_format(const ls_runtime *runtime, const char *location, bool last_resort,
                             format_list *list, size_t index, ls_error *error) {
     const ls_table_format *format = list->items[index];
     ls_runtime quiet = *runtime;
     ls_settings settings = {0};
     ls_table *table = NULL;
     quiet.warn = NULL;
-    LS_TRY(ls_settings_set(&settings, "guess_latest", guess ? "true" : NULL, error));
+    if (last_resort) {
+        ls_settings_set_format_value(&settings, (ls_format_value){format->last_resort, true});
+    }
     const ls_status status = format->open(&quiet, location, &settings, &table, error);
     if (status == LAKESCAN_OK) {
         size_t kept = index + 1;
@@ -136,12 +143,19 @@ static bool is_accident(ls_status status) {
 
 static ls_status add_choice(const ls_runtime *runtime, const char *location, format_list only,
                             bool refused, ls_text *commands, ls_error *error) {
-    const ls_status guessed =
-        refused ? try_format(runtime, location, true, &only, 0, error) : LAKESCAN_UNSUPPORTED;
+    const ls_table_format *format = only.items[0];
+    const ls_status retried = refused && format->last_resort
+                                  ? try_format(runtime, location, true, &only, 0, error)
+                                  : LAKESCAN_UNSUPPORTED;
     ls_location_add_command(location, " --table-format ", commands);
-    ls_text_format(commands, "%s%s", only.items[0]->name,
-                   guessed == LAKESCAN_OK ? " --guess-latest" : "");
-    return is_accident(guessed) ? guessed : ls_text_check(commands, error);
+    ls_text_add(commands, format->name);
+    if (retried == LAKESCAN_OK) {
+        ls_text_add(commands, " --");
+        for (const char *at = format->last_resort->name; *at; at++) {
+            ls_text_append(commands, *at == '_' ? "-" : at, 1);
+        }
+    }
+    return is_accident(retried) ? retried : ls_text_check(commands, error);
 }
 
 /* A marker may be a leftover, a folder of data, or a copy that the leading format keeps. */

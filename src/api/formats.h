@@ -4,6 +4,9 @@
 
 #include "scan/format.h"
 
+/* The tables of settings that formats declare, for ls_settings_set_among. */
+extern const ls_format_setting *const ls_format_settings[];
+
 /* The format of this name, or an error that lists those there are. */
 ls_status ls_format_find(const char *name, const ls_table_format **format, ls_error *error);
 

@@ -16,15 +16,18 @@ static bool names_other_version(const ls_settings *settings, const lakescan_tabl
 }
 
 static bool names_other_rows(const ls_settings *settings, const lakescan_table *table) {
-    static const ls_setting SWITCHES[] = {LS_SETTING_CHANGES,        LS_SETTING_SKIP_CHANGES,
-                                          LS_SETTING_READ_OPTIMIZED, LS_SETTING_SKIP_MERGE,
-                                          LS_SETTING_STRICT,         LS_SETTING_METADATA_LISTING};
+    static const ls_setting SWITCHES[] = {LS_SETTING_CHANGES, LS_SETTING_SKIP_CHANGES};
     bool other = names_other(settings, table, LS_SETTING_FROM) ||
                  names_other(settings, table, LS_SETTING_AFTER);
     for (size_t i = 0; i < LS_COUNT(SWITCHES); i++) {
-        const bool usual = SWITCHES[i] == LS_SETTING_METADATA_LISTING;
-        other |= ls_settings_number(settings, SWITCHES[i], usual) !=
-                 ls_settings_number(&table->settings, SWITCHES[i], usual);
+        other |= ls_settings_number(settings, SWITCHES[i], false) !=
+                 ls_settings_number(&table->settings, SWITCHES[i], false);
+    }
+    /* `settings` have inherited the table's, so none is set there alone. */
+    for (size_t i = 0; i < settings->format_value_count; i++) {
+        const ls_format_value set = settings->format_values[i];
+        other |= set.setting->reopens &&
+                 set.value != ls_settings_format_value(&table->settings, set.setting);
     }
     return other;
 }

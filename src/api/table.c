@@ -22,12 +22,14 @@ static ls_status check_versions(const ls_settings *settings, ls_error *error) {
     return LAKESCAN_OK;
 }
 
-static ls_status check_merging(const ls_settings *settings, const ls_table_format *format,
-                               ls_error *error) {
-    const bool optimized = ls_settings_number(settings, LS_SETTING_READ_OPTIMIZED, false);
-    if (!format->expand && (optimized || ls_settings_number(settings, LS_SETTING_SKIP_MERGE, 0))) {
-        return LS_INVALID(error, "%s applies only to a table format that merges log files",
-                          optimized ? "read_optimized" : "skip_merge");
+static ls_status check_format_settings(const ls_settings *settings, const ls_table_format *format,
+                                       ls_error *error) {
+    for (size_t i = 0; i < settings->format_value_count; i++) {
+        const ls_format_setting *setting = settings->format_values[i].setting;
+        if (settings->format_values[i].value && setting->only_for &&
+            !ls_format_setting_find(format->settings, setting->name)) {
+            return LS_INVALID(error, "%s applies only to %s", setting->name, setting->only_for);
+        }
     }
     return LAKESCAN_OK;
 }
@@ -52,7 +54,7 @@ static ls_status open_as_format(const ls_runtime *runtime, lakescan_table *table
     const ls_table_format *format = NULL;
     LS_TRY(named_format ? ls_format_find(named_format, &format, error)
                         : ls_format_detect(runtime, table->location, &format, error));
-    LS_TRY(check_merging(settings, format, error));
+    LS_TRY(check_format_settings(settings, format, error));
     if (named_format) {
         ls_format_prefetch(runtime, format, table->location);
     }

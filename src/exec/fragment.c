@@ -105,9 +105,8 @@ static bool is_wanted(const ls_execution *execution, const ls_split *split) {
 static void ask(ls_fragment *fragment, const ls_execution *execution) {
     const ls_table_format *format = execution->query->shape.format;
     const ls_split *split = fragment->split;
-    const bool by_rows = strcmp(split->file_format, "avro") == 0;
     ls_prefetch_add(&fragment->files, &execution->runtime, split->path, split->size,
-                    by_rows ? LS_NEED_ALL : LS_NEED_END);
+                    ls_file_format_need(split->file_format));
     if (split->payload && format && format->prefetch_payload) {
         format->prefetch_payload(&execution->runtime, split, &fragment->files);
     }

@@ -7,24 +7,29 @@
 static const ls_file_format *const FORMATS[] = {&ls_parquet_format, &ls_avro_format,
                                                 &ls_orc_format};
 
-ls_status ls_file_format_find(const char *name, const ls_file_format **format, ls_error *error) {
+static const ls_file_format *format_by_name(const char *name) {
     for (size_t i = 0; i < LS_COUNT(FORMATS); i++) {
         if (strcmp(FORMATS[i]->name, name) == 0) {
-            *format = FORMATS[i];
-            return LAKESCAN_OK;
-        }
-    }
-    return LS_UNSUPPORTED(error, "this build does not read the file format '%s'", name);
-}
-
-static const ls_file_format *format_by_extension(const char *location) {
-    const char *dot = strrchr(location, '.');
-    for (size_t i = 0; dot && i < LS_COUNT(FORMATS); i++) {
-        if (strcmp(FORMATS[i]->name, dot + 1) == 0) {
             return FORMATS[i];
         }
     }
     return NULL;
+}
+
+ls_status ls_file_format_find(const char *name, const ls_file_format **format, ls_error *error) {
+    *format = format_by_name(name);
+    return *format ? LAKESCAN_OK
+                   : LS_UNSUPPORTED(error, "this build does not read the file format '%s'", name);
+}
+
+ls_need ls_file_format_need(const char *name) {
+    const ls_file_format *format = format_by_name(name);
+    return format && format->footerless ? LS_NEED_ALL : LS_NEED_END;
+}
+
+static const ls_file_format *format_by_extension(const char *location) {
+    const char *dot = strrchr(location, '.');
+    return dot ? format_by_name(dot + 1) : NULL;
 }
 
 /* `*format` is NULL if the file starts as none does. */

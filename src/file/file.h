@@ -96,6 +96,7 @@ typedef struct ls_page_bounds {
 struct ls_file_format {
     const char *name;  /* also the usual extension */
     const char *magic; /* what its files start with; at most 4 bytes */
+    bool footerless;   /* opening reads through the file, not just its end */
     ls_status (*open)(const ls_runtime *runtime, const char *location,
                       const ls_file_options *options, ls_file **file, ls_error *error);
     void (*close)(ls_file *file);
@@ -142,6 +143,9 @@ struct ls_file_format {
 
 /* The format of this name, or an error that names it. */
 ls_status ls_file_format_find(const char *name, const ls_file_format **format, ls_error *error);
+
+/* What to prefetch of a file in the format of this name, for opening it. */
+ls_need ls_file_format_need(const char *name);
 
 /* Opens a file of any format, whatever its name says. */
 ls_status ls_file_open(const ls_runtime *runtime, const char *location,

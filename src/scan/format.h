@@ -36,6 +36,10 @@ typedef struct ls_table_format {
     const char *marker;
     /* The file in that folder that opening reads first, to be fetched beside it. May be NULL. */
     const char *first_file;
+    /* The settings that it alone reads; may be NULL. api/formats.c lists the table too. */
+    const ls_format_setting *settings;
+    /* Optional: one of those, which may open a table that is refused without it. */
+    const ls_format_setting *last_resort;
     /* Whether a location is a file that stands for a table of this format. May be NULL. */
     bool (*claims_file)(const char *location);
     /* `location` outlives the table. */

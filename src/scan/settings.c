@@ -1,5 +1,6 @@
 #include "scan/settings.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -22,7 +23,6 @@ static const struct {
     [LS_SETTING_MEMORY_LIMIT] = {"memory_limit", SIZE, 1, .greatest = INT64_MAX},
     [LS_SETTING_SIMD] = {"simd", CHOICE, .choices = {"auto", "none", "neon", "avx2", "avx512"}},
     [LS_SETTING_TABLE_FORMAT] = {"table_format", .form = TEXT},
-    [LS_SETTING_GUESS_LATEST] = {"guess_latest", .form = BOOLEAN},
     [LS_SETTING_AT] = {"at", .form = TEXT},
     [LS_SETTING_AS_OF] = {"as_of", .form = TIME},
     [LS_SETTING_TIME_ZONE] = {"time_zone", .form = ZONE},
@@ -41,10 +41,6 @@ static const struct {
     [LS_SETTING_TO] = {"to", .form = TEXT},
     [LS_SETTING_CHANGES] = {"changes", .form = BOOLEAN},
     [LS_SETTING_SKIP_CHANGES] = {"skip_changes", .form = BOOLEAN},
-    [LS_SETTING_READ_OPTIMIZED] = {"read_optimized", .form = BOOLEAN},
-    [LS_SETTING_SKIP_MERGE] = {"skip_merge", .form = BOOLEAN},
-    [LS_SETTING_STRICT] = {"strict", .form = BOOLEAN},
-    [LS_SETTING_METADATA_LISTING] = {"metadata_listing", .form = BOOLEAN},
     [LS_SETTING_VERBOSE] = {"verbose", .form = BOOLEAN},
 };
 
@@ -106,6 +102,16 @@ static ls_status check_zone(const char *value, ls_error *error) {
     return LS_INVALID(error, "time_zone: %s", error->message);
 }
 
+static ls_status check_boolean(const char *name, const char *value, int64_t *number,
+                               ls_error *error) {
+    const ls_slice text = ls_slice_of(value);
+    *number = ls_slice_equal_ignoring_case(text, ls_slice_of("true"));
+    if (*number || ls_slice_equal_ignoring_case(text, ls_slice_of("false"))) {
+        return LAKESCAN_OK;
+    }
+    return LS_INVALID(error, "%s cannot be '%s': it is true or false", name, value);
+}
+
 static ls_status check(ls_setting setting, const char *value, int64_t *number, ls_error *error) {
     const char *name = SETTINGS[setting].name;
     const ls_slice text = ls_slice_of(value);
@@ -126,12 +132,7 @@ static ls_status check(ls_setting setting, const char *value, int64_t *number, l
         }
         return LS_INVALID(error, "%s cannot be '%s': it is a size such as 512MB or 2GiB", name,
                           value);
-    case BOOLEAN:
-        *number = ls_slice_equal_ignoring_case(text, ls_slice_of("true"));
-        if (*number || ls_slice_equal_ignoring_case(text, ls_slice_of("false"))) {
-            return LAKESCAN_OK;
-        }
-        return LS_INVALID(error, "%s cannot be '%s': it is true or false", name, value);
+    case BOOLEAN: return check_boolean(name, value, number, error);
     case TIME:
         if (ls_moment_parse(text, &moment)) {
             return LAKESCAN_OK;
@@ -154,11 +155,67 @@ static ls_status store(ls_settings *settings, ls_setting setting, const char *va
     return LAKESCAN_OK;
 }
 
-static ls_status fail_as_unknown(const char *key, ls_error *error) {
+const ls_format_setting *ls_format_setting_find(const ls_format_setting *table, const char *name) {
+    for (; table && table->name; table++) {
+        if (strcmp(table->name, name) == 0) {
+            return table;
+        }
+    }
+    return NULL;
+}
+
+/* Its index, or the count if it is unset. Each source file has its own copy of a format's table, so
+ * a setting is known by its name. */
+static size_t find_format_value(const ls_settings *settings, const ls_format_setting *setting) {
+    size_t i = 0;
+    while (i < settings->format_value_count &&
+           strcmp(settings->format_values[i].setting->name, setting->name) != 0) {
+        i++;
+    }
+    return i;
+}
+
+void ls_settings_set_format_value(ls_settings *settings, ls_format_value value) {
+    const size_t i = find_format_value(settings, value.setting);
+    assert(i < LS_MOST_FORMAT_SETTINGS);
+    settings->format_values[i] = value;
+    settings->format_value_count += i == settings->format_value_count;
+}
+
+bool ls_settings_format_value(const ls_settings *settings, const ls_format_setting *setting) {
+    const size_t i = find_format_value(settings, setting);
+    if (i < settings->format_value_count) {
+        return settings->format_values[i].value;
+    }
+    return ls_option_boolean(setting->variable ? getenv(setting->variable) : NULL, setting->usual);
+}
+
+static ls_status set_for_format(ls_settings *settings, const ls_format_setting *setting,
+                                const char *value, ls_error *error) {
+    if (value) {
+        int64_t number = 0;
+        LS_TRY(check_boolean(setting->name, value, &number, error));
+        ls_settings_set_format_value(settings, (ls_format_value){setting, number});
+        return LAKESCAN_OK;
+    }
+    const size_t i = find_format_value(settings, setting);
+    if (i < settings->format_value_count) {
+        settings->format_values[i] = settings->format_values[--settings->format_value_count];
+    }
+    return LAKESCAN_OK;
+}
+
+static ls_status fail_as_unknown(const ls_format_setting *const *tables, const char *key,
+                                 ls_error *error) {
     ls_nearest nearest = {.typed = ls_slice_of(key)};
     ls_text names = {0};
     for (ls_setting setting = 0; setting < LS_SETTING_COUNT; setting++) {
         ls_nearest_offer(&nearest, SETTINGS[setting].name);
+    }
+    for (; *tables; tables++) {
+        for (const ls_format_setting *setting = *tables; setting->name; setting++) {
+            ls_nearest_offer(&nearest, setting->name);
+        }
     }
     ls_option_offer_names(&nearest, &names);
     ls_error_set(error, LAKESCAN_INVALID_ARGUMENT, "unknown setting '%s'%s%s%s", key,
@@ -170,6 +227,11 @@ static ls_status fail_as_unknown(const char *key, ls_error *error) {
 
 ls_status ls_settings_set(ls_settings *settings, const char *key, const char *value,
                           ls_error *error) {
+    return ls_settings_set_among(settings, (const ls_format_setting *[]){NULL}, key, value, error);
+}
+
+ls_status ls_settings_set_among(ls_settings *settings, const ls_format_setting *const *tables,
+                                const char *key, const char *value, ls_error *error) {
     for (ls_setting setting = 0; setting < LS_SETTING_COUNT; setting++) {
         int64_t number = 0;
         if (strcmp(key, SETTINGS[setting].name) == 0) {
@@ -179,10 +241,16 @@ ls_status ls_settings_set(ls_settings *settings, const char *key, const char *va
             return store(settings, setting, value, number, error);
         }
     }
+    for (const ls_format_setting *const *table = tables; *table; table++) {
+        const ls_format_setting *setting = ls_format_setting_find(*table, key);
+        if (setting) {
+            return set_for_format(settings, setting, value, error);
+        }
+    }
     const ls_option option = ls_option_find(key);
     return option < LS_OPTION_COUNT
                ? ls_store_options_set(&settings->storage, option, key, value, error)
-               : fail_as_unknown(key, error);
+               : fail_as_unknown(tables, key, error);
 }
 
 void ls_settings_set_filter(ls_settings *settings, const lakescan_filter *filter) {
@@ -236,6 +304,9 @@ ls_status ls_settings_overlay(ls_settings *settings, const ls_settings *other, l
             LS_TRY(
                 store(settings, setting, other->values[setting], other->numbers[setting], error));
         }
+    }
+    for (size_t i = 0; i < other->format_value_count; i++) {
+        ls_settings_set_format_value(settings, other->format_values[i]);
     }
     if (other->filter) {
         ls_settings_set_filter(settings, other->filter);

@@ -10,7 +10,6 @@ typedef enum ls_setting {
     LS_SETTING_MEMORY_LIMIT,
     LS_SETTING_SIMD,
     LS_SETTING_TABLE_FORMAT,
-    LS_SETTING_GUESS_LATEST,
     LS_SETTING_AT,
     LS_SETTING_AS_OF,
     LS_SETTING_TIME_ZONE,
@@ -29,13 +28,28 @@ typedef enum ls_setting {
     LS_SETTING_TO,
     LS_SETTING_CHANGES,
     LS_SETTING_SKIP_CHANGES,
-    LS_SETTING_READ_OPTIMIZED,
-    LS_SETTING_SKIP_MERGE,
-    LS_SETTING_STRICT,
-    LS_SETTING_METADATA_LISTING,
     LS_SETTING_VERBOSE,
     LS_SETTING_COUNT
 } ls_setting;
+
+/* A setting that one table format declares, which is true or false. It can be set before any
+ * table's format is known. A table of them ends with a NULL name. */
+typedef struct ls_format_setting {
+    const char *name;
+    bool usual;           /* its value where it is unset */
+    bool reopens;         /* a scan that changes it opens its table again */
+    bool in_splits;       /* planning settles it, so a scan of splits cannot set it */
+    const char *variable; /* of the environment, which overrides `usual`; may be NULL */
+    /* If other formats refuse to have it true: what it is for. They ignore it if this is NULL. */
+    const char *only_for;
+} ls_format_setting;
+
+typedef struct ls_format_value {
+    const ls_format_setting *setting;
+    bool value;
+} ls_format_value;
+
+enum { LS_MOST_FORMAT_SETTINGS = 16 }; /* of all formats together */
 
 typedef struct ls_settings {
     char *values[LS_SETTING_COUNT];    /* from malloc; NULL where unset */
@@ -45,6 +59,8 @@ typedef struct ls_settings {
     lakescan_warning_handler warn;     /* NULL where unset */
     void *warn_state;                  /* its first argument */
     const volatile int *cancel_flag;   /* NULL where unset */
+    ls_format_value format_values[LS_MOST_FORMAT_SETTINGS]; /* those that are set */
+    size_t format_value_count;
     ls_store_options storage;
     /* Made from `storage` when it is first used, and shared by settings that have the same. */
     _Atomic(struct ls_stores *) stores;
@@ -54,6 +70,16 @@ const char *ls_setting_name(ls_setting setting);
 
 ls_status ls_settings_set(ls_settings *settings, const char *key, const char *value,
                           ls_error *error);
+
+/* The same, but `key` may also be in one of the formats' `tables`, a list that ends with NULL. */
+ls_status ls_settings_set_among(ls_settings *settings, const ls_format_setting *const *tables,
+                                const char *key, const char *value, ls_error *error);
+
+void ls_settings_set_format_value(ls_settings *settings, ls_format_value value);
+bool ls_settings_format_value(const ls_settings *settings, const ls_format_setting *setting);
+
+/* The setting of this name in a format's table, which may be NULL; else NULL. */
+const ls_format_setting *ls_format_setting_find(const ls_format_setting *table, const char *name);
 
 /* `filter` may be NULL. */
 void ls_settings_set_filter(ls_settings *settings, const lakescan_filter *filter);

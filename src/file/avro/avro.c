@@ -97,6 +97,7 @@ static void want_group(const ls_file *file, size_t group, ls_wants *wants) {
 const ls_file_format ls_avro_format = {
     .name = "avro",
     .magic = "Obj\1",
+    .footerless = true,
     .open = open_file,
     .close = close_file,
     .midpoint = midpoint,

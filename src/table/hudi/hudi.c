@@ -5,6 +5,7 @@
 #include "table/hudi/parts.h"
 #include "table/hudi/planner.h"
 #include "table/hudi/promotion.h"
+#include "table/hudi/settings.h"
 #include "table/hudi/slice.h"
 
 static ls_status plan(const ls_runtime *runtime, const ls_table *table, const ls_query *query,
@@ -135,6 +136,7 @@ const ls_table_format ls_hudi_format = {
     .name = "hudi",
     .marker = LS_HUDI_FOLDER,
     .first_file = "hoodie.properties",
+    .settings = LS_HUDI_SETTINGS,
     .open = ls_hudi_open,
     .close = ls_hudi_close,
     .pin = pin,

@@ -8,6 +8,7 @@
 #include "table/hudi/overlap.h"
 #include "table/hudi/refusals.h"
 #include "table/hudi/schema.h"
+#include "table/hudi/settings.h"
 
 const char *ls_hudi_locate(const ls_hudi_table *table, const char *partition, const char *name,
                            ls_arena *arena) {
@@ -75,10 +76,12 @@ static ls_status take_settings(ls_hudi_table *table, const ls_settings *settings
         LS_TRY(ls_zone_load(zone, &table->base.arena, &table->clock.zone, error));
     }
     table->changes = ls_settings_number(settings, LS_SETTING_CHANGES, false);
-    table->read_optimized = ls_settings_number(settings, LS_SETTING_READ_OPTIMIZED, false);
-    table->skip_merge = ls_settings_number(settings, LS_SETTING_SKIP_MERGE, false);
-    table->strict = ls_settings_number(settings, LS_SETTING_STRICT, false);
-    table->metadata_listing = ls_settings_number(settings, LS_SETTING_METADATA_LISTING, true);
+    table->read_optimized =
+        ls_settings_format_value(settings, &LS_HUDI_SETTINGS[LS_HUDI_READ_OPTIMIZED]);
+    table->skip_merge = ls_settings_format_value(settings, &LS_HUDI_SETTINGS[LS_HUDI_SKIP_MERGE]);
+    table->strict = ls_settings_format_value(settings, &LS_HUDI_SETTINGS[LS_HUDI_STRICT]);
+    table->metadata_listing =
+        ls_settings_format_value(settings, &LS_HUDI_SETTINGS[LS_HUDI_METADATA_LISTING]);
     LS_TRY(ls_hudi_bounds_parse(table, settings, error));
     if (table->changes && (table->read_optimized || table->skip_merge)) {
         return LS_INVALID(error, "changes cannot be read with read_optimized or skip_merge");

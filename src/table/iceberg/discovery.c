@@ -1,14 +1,12 @@
 #include "table/iceberg/discovery.h"
 
-#include <stdlib.h>
-
 #include "base/location.h"
 #include "table/iceberg/descent.h"
 #include "table/iceberg/metadata_file.h"
+#include "table/iceberg/settings.h"
 
 static bool may_guess(const ls_settings *settings) {
-    return ls_settings_number(settings, LS_SETTING_GUESS_LATEST,
-                              ls_option_boolean(getenv("LAKESCAN_GUESS_LATEST"), false));
+    return ls_settings_format_value(settings, &LS_ICEBERG_SETTINGS[LS_ICEBERG_GUESS_LATEST]);
 }
 
 static void add_file_command(const ls_iceberg_descent *descent, const ls_iceberg_version *file,

@@ -7,6 +7,7 @@
 #include "table/iceberg/metadata_file.h"
 #include "table/iceberg/payload.h"
 #include "table/iceberg/planner.h"
+#include "table/iceberg/settings.h"
 
 static ls_status plan(const ls_runtime *runtime, const ls_table *table, const ls_query *query,
                       ls_planner **planner, ls_error *error) {
@@ -103,6 +104,8 @@ const ls_table_format ls_iceberg_format = {
     .name = "iceberg",
     .marker = LS_ICEBERG_METADATA_FOLDER,
     .first_file = "version-hint.text",
+    .settings = LS_ICEBERG_SETTINGS,
+    .last_resort = &LS_ICEBERG_SETTINGS[LS_ICEBERG_GUESS_LATEST],
     .claims_file = ls_iceberg_is_metadata_file,
     .open = ls_iceberg_open,
     .close = ls_iceberg_close,
