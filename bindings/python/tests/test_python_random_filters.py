@@ -59,16 +59,16 @@ def random_tree(generator, depth=3):
 
 
 class Expressions:
-    """Spells a tree for Polars or for pyarrow."""
+    """Builds a tree for Polars or for pyarrow."""
 
-    def spell(self, tree):
+    def build(self, tree):
         match tree:
             case "and", left, right:
-                return self.spell(left) & self.spell(right)
+                return self.build(left) & self.build(right)
             case "or", left, right:
-                return self.spell(left) | self.spell(right)
+                return self.build(left) | self.build(right)
             case "not", inner:
-                return ~self.spell(inner)
+                return ~self.build(inner)
             case "null", path:
                 return self.column(path).is_null()
             case "columns", left, symbol, right:
@@ -137,12 +137,12 @@ class Sql:
                 return f"{type(value).__name__} '{value}'"
         return f"{value:f}" if isinstance(value, Decimal) else str(value)
 
-    def spell(self, tree):
+    def build(self, tree):
         match tree:
             case "and" | "or" as junction, left, right:
-                return f"({self.spell(left)} {junction} {self.spell(right)})"
+                return f"({self.build(left)} {junction} {self.build(right)})"
             case "not", inner:
-                return f"(NOT ({self.spell(inner)}))"
+                return f"(NOT ({self.build(inner)}))"
             case "null", path:
                 return f"({self.column(path)} IS NULL)"
             case "columns", left, symbol, right:
@@ -202,7 +202,7 @@ def test_random_filters(mixed, kind):
     for seed in range(FILTERS):
         tree = random_tree(random.Random(seed))
         try:
-            condition = engine.spell(tree)
+            condition = engine.build(tree)
             expected = engine.ids(theirs, condition)
         except Exception:  # The engine cannot compare these types, or overflows in a cast.
             continue

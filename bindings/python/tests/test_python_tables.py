@@ -20,8 +20,8 @@ from support import hudi_table
 import lakescan
 
 
-def spelt(rows):
-    """NaN differs from itself, but its spelling does not."""
+def formatted(rows):
+    """NaN differs from itself, but its text does not."""
     return repr(rows.to_pylist())
 
 
@@ -44,7 +44,7 @@ def test_every_type_arrives_without_a_copy(mixed):
     del scan
     gc.collect()
     rows.validate(full=True)
-    assert spelt(rows) == spelt(MIXED)
+    assert formatted(rows) == formatted(MIXED)
 
 
 def test_batches_come_one_at_a_time(sales):
@@ -59,7 +59,7 @@ def test_pandas_gets_exact_values(mixed):
     frame = lakescan.open(mixed).scan().to_pandas()
     assert [None if x is pd.NA else x for x in frame["big"]] == MIXED["big"].to_pylist()
     assert 2**53 + 1 in frame["big"].dropna().tolist()
-    assert spelt(pa.Table.from_pandas(frame)) == spelt(MIXED)
+    assert formatted(pa.Table.from_pandas(frame)) == formatted(MIXED)
 
 
 def test_pandas_takes_other_types_on_request(sales):
@@ -99,7 +99,7 @@ def test_columns_need_no_quotes(mixed, columns, expected):
     assert scan.to_arrow().shape == (len(MIXED), len(expected))
 
 
-def test_the_schema_spells_types_as_the_library_does(mixed):
+def test_the_schema_formats_types_as_the_library_does(mixed):
     table = lakescan.open(mixed)
     listed = lakescan.Listing(lambda: lakescan._native.stream(table._handle, "columns"))
     assert [(f.name, f.type) for f in table.schema] == [(c["name"], c["type"]) for c in listed]
@@ -146,7 +146,7 @@ def test_time_travel(tmp_path):
     assert [lakescan.open(tmp_path, as_of=moment).version for moment in moments] == [1, 1, 1]
 
 
-def test_windows_of_commits_stay_as_they_were_made(tmp_path, monkeypatch):
+def test_ranges_of_commits_stay_as_they_were_made(tmp_path, monkeypatch):
     write_sales(tmp_path / "sales")
     deltalake.DeltaTable(tmp_path / "sales").delete("id = 3")
     monkeypatch.chdir(tmp_path)
@@ -160,7 +160,7 @@ def test_windows_of_commits_stay_as_they_were_made(tmp_path, monkeypatch):
     assert (earlier.changes(1).count(), earlier.changes(1, 1).count()) == (500, 250)
 
 
-def test_a_window_ends_at_the_version_that_was_opened(tmp_path):
+def test_a_commit_range_ends_at_the_version_that_was_opened(tmp_path):
     theirs = write_iceberg(tmp_path, pa.table({"id": [0]}))
     deltalake.write_deltalake(tmp_path / "delta", pa.table({"id": [0]}))
 

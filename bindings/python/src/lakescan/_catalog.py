@@ -54,7 +54,7 @@ class Catalog:
         options: Options | None = None,
     ) -> Table:
         """As `lakescan.open`. The table uses the credentials that the catalog vends, if it does."""
-        version = _settings.spell({"at": at, "as_of": as_of})
+        version = _settings.format_values({"at": at, "as_of": as_of})
         settings = self._settings | _without_sign_in(_settings.of_options(options)) | version
         return Table(_settings.location(name), settings, self._provider, self._handle)
 

@@ -7,7 +7,7 @@ MOST_ROWS = 40
 
 
 def printable(text: str) -> str:
-    """Spells control characters and bidirectional overrides as escapes."""
+    """Writes control characters and bidirectional overrides as escapes."""
     if text.isprintable():
         return text
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
@@ -42,8 +42,8 @@ def html_table(header: Sequence[str], rows: Sequence[Sequence[object]], caption:
     from html import escape
 
     def line(tag: str, cells: list[str]) -> str:
-        spelt = (f'<{tag} style="text-align:left">{escape(cell)}</{tag}>' for cell in cells)
-        return f"<tr>{''.join(spelt)}</tr>"
+        formatted = (f'<{tag} style="text-align:left">{escape(cell)}</{tag}>' for cell in cells)
+        return f"<tr>{''.join(formatted)}</tr>"
 
     title = f"<p><code>{escape(printable(caption))}</code></p>" if caption else ""
     head = f"<thead>{line('th', _shown([header])[0])}</thead>" if header else ""

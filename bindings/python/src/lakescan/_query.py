@@ -62,7 +62,9 @@ class Query(NamedTuple):
 
     def settings(self) -> _settings.Settings:
         columns = None if self.columns is None else ",".join(map(_quoted, self.columns))
-        return _settings.spell({"columns": columns, "where": self.where, "limit": self.limit})
+        return _settings.format_values(
+            {"columns": columns, "where": self.where, "limit": self.limit}
+        )
 
     def select(self, names: Iterable[str]) -> "Query":
         """Keeps these of its columns, each with the fields that it had."""

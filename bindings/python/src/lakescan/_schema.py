@@ -36,7 +36,7 @@ UNIT_DIGITS = {"m": 3, "u": 6, "n": 9}
 
 
 class Field(NamedTuple):
-    """A column, or a part of one. `type` is spelt as `lakescan schema` prints it."""
+    """A column, or a part of one. `type` is written as `lakescan schema` prints it."""
 
     name: str
     type: str

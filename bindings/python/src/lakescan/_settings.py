@@ -31,11 +31,11 @@ _ARGUMENTS = {
 }
 
 
-def _spell(key: str, value: object) -> str:
+def _format_value(key: str, value: object) -> str:
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, datetime.datetime):
-        # An old offset may have seconds, which ISO 8601 cannot spell.
+        # An old offset may have seconds, which ISO 8601 cannot express.
         offset = value.utcoffset()
         value = value.astimezone(datetime.UTC) if offset and offset.seconds % 60 else value
         return value.isoformat()
@@ -45,15 +45,15 @@ def _spell(key: str, value: object) -> str:
     return text
 
 
-def spell(values: Options) -> Settings:
+def format_values(values: Options) -> Settings:
     """None leaves a setting out."""
-    return {key: _spell(key, value) for key, value in values.items() if value is not None}
+    return {key: _format_value(key, value) for key, value in values.items() if value is not None}
 
 
 def of_options(options: Options | None) -> Settings:
     for key in _ARGUMENTS.keys() & (options or {}).keys():
         raise InvalidArgumentError(f"{key} is not an option: use {_ARGUMENTS[key]}")
-    return spell(options or {})
+    return format_values(options or {})
 
 
 @lru_cache(maxsize=8)
@@ -103,10 +103,10 @@ def provider_of(credentials: Credentials | None) -> "Provider | None":
         values = dict(given or {})
         expires = values.pop("expires", None)
         if expires is None:
-            return spell(values), 0
+            return format_values(values), 0
         if not isinstance(expires, datetime.datetime):
             raise Error(f"expires is a datetime, not {type(expires).__name__}")
         expires = expires if expires.tzinfo else expires.replace(tzinfo=datetime.UTC)
-        return spell(values), max(int(expires.timestamp() * 1000), 1)
+        return format_values(values), max(int(expires.timestamp() * 1000), 1)
 
     return provide

@@ -57,15 +57,15 @@ def bind(where: str, parameters: Parameters) -> str:
             return token[0]
         value = value_of(placeholder)
         if not membership:
-            spelt = _literal(value)
+            formatted = _literal(value)
         elif isinstance(value, str | bytes) or not isinstance(value, Iterable):
             raise InvalidArgumentError(f"IN {placeholder} takes a list, not {type(value).__name__}")
         else:
-            spelt = _one_of([_literal(item) for item in value], negated=bool(negation))
+            formatted = _one_of([_literal(item) for item in value], negated=bool(negation))
         # Blanks keep the literal from fusing with its neighbours.
         before = where[token.start() - 1 : token.start()].strip(" (")
         after = where[token.end() : token.end() + 1].strip(" ),")
-        return f"{' ' if before else ''}{spelt}{' ' if after else ''}"
+        return f"{' ' if before else ''}{formatted}{' ' if after else ''}"
 
     bound = re.sub(_TOKEN, replace, where)
     if not isinstance(parameters, Mapping) and used < len(parameters):

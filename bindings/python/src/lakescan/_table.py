@@ -99,10 +99,10 @@ class Table:
 
         `where` is a filter from `lakescan.col`, or SQL text with the values of each `?` or `:name`
         in `params`. With `start` (inclusive), `after` (exclusive) or `end` (inclusive), only what
-        that window of commits wrote is read.
-        The window ends at this table's version unless `end` names another.
+        that range of commits wrote is read.
+        The range ends at this table's version unless `end` names another.
         """
-        table = self._window({"from": start, "after": after, "to": end})
+        table = self._commit_range({"from": start, "after": after, "to": end})
         return table._scan(columns, where, limit, params, options)
 
     def changes(
@@ -117,22 +117,22 @@ class Table:
         params: Parameters | None = None,
         options: Options | None = None,
     ) -> Scan:
-        """A scan of the rows that a window of commits changed. The arguments are those of `scan`.
+        """A scan of the rows that a range of commits changed. The arguments are those of `scan`.
 
         It adds the columns `_change_type`, `_commit_version` and `_commit_timestamp`.
         """
-        table = self._window({"from": start, "after": after, "to": end, "changes": True})
+        table = self._commit_range({"from": start, "after": after, "to": end, "changes": True})
         return table._scan(columns, where, limit, params, options)
 
-    def _window(self, bounds: Options) -> "Table":
-        """A window is opened once, so that all reads of its scan see the same commits."""
-        window = _settings.spell(bounds)
-        if not window:
+    def _commit_range(self, bounds: Options) -> "Table":
+        """A commit range is opened once, so that all reads of its scan see the same commits."""
+        settings = _settings.format_values(bounds)
+        if not settings:
             return self
         kept = {key: value for key, value in self._settings.items() if key not in ("at", "as_of")}
         # An end may be newer than this table, and then only its catalog knows it.
-        handle = None if "to" in window else _native.reopen_table(self._handle, window)
-        return Table(self._location, kept | window, self._provider, self._catalog, handle)
+        handle = None if "to" in settings else _native.reopen_table(self._handle, settings)
+        return Table(self._location, kept | settings, self._provider, self._catalog, handle)
 
     def _scan(
         self,
@@ -191,10 +191,10 @@ def open(
     """
     text = _settings.location(location)
     if text and not re.match(r"(?i)file:|[a-z][a-z0-9+.-]*://", text):
-        # A window with an end opens the table again, perhaps from another working directory.
+        # A commit range with an end opens the table again, perhaps from another working directory.
         text = os.path.expanduser(text)
         text = text if os.path.isabs(text) else os.path.join(os.getcwd(), text)
-    settings = _settings.of_options(options) | _settings.spell({"at": at, "as_of": as_of})
+    settings = _settings.of_options(options) | _settings.format_values({"at": at, "as_of": as_of})
     return Table(text, settings, _settings.provider_of(credentials))
 
 
