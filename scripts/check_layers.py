@@ -44,10 +44,6 @@ _PORTABLE_MACRO = re.compile(
 _OF_KERNELS = {"immintrin.h", "arm_neon.h", "__x86_64__", "__aarch64__"}
 # These reach other files through the headers of src/os.
 _SYSTEM_NAME = re.compile(r"\b(pthread_\w+|PTHREAD_\w+|sched_\w+|clock_gettime|nanosleep|getpid)\b")
-# Files that have yet to move to src/os.
-_EXCEPTED = {
-    "src/table/iceberg/descent.c",
-}
 _CONDITION = re.compile(r"\s*#\s*(?:if|ifdef|ifndef|elif)\b(.*?)(?:/\*.*)?$")
 
 
@@ -107,7 +103,7 @@ def violations(root: Path) -> Iterator[str]:
                 header = resolve(root, source, match[1]) if match else None
                 if header and not may_include(source, header):
                     yield f"{source}:{number}: must not include {header}"
-                if folder == "src" and part_of(source) != "src/os" and str(source) not in _EXCEPTED:
+                if folder == "src" and part_of(source) != "src/os":
                     for name in system_names(root, source, line):
                         yield f"{source}:{number}: only src/os may use {name}"
 

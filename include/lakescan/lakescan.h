@@ -15,9 +15,9 @@
  * Errors. Whatever can fail returns a status and fills `error`, which may be NULL. After a
  * failure nothing has been handed out.
  *
- * Threads. Contexts, catalogs, tables, scans and splits can be shared between threads. Options,
- * plans and streams are for one thread at a time. A child process can use the contexts and tables
- * that it inherited through fork(), but not the streams or plans.
+ * Threads. Contexts, catalogs, tables, scans, splits and tasks can be shared between threads.
+ * Options, plans and streams are for one thread at a time. A child process can use the contexts and
+ * tables that it inherited through fork(), but not the streams or plans.
  *
  * All text is UTF-8 and ends with a zero byte. */
 #ifndef LAKESCAN_H
@@ -139,8 +139,10 @@ LAKESCAN_API void lakescan_free(void *memory);
  * settings and a scan from its table's; `options` overrides them and may always be NULL.
  *
  * Context only (a table or scan may repeat the context's value, but not change it):
- *   threads       decoding threads, the caller's included; default: the usable cores
- *   memory_limit  bytes, or with a unit such as 512MB or 2GiB; read-ahead stops there
+ *   threads       decoding threads, the caller's included; default: the cores that the affinity
+ *                 mask and a container's quota allow
+ *   memory_limit  bytes, or with a unit such as 512MB or 2GiB; all streams of the context share
+ *                 it, and read-ahead stops there
  *   simd          auto, none, neon, avx2 or avx512: the widest instructions to use
  * Table:
  *   table_format  settles a folder that holds several formats
@@ -367,8 +369,8 @@ LAKESCAN_API lakescan_status lakescan_scan_count(lakescan_scan *scan, int64_t *r
  * and is safe in a signal handler. */
 LAKESCAN_API void lakescan_scan_cancel(lakescan_scan *scan);
 
-/* From now on, skips files that have not been started and whose partition values cannot match
- * `where`. It removes no single rows, so the caller must still apply that filter. */
+/* From now on, skips files that have not been started and whose partition values or statistics
+ * cannot match `where`. It removes no single rows, so the caller must still apply that filter. */
 LAKESCAN_API lakescan_status lakescan_scan_narrow(lakescan_scan *scan, const char *where,
                                                   lakescan_error *error);
 
@@ -387,6 +389,8 @@ LAKESCAN_API lakescan_status lakescan_scan_explain(lakescan_scan *scan,
  *   pages_kept, pages_pruned   data pages of kept row groups that were decoded, and passed over
  *   bytes_read, requests, rows, rows_deleted, batches
  *   corrupt_blocks             log blocks that were skipped
+ *   cache_hits                 file lists, footers and delete sets found in the context's cache
+ *   tasks                      the pieces of work that the reading was cut into
  *   peak_memory                bytes held at once, without the batches already handed over
  *   bytes_planned, bytes_finished, plans_finished   for progress: bytes_planned is the whole
  *                              job once plans_finished has gone up */
@@ -453,10 +457,9 @@ LAKESCAN_API lakescan_status lakescan_split_file_metadata(lakescan_context *cont
                                                           size_t *length, lakescan_error *error);
 
 /* A scan of one or more splits, in the given order, with no table open. No batch has rows of two
- * splits. They must agree in schema,
- * columns and filter. `columns` in `options` replaces theirs, and a `where` is applied as well,
- * which makes both filters exact unless `filter_mode` is set again; a version or a commit range is
- * an error. */
+ * splits. They must agree in schema, columns and filter. `columns` in `options` replaces theirs,
+ * and a `where` or a built filter is applied as well, which makes both filters exact unless
+ * `filter_mode` is set again; a version or a commit range is an error. */
 LAKESCAN_API lakescan_status lakescan_scan_create_from_splits(
     lakescan_context *context, const lakescan_split *const *splits, size_t count,
     const lakescan_options *options, lakescan_scan **scan, lakescan_error *error);

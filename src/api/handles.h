@@ -2,6 +2,7 @@
 #ifndef LS_API_HANDLES_H
 #define LS_API_HANDLES_H
 
+#include "catalog/catalog.h"
 #include "expr/tightening.h"
 #include "scan/engine.h"
 #include "simd/kernels.h"
@@ -25,7 +26,6 @@ struct lakescan_catalog {
     atomic_long references;
     lakescan_context *context;
     ls_settings settings;
-    const ls_table_format *format; /* of its tables */
     ls_catalog *catalog;
 };
 

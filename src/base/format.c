@@ -274,6 +274,11 @@ char *ls_format_uuid(char *out, const char *bytes) {
     return out;
 }
 
+void ls_text_add_uuid(ls_text *out, const char *bytes) {
+    char text[36];
+    ls_text_append(out, text, (size_t)(ls_format_uuid(text, bytes) - text));
+}
+
 void ls_text_add_hex(ls_text *out, ls_slice bytes) {
     if (ls_text_reserve(out, 2 * bytes.length)) {
         ls_text_commit(out, put_hex(ls_text_end(out), bytes.data, bytes.length));

@@ -29,5 +29,6 @@ char *ls_format_uuid(char *out, const char *bytes);
 
 /* Appends two lower-case digits for each byte. */
 void ls_text_add_hex(ls_text *out, ls_slice bytes);
+void ls_text_add_uuid(ls_text *out, const char *bytes); /* of 16 bytes */
 
 #endif

@@ -53,4 +53,8 @@ static inline bool ls_probe_next(ls_probe *probe, size_t *item) {
 bool ls_hash_table_add(ls_hash_table *table, uint64_t hash, size_t item);
 void ls_hash_table_free(ls_hash_table *table);
 
+static inline size_t ls_hash_table_bytes(const ls_hash_table *table) {
+    return table->slots ? (table->mask + 1) * sizeof *table->slots : 0;
+}
+
 #endif

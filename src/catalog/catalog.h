@@ -6,8 +6,9 @@
 #ifndef LS_CATALOG_CATALOG_H
 #define LS_CATALOG_CATALOG_H
 
-#include "scan/catalog.h"
+#include "scan/report.h"
 #include "store/address.h"
+#include "store/options.h"
 
 /* What a catalog says of one cloud. */
 typedef struct ls_catalog_store {
@@ -30,6 +31,20 @@ typedef struct ls_catalog_table {
     ls_slice user_project; /* Google's, which pays for requests */
     ls_catalog_store stores[LS_STORE_KINDS];
 } ls_catalog_table;
+
+/* The first member of each catalog's own struct. Threads can share one. */
+typedef struct ls_catalog {
+    /* Adds rows of (namespace), or with `tables` of (namespace, name, identifier). `parent` may be
+     * NULL. */
+    ls_status (*list)(struct ls_catalog *catalog, const ls_runtime *runtime, const char *parent,
+                      bool tables, ls_report *report, ls_error *error);
+    /* `*table`, if it is set, is to be released after a failure too. */
+    ls_status (*find)(struct ls_catalog *catalog, const ls_runtime *runtime, const char *identifier,
+                      ls_catalog_table **table, ls_error *error);
+    /* The tables that it has found keep it alive. */
+    void (*release)(struct ls_catalog *catalog);
+    const char *url; /* as messages name it */
+} ls_catalog;
 
 /* Connects to the kind of catalog that the setting `type` names. */
 ls_status ls_catalog_open(const ls_runtime *runtime, const char *url, ls_catalog **catalog,

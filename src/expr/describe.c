@@ -1,5 +1,6 @@
 /* Writes a bound tree as SQL. It shows what is run, which may be simpler than what was written,
  * and it binds to the same filter again unless a long list was cut. */
+#include "base/format.h"
 #include "expr/expr.h"
 #include "expr/literal.h"
 #include "expr/typed.h"
@@ -31,15 +32,12 @@ static void describe_column(const ls_filter_column *column, ls_text *out) {
 }
 
 static void describe_value(const ls_field *field, ls_value value, ls_text *out) {
-    if (field->extension != LS_EXTENSION_UUID) {
+    if (field->extension != LS_EXTENSION_UUID || value.bytes.length != 16) {
         ls_typed_format(field->type, value, out);
         return;
     }
     ls_text_add(out, "'");
-    for (size_t i = 0; i < value.bytes.length; i++) {
-        const bool dash = i >= 4 && i <= 10 && i % 2 == 0;
-        ls_text_format(out, "%s%02x", dash ? "-" : "", (uint8_t)value.bytes.data[i]);
-    }
+    ls_text_add_uuid(out, value.bytes.data);
     ls_text_add(out, "'");
 }
 

@@ -147,17 +147,11 @@ static ls_status bind_source(ls_binder *binder, const ls_filter_source *source, 
                         : lay_out(binder, earlier, all.operands, all.count, filter);
 }
 
-ls_status ls_filter_bind_source(const ls_filter_source *source, const ls_field *schema,
-                                ls_arena *arena, ls_filter *filter, ls_error *error) {
+ls_status ls_filter_bind(const ls_filter_source *source, const ls_field *schema, ls_arena *arena,
+                         ls_filter *filter, ls_error *error) {
     ls_binder binder = {.root.field = schema, .arena = arena, .error = error};
     *filter = (ls_filter){0};
     const ls_status status = bind_source(&binder, source, filter);
     ls_arena_free(&binder.scratch);
     return status;
-}
-
-ls_status ls_filter_bind(const char *const *texts, size_t count, const ls_field *schema,
-                         ls_arena *arena, ls_filter *filter, ls_error *error) {
-    const ls_filter_source source = {.texts = texts, .text_count = count};
-    return ls_filter_bind_source(&source, schema, arena, filter, error);
 }

@@ -33,21 +33,18 @@ typedef struct ls_filter {
     size_t conjunct_count;
 } ls_filter;
 
-/* Binds the AND of `count` texts, each a whole filter; NULL texts are passed over. Hidden fields
- * can be named. The filter lives in `arena` and points into `schema`. */
-ls_status ls_filter_bind(const char *const *texts, size_t count, const ls_field *schema,
-                         ls_arena *arena, ls_filter *filter, ls_error *error);
-
-/* The same with more to bind. Any member may be NULL. */
+/* What to bind. Any member may be NULL. */
 typedef struct ls_filter_source {
-    const char *const *texts;
+    const char *const *texts; /* each a whole filter; NULL texts are passed over */
     size_t text_count;
     const ls_syntax *condition; /* ANDed with the texts; the filter does not point into it */
     const ls_filter *earlier;   /* its columns keep their slots, but its conjuncts are not taken */
 } ls_filter_source;
 
-ls_status ls_filter_bind_source(const ls_filter_source *source, const ls_field *schema,
-                                ls_arena *arena, ls_filter *filter, ls_error *error);
+/* Binds the AND of it all. Hidden fields can be named. The filter lives in `arena` and points into
+ * `schema`. */
+ls_status ls_filter_bind(const ls_filter_source *source, const ls_field *schema, ls_arena *arena,
+                         ls_filter *filter, ls_error *error);
 
 /* Appends the conjunct as SQL, for people to read. */
 void ls_conjunct_describe(const ls_filter *filter, const ls_conjunct *conjunct, ls_text *out);

@@ -126,7 +126,7 @@ static ls_status add(ls_tightening *tightening, const ls_filter *base, const ls_
     }
     ls_filter added;
     const ls_filter_source source = {.condition = condition, .earlier = &next.filter};
-    LS_TRY(ls_filter_bind_source(&source, schema, &tightening->arena, &added, error));
+    LS_TRY(ls_filter_bind(&source, schema, &tightening->arena, &added, error));
     if (added.conjunct_count == 0) {
         return LAKESCAN_OK;
     }

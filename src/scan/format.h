@@ -2,7 +2,6 @@
 #ifndef LS_SCAN_FORMAT_H
 #define LS_SCAN_FORMAT_H
 
-#include "scan/catalog.h"
 #include "scan/opener.h"
 #include "scan/query.h"
 #include "scan/report.h"

@@ -1,7 +1,5 @@
 #include "scan/payload.h"
 
-enum { LEAST_BYTES = 1024 };
-
 typedef struct foreign {
     ls_payload base;
     const char *json;
@@ -11,7 +9,7 @@ void *ls_payload_create(size_t size, void (*write)(const ls_payload *payload, ls
     ls_arena arena = {0};
     ls_payload *made = ls_arena_allocate(&arena, 1, size);
     if (made) {
-        *made = (ls_payload){1, write, arena, .bytes = LEAST_BYTES};
+        *made = (ls_payload){1, write, .arena = arena};
     }
     return made;
 }
@@ -34,7 +32,6 @@ void ls_payload_release(const ls_payload *payload) {
 void *ls_payload_allocate(ls_payload *payload, size_t count, size_t size) {
     void *room = ls_arena_allocate(&payload->arena, count, size);
     payload->failed |= !room;
-    payload->bytes += room ? count * size : 0;
     return room;
 }
 

@@ -18,7 +18,6 @@ typedef struct ls_payload {
     void (*write)(const struct ls_payload *payload, ls_text *out);
     ls_arena arena;        /* holds the payload itself, and what it points to */
     ls_file_block *shared; /* or that lies here, among other payloads'; retained, may be NULL */
-    size_t bytes;          /* about what the arena holds */
     bool failed;           /* an allocation did; it sticks, so check once */
 } ls_payload;
 

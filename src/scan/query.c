@@ -66,5 +66,5 @@ ls_status ls_query_bind(const ls_shape *shape, const char *columns, const char *
     const ls_filter_source source = {
         where, where_count,
         .condition = where && settings->filter ? &settings->filter->syntax : NULL};
-    return ls_filter_bind_source(&source, schema, arena, &query->filter, error);
+    return ls_filter_bind(&source, schema, arena, &query->filter, error);
 }

@@ -181,7 +181,7 @@ bool ls_split_ruled_out(const ls_split *split, const ls_filter *filter) {
 }
 
 size_t ls_split_payload_bytes(const ls_split *split) {
-    return split->payload ? split->payload->bytes : 0;
+    return split->payload ? ls_arena_bytes(&split->payload->arena) : 0;
 }
 
 int64_t ls_split_bytes(const ls_split *split) {

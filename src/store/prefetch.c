@@ -4,12 +4,7 @@
 
 #include "store/remote/object.h"
 
-enum {
-    AHEAD_BYTES_PER_THREAD = 24 << 20,
-    MOST_IN_SEQUENCE = 128,
-    MOST_MEMBERS = 64,
-    SEQUENCE_SHARE = 4
-};
+enum { AHEAD_BYTES_PER_THREAD = 24 << 20, MOST_IN_SEQUENCE = 128, SEQUENCE_SHARE = 4 };
 
 struct ls_held {
     ls_object *object;
@@ -51,23 +46,6 @@ void ls_prefetch_add(ls_prefetch *prefetch, const ls_runtime *runtime, const cha
     prefetch->newest = held;
     prefetch->count++;
     prefetch->bytes += object->fetch->request.length;
-}
-
-void ls_prefetch_members(ls_prefetch *prefetch, const ls_runtime *runtime, const char *json,
-                         const char *array, const char *member, ls_need need) {
-    ls_json_parser *parser = ls_json_parser_create();
-    ls_arena arena = {0};
-    const ls_json *root = NULL;
-    ls_error ignored;
-    if (parser && ls_json_parse(parser, ls_slice_of(json), &root, &ignored) == LAKESCAN_OK) {
-        for (const ls_json *item = ls_json_members(ls_json_get(root, array), LS_JSON_ARRAY);
-             item && prefetch->count < MOST_MEMBERS; item = item->next) {
-            const ls_slice path = ls_json_string(member ? ls_json_get(item, member) : item);
-            ls_prefetch_add(prefetch, runtime, ls_arena_copy(&arena, path), -1, need);
-        }
-    }
-    ls_arena_free(&arena);
-    ls_json_parser_free(parser);
 }
 
 static void drop_before(ls_prefetch *prefetch, size_t first) {

@@ -35,10 +35,6 @@ typedef struct ls_prefetch {
 void ls_prefetch_add(ls_prefetch *prefetch, const ls_runtime *runtime, const char *location,
                      int64_t size, ls_need need);
 
-/* Asks for the files in an array of a JSON object: its strings, or that member of its objects. */
-void ls_prefetch_members(ls_prefetch *prefetch, const ls_runtime *runtime, const char *json,
-                         const char *array, const char *member, ls_need need);
-
 /* Locations that are read in order. */
 typedef struct ls_sequence {
     size_t count;

@@ -1,9 +1,11 @@
 """What a scan's settings change about the table or the splits that it starts from."""
 
+from ctypes import byref, c_size_t
+
 import deltalake
 import pyarrow as pa
 import pytest
-from support.library import Scan
+from support.library import LibraryError, Scan
 
 
 @pytest.fixture
@@ -40,3 +42,35 @@ def test_a_commit_range_replaces_an_inherited_version(library, path):
 def test_a_filter_on_splits_is_exact_though_their_plan_only_pruned(library, path):
     [split] = library.scan(path, where="id > 0", filter_mode="prune").splits()
     assert library.scan_split(split, where="id = 2").read()["id"].to_pylist() == [2]
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"skip_merg": "true"}, "did you mean 'skip_merge'"),
+        ({"guess_lastest": "true"}, "did you mean 'guess_latest'"),
+        ({"strict": "maybe"}, "strict cannot be 'maybe': it is true or false"),
+        ({"read_optimized": "true"}, "read_optimized applies only to a table format that merges"),
+    ],
+)
+def test_a_setting_of_another_format_is_checked(library, path, settings, message):
+    with pytest.raises(LibraryError, match=message):
+        ids_of(library, open_table(library, path), **settings)
+
+
+def test_a_setting_of_a_format_is_inherited_and_can_be_unset(library, path):
+    options = library.options(skip_merge=True, strict=True, guess_latest=True)
+    with pytest.raises(LibraryError, match="skip_merge applies only"):
+        library.make("table_open", library.make("context_create", options), bytes(path), None)
+    library.call("options_set", options, b"skip_merge", None)
+    table = library.make("table_open", library.make("context_create", options), bytes(path), None)
+    assert ids_of(library, table) == [1, 2]
+
+
+def test_a_scan_of_splits_refuses_what_planning_has_settled(library, path):
+    [json] = library.scan(path).splits()
+    split = library.make("split_parse", json.encode(), c_size_t(len(json.encode())))
+    arguments = library.context(), byref(split), c_size_t(1)
+    library.make("scan_create_from_splits", *arguments, library.options(metadata_listing=False))
+    with pytest.raises(LibraryError, match="'strict' cannot be set on a scan of splits"):
+        library.make("scan_create_from_splits", *arguments, library.options(strict=False))

@@ -61,6 +61,16 @@ def test_still_reads_parquet(folder, tmp_path):
     assert printed == "id,name\n2,b\n3,c\n"
 
 
+@pytest.mark.usefixtures("kept")
+def test_knows_the_settings_of_all_formats(folder, tmp_path):
+    path = tmp_path / "rows.parquet"
+    pyarrow.parquet.write_table(pyarrow.table({"id": [1]}), path)
+    command = [folder / "lakescan", "read", path]
+    assert output_of(*command, "--guess-latest") == "id\n1\n"
+    result = subprocess.run([*command, "--read-optimized"], capture_output=True)
+    assert b"read_optimized applies only to a table format that merges" in result.stderr
+
+
 def test_reads_a_delta_table_only_with_delta(folder, kept, tmp_path):
     deltalake.write_deltalake(tmp_path, pyarrow.table({"id": [1]}))
     result = subprocess.run([folder / "lakescan", "read", tmp_path], capture_output=True)

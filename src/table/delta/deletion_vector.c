@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/format.h"
 #include "base/json.h"
 #include "base/location.h"
 #include "table/positions.h"
@@ -104,10 +105,7 @@ static ls_status locate_by_uuid(const char *table, ls_slice text, ls_text *bytes
     ls_text_format(location, "%s/", table);
     ls_text_append(location, text.data, prefix);
     ls_text_add(location, prefix ? "/deletion_vector_" : "deletion_vector_");
-    for (size_t i = 0; i < UUID_BYTES; i++) {
-        ls_text_format(location, "%s%02x", i == 4 || i == 6 || i == 8 || i == 10 ? "-" : "",
-                       (uint8_t)ls_text_string(bytes)[i]);
-    }
+    ls_text_add_uuid(location, ls_text_string(bytes));
     ls_text_add(location, ".bin");
     return ls_text_check(location, error);
 }

@@ -69,14 +69,7 @@ static ls_status pin(const ls_table *table, bool range, const char **location, l
 static bool leads(const ls_table *table, const char *format) {
     const char *list = ls_delta_property(&((const ls_delta_table *)table)->metadata,
                                          "delta.universalFormat.enabledFormats");
-    while (list && *(list += strspn(list, ", "))) {
-        const ls_slice listed = {list, strcspn(list, ", ")};
-        if (ls_slice_equal_ignoring_case(listed, ls_slice_of(format))) {
-            return true;
-        }
-        list += listed.length;
-    }
-    return false;
+    return list && ls_has_word(list, ", ", ls_slice_of(format), ls_slice_equal_ignoring_case);
 }
 
 const ls_table_format ls_delta_format = {

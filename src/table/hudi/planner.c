@@ -43,9 +43,9 @@ static ls_status start_part(slice_planner *self, size_t most_splits, ls_error *e
 }
 
 static ls_status keep_split(ls_list_part *part, const ls_split *split, ls_error *error) {
-    enum { SPLIT_BYTES = 1024 };
-    LS_TRY(ls_split_copy(split, (ls_split **)part->block->extra + part->count++, error));
-    part->block->bytes += SPLIT_BYTES + ls_split_payload_bytes(split);
+    ls_split **kept = (ls_split **)part->block->extra + part->count++;
+    LS_TRY(ls_split_copy(split, kept, error));
+    part->block->bytes += ls_arena_bytes(&(*kept)->arena) + ls_split_payload_bytes(split);
     return LAKESCAN_OK;
 }
 

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/format.h"
 #include "column/builder.h"
 #include "column/value_text.h"
 
@@ -83,10 +84,7 @@ static void format_value(ls_type type, ls_value value, ls_text *out) {
     if (is_real(type)) {
         format_real(type, value.real, out);
     } else if (type.kind == LS_FIXED) {
-        for (size_t i = 0; i < UUID_BYTES; i++) {
-            ls_text_format(out, i >= 4 && i <= 10 && i % 2 == 0 ? "-%02x" : "%02x",
-                           (uint8_t)value.bytes.data[i]);
-        }
+        ls_text_add_uuid(out, value.bytes.data);
     } else if (type.kind == LS_TIME || ls_type_is_timestamp(type)) {
         ls_text_format(out, "%" PRId64, (int64_t)value.integer);
     } else {

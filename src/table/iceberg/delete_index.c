@@ -106,7 +106,6 @@ static ls_status make_key(ls_iceberg_delete_index *index, int64_t id, ls_field *
         LS_TRY_ALLOCATE(chain->name, error);
     }
     *key = *chain;
-    index->bytes += found.depth * 2 * sizeof *chain;
     return LAKESCAN_OK;
 }
 
@@ -213,7 +212,6 @@ ls_status ls_iceberg_index_add(ls_iceberg_delete_index *index, const ls_iceberg_
         group->newest = LS_MAX(group->newest, entry->sequence);
         list = &group->base.files;
     }
-    index->bytes += 2 * (sizeof *scope + sizeof *file + entry->path.length);
     file->next = *list;
     *list = file;
     return LAKESCAN_OK;

@@ -15,7 +15,6 @@ typedef struct ls_iceberg_delete_index {
     struct ls_iceberg_scope *heads; /* what each scope has */
     ls_iceberg_finder finder;       /* of the keys of equality deletes */
     ls_text text;                   /* scratch */
-    size_t bytes;                   /* about what it holds */
 } ls_iceberg_delete_index;
 
 void ls_iceberg_index_start(ls_iceberg_delete_index *index, const ls_iceberg_table *table);

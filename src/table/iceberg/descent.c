@@ -1,9 +1,9 @@
 #include "table/iceberg/descent.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 #include "base/location.h"
+#include "os/clock.h"
 #include "table/iceberg/metadata_file.h"
 
 typedef ls_iceberg_version version;
@@ -175,13 +175,13 @@ static ls_status load(search *find, version *of) {
     LS_TRY_ALLOCATE(table->metadata_file, find->error);
     const bool may_grow = !of->hinted && ls_location_local_path(table->metadata_file);
     find->loaded = of;
-    for (long nap = 2;; nap *= 2) {
+    for (int64_t nap = 2;; nap *= 2) {
         const ls_status status = ls_iceberg_read_metadata(find->runtime, table->metadata_file,
                                                           table->parser, &table->root, find->error);
         if (status != LAKESCAN_CORRUPT || !may_grow || nap > LAST_NAP) {
             return status;
         }
-        nanosleep(&(struct timespec){nap / 1000, nap % 1000 * 1000000}, NULL);
+        ls_sleep(nap * 1000000);
     }
 }
 

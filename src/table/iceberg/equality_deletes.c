@@ -88,7 +88,7 @@ static ls_status finish(void *set, size_t *bytes, ls_error *error) {
     ls_iceberg_row_set *keys = set;
     LS_TRY_ALLOCATE(ls_iceberg_row_set_seal(keys), error);
     *bytes = keys->capacity * (sizeof(ls_uint128) + sizeof(int64_t)) +
-             (keys->table.mask + 1) * sizeof *keys->table.slots + keys->sieve_mask / 8;
+             ls_hash_table_bytes(&keys->table) + keys->sieve_mask / 8;
     return LAKESCAN_OK;
 }
 

@@ -80,7 +80,6 @@ static void *append(ls_payload *payload, void *items, size_t *count, const void 
     payload->failed |= !grown;
     if (grown) {
         grown[(*count)++] = item;
-        payload->bytes += 2 * sizeof item;
     }
     return grown ? (void *)grown : items;
 }

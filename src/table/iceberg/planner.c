@@ -126,7 +126,8 @@ static ls_status read_deletes(planner *self, ls_error *error) {
                                             error));
         }
     }
-    self->plan.delete_block->bytes += size + made->index.bytes;
+    self->plan.delete_block->bytes +=
+        size + ls_arena_bytes(&made->index.arena) + ls_hash_table_bytes(&made->index.scopes);
     return ls_file_list_keep(&self->list, DELETES_PART,
                              &(ls_list_part){.block = self->plan.delete_block}, error);
 }

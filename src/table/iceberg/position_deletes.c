@@ -101,16 +101,15 @@ static ls_status read_file(void *set, void *state, size_t index, ls_error *error
 }
 
 static ls_status finish(void *set, size_t *bytes, ls_error *error) {
-    enum { OVERHEAD = 2048, OVERHEAD_PER_FILE = 256 };
     const position_deletes *deletes = set;
     (void)error;
-    *bytes = OVERHEAD;
+    *bytes = ls_arena_bytes(&deletes->arena) + ls_hash_table_bytes(&deletes->table);
     for (size_t i = 0; i < deletes->table.count; i++) {
         const deleted_rows *file = &deletes->files[i];
         if (file->unsorted) {
             qsort(file->positions, file->count, sizeof(int64_t), rising);
         }
-        *bytes += OVERHEAD_PER_FILE + file->path.length + file->capacity * sizeof(int64_t);
+        *bytes += file->capacity * sizeof(int64_t);
     }
     return LAKESCAN_OK;
 }

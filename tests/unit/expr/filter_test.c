@@ -58,9 +58,7 @@ static void texts_become_conjuncts_and_slots(void **state) {
     const char *texts[] = {"c < 1000 IS TRUE OR TRUE", NULL, "b = 1 OR a > 1 OR b = 3",
                            "NOT (a = 1 OR a = b)"};
     ls_filter filter;
-    assert_int_equal(
-        ls_filter_bind(texts, 4, &table->schema, &table->arena, &filter, &table->error),
-        LAKESCAN_OK);
+    assert_int_equal(bind_texts(table, texts, 4, &filter), LAKESCAN_OK);
     assert_string_equal(describe_filter(table, &filter),
                         "(b = 1 OR a > 1 OR b = 3) AND a <> 1 AND a <> b");
     assert_int_equal(filter.column_count, 2);
@@ -184,9 +182,8 @@ static void any_text_binds_or_fails_cleanly(void **state) {
         }
         const char *source = ls_text_string(&text);
         ls_filter filter;
-        assert_in_range(
-            ls_filter_bind(&source, 1, &table->schema, &table->arena, &filter, &table->error),
-            LAKESCAN_OK, LAKESCAN_INVALID_ARGUMENT);
+        assert_in_range(bind_texts(table, &source, 1, &filter), LAKESCAN_OK,
+                        LAKESCAN_INVALID_ARGUMENT);
         ls_text_free(&text);
     }
 }

@@ -155,9 +155,14 @@ ls_field *add_column(fixture *table, const char *name, const char *type, const c
     return add_cells(table, name, type, split, rows);
 }
 
+ls_status bind_texts(fixture *table, const char *const *texts, size_t count, ls_filter *filter) {
+    const ls_filter_source source = {.texts = texts, .text_count = count};
+    return ls_filter_bind(&source, &table->schema, &table->arena, filter, &table->error);
+}
+
 ls_filter bind_filter(fixture *table, const char *text) {
     ls_filter filter;
-    if (ls_filter_bind(&text, 1, &table->schema, &table->arena, &filter, &table->error)) {
+    if (bind_texts(table, &text, 1, &filter)) {
         fail_msg("%.500s: %s", text, table->error.message);
     }
     return filter;
@@ -248,7 +253,7 @@ void expect_contains(const char *message, const char *part) {
 
 void expect_failure(fixture *table, const char *text, ls_status status, const char *part) {
     ls_filter filter;
-    if (ls_filter_bind(&text, 1, &table->schema, &table->arena, &filter, &table->error) != status) {
+    if (bind_texts(table, &text, 1, &filter) != status) {
         fail_msg("%.500s did not fail with status %d", text, status);
     }
     expect_contains(table->error.message, part);

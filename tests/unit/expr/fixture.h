@@ -43,6 +43,7 @@ ls_field field_of(fixture *table, const char *name, const char *type, const ls_f
                   size_t count);
 
 ls_filter bind_filter(fixture *table, const char *text);
+ls_status bind_texts(fixture *table, const char *const *texts, size_t count, ls_filter *filter);
 const char *describe_filter(fixture *table, const ls_filter *filter);
 
 /* The place in the schema of the top-level column that has this slot. */
