@@ -13,7 +13,7 @@ enum { LS_GAUGE_STRIPES = 32, LS_GAUGE_STEP = 64 << 10 };
 /* Start from {0}. */
 typedef struct ls_gauge {
     struct {
-        char gap[56]; /* keeps it off its neighbours' cache lines */
+        char gap[56];            /* keeps it off its neighbours' cache lines */
         _Atomic int64_t pending; /* less than a step either way */
     } stripes[LS_GAUGE_STRIPES];
     char gap[56];

@@ -6,11 +6,11 @@
 #include "table/delta/record.h"
 #include "table/delta/statistics.h"
 
-typedef struct sifting {
+typedef struct pruning {
     ls_delta_block *block;
     const ls_delta_table *table;
     ls_delta_pruner *pruner; /* made for the first file */
-} sifting;
+} pruning;
 
 ls_map_item *ls_delta_block_create(ls_delta_block block) {
     ls_delta_block *made = malloc(sizeof *made);
@@ -45,7 +45,7 @@ static ls_status take_sidecar(ls_delta_block *block, ls_slice path, ls_error *er
 }
 
 /* `record` is the action's in the list, or NULL. */
-static ls_status take_add(sifting *work, const ls_delta_action *action, const void *record,
+static ls_status take_add(pruning *work, const ls_delta_action *action, const void *record,
                           ls_delta_entry *entry, ls_error *error) {
     ls_list_pass *pass = &work->block->pass;
     if (!record && pass->keeping) {
@@ -68,7 +68,7 @@ static ls_status take_add(sifting *work, const ls_delta_action *action, const vo
     return ls_list_pass_learn(pass, bounds, final, error);
 }
 
-static ls_status take_file(sifting *work, const ls_delta_action *action, const void *record,
+static ls_status take_file(pruning *work, const ls_delta_action *action, const void *record,
                            ls_delta_entry_kind kind, ls_error *error) {
     ls_delta_block *block = work->block;
     ls_delta_entry *entry = NULL;
@@ -92,7 +92,7 @@ static ls_status take_file(sifting *work, const ls_delta_action *action, const v
 }
 
 static ls_status take_line(void *state, const ls_json *line, bool *done, ls_error *error) {
-    sifting *work = state;
+    pruning *work = state;
     /* A checkpoint's removes are only tombstones, and a commit has no sidecars. */
     const bool checkpoint = work->block->file->kind == LS_DELTA_CHECKPOINT;
     (void)done;
@@ -113,7 +113,7 @@ static ls_status take_line(void *state, const ls_json *line, bool *done, ls_erro
 }
 
 /* A file's size is known only once its first block has been read. */
-static ls_status take_lines(sifting *work, ls_error *error) {
+static ls_status take_lines(pruning *work, ls_error *error) {
     ls_delta_block *block = work->block;
     const ls_list_pass *pass = &block->pass;
     ls_delta_lines lines = {pass->runtime, work->table->log.folder, block->file,  block->start,
@@ -133,7 +133,7 @@ static ls_status take_lines(sifting *work, ls_error *error) {
     return LAKESCAN_OK;
 }
 
-static ls_status take_rows(sifting *work, ls_error *error) {
+static ls_status take_rows(pruning *work, ls_error *error) {
     ls_delta_block *block = work->block;
     const ls_array *add = block->batch->children[0];
     const ls_array *sidecars = block->batch->children[1]->children[0];
@@ -158,7 +158,7 @@ static ls_status take_rows(sifting *work, ls_error *error) {
     return LAKESCAN_OK;
 }
 
-static ls_status take_listed(sifting *work, ls_error *error) {
+static ls_status take_listed(pruning *work, ls_error *error) {
     ls_delta_block *block = work->block;
     LS_TRY(ls_list_pass_start(&block->pass, block->listed, error));
     for (const void *record; (record = ls_list_pass_next(&block->pass, &block->pruned));) {
@@ -170,7 +170,7 @@ static ls_status take_listed(sifting *work, ls_error *error) {
 
 ls_status ls_delta_block_prune(ls_delta_block *block, const ls_delta_table *table,
                                ls_error *error) {
-    sifting work = {block, .table = table};
+    pruning work = {block, .table = table};
     const ls_status status = (block->listed  ? take_listed
                               : block->batch ? take_rows
                                              : take_lines)(&work, error);

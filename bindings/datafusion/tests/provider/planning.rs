@@ -10,7 +10,7 @@ use datafusion::prelude::{SessionContext, col, lit};
 use lakescan_datafusion::{LakescanTable, TableOptions};
 
 use crate::support::{
-    config, location, memory_session, metric, open, plan, run, scans, session, format_rows,
+    config, format_rows, location, memory_session, metric, open, plan, run, scans, session,
 };
 
 #[tokio::test]
