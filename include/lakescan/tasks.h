@@ -21,7 +21,8 @@ extern "C" {
 typedef struct lakescan_tasks lakescan_tasks;
 
 /* Starts from the beginning; call it as often as you like. `threads` is how many will take tasks,
- * or 0 for the context's number. It only decides how finely the work is cut. A scan with a limit,
+ * or 0 for the context's number. It only decides how finely the work is cut; a remote row group
+ * never is. A scan with a limit,
  * or with the kernel engine, is one task: an engine that wants any rows, on many threads, sets no
  * limit and stops when it has enough. The functions of a lakescan_io are called on all the threads
  * that take and read tasks. */

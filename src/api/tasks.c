@@ -64,26 +64,16 @@ void lakescan_tasks_release(lakescan_tasks *tasks) {
 typedef struct task_batches {
     ls_batches base;
     lakescan_tasks *tasks;
-    ls_task task;
+    ls_taken_task *task;
 } task_batches;
 
 static ls_status next_batch(ls_batches *batches, ls_array **batch, ls_error *error) {
-    ls_task *task = &((task_batches *)batches)->task;
-    ls_chunk chunk = {0};
-    while (!chunk.batch && !ls_task_finished(task)) {
-        LS_TRY(ls_task_step(task, &chunk, error));
-    }
-    *batch = chunk.batch;
-    if (*batch) {
-        ls_metrics_add(task->execution->runtime.metrics, LS_ROWS, (int64_t)(*batch)->length);
-        ls_metrics_add(task->execution->runtime.metrics, LS_BATCHES, 1);
-    }
-    return LAKESCAN_OK;
+    return ls_taken_task_next(((task_batches *)batches)->task, batch, error);
 }
 
 static void free_task(ls_batches *batches) {
     task_batches *self = (task_batches *)batches;
-    ls_task_free(&self->task);
+    ls_taken_task_free(self->task);
     lakescan_tasks_release(self->tasks);
     free(self);
 }
@@ -102,16 +92,14 @@ static ls_status take(lakescan_tasks *tasks, ls_batches **batches, int64_t *inde
                    : ls_reading_start(tasks->scan, LS_READ_ALONE, batches, error);
     }
     task_batches *made = malloc(sizeof *made);
-    bool taken = false;
     LS_TRY_ALLOCATE(made, error);
     *made = (task_batches){{&query->output, query->layouts, next_batch, free_task}, .tasks = tasks};
-    const ls_status status = ls_dispatcher_take(tasks->dispatcher, &made->task, &taken, error);
-    if (!taken) {
+    const ls_status status = ls_dispatcher_take(tasks->dispatcher, &made->task, index, error);
+    if (!made->task) {
         free(made);
         return status;
     }
     tasks->references++;
-    *index = made->task.index;
     *batches = &made->base;
     return LAKESCAN_OK;
 }

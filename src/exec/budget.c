@@ -8,6 +8,7 @@
 
 /* Shares of the limit. What lies above the last is for the streams at work. */
 enum { AHEAD_TWELFTHS = 4, SHORT_TWELFTHS = 6, NEARLY_OUT_TWELFTHS = 8 };
+enum { BACKOFF = 8 };
 
 struct ls_budget {
     _Atomic int64_t ahead_bytes;
@@ -60,6 +61,10 @@ void ls_budget_rest(const ls_runtime *runtime, ls_budget_member *member, int64_t
 
 void ls_budget_resume(ls_budget_member *member) {
     member->idle_since = 0;
+    const int64_t since = atomic_exchange(&member->costly_since, 0);
+    if (since != 0) {
+        member->least_idle_nanoseconds = BACKOFF * (ls_clock_nanoseconds() - since);
+    }
 }
 
 void ls_budget_leave(const ls_runtime *runtime, ls_budget_member *member) {
@@ -90,6 +95,22 @@ static int64_t patience(const ls_runtime *runtime, int64_t resume_nanoseconds) {
     return excess(runtime, NEARLY_OUT_TWELFTHS) > 0 ? resume_nanoseconds : 4 * resume_nanoseconds;
 }
 
+static void suspend_if_paused(const ls_runtime *runtime, ls_budget_member *member, int64_t now) {
+    int64_t since = member->idle_since;
+    bool costly = false;
+    if (since == 0 || now - since < member->least_idle_nanoseconds ||
+        now - since < patience(runtime, member->resume_nanoseconds)) {
+        return;
+    }
+    const bool all = member->suspend(member->state, &costly);
+    if (costly) {
+        member->costly_since = since;
+    }
+    if (all) {
+        atomic_compare_exchange_strong(&member->idle_since, &since, 0);
+    }
+}
+
 void ls_budget_make_room(const ls_runtime *runtime) {
     ls_budget *budget = runtime->budget;
     if (!ls_budget_is_short(runtime)) {
@@ -99,11 +120,7 @@ void ls_budget_make_room(const ls_runtime *runtime) {
     ls_mutex_lock(&budget->mutex);
     for (ls_budget_member *member = budget->members; member && ls_budget_is_short(runtime);
          member = member->next) {
-        int64_t since = member->idle_since;
-        if (since != 0 && now - since >= patience(runtime, member->resume_nanoseconds) &&
-            member->suspend(member->state)) {
-            atomic_compare_exchange_strong(&member->idle_since, &since, 0);
-        }
+        suspend_if_paused(runtime, member, now);
     }
     ls_mutex_unlock(&budget->mutex);
     const int64_t bytes = excess(runtime, NEARLY_OUT_TWELFTHS);

@@ -2,14 +2,24 @@
 
 #include <stdlib.h>
 
+#include "exec/budget.h"
 #include "exec/queue.h"
 #include "exec/workers.h"
+#include "os/clock.h"
 
 struct ls_dispatcher {
     ls_queue queue;
     ls_runtime planning; /* has a pool without workers, in which the engine's threads wait */
     ls_event progress;
     size_t waiting; /* threads; under the queue's mutex */
+};
+
+struct ls_taken_task {
+    ls_task task;
+    ls_budget_member member;
+    int64_t start_nanoseconds; /* that its first batch took */
+    ls_mutex mutex;            /* guards `running`, and the task while that is false */
+    bool running;
 };
 
 ls_status ls_dispatcher_create(const ls_runtime *runtime, const ls_query *query, ls_gate gate,
@@ -46,7 +56,7 @@ void ls_dispatcher_set_planner(ls_dispatcher *dispatcher, ls_planner *planner) {
     dispatcher->queue.planner = planner;
 }
 
-/* The functions that follow are called, and return, with the mutex held. */
+/* The functions down to `take` are called, and return, with the queue's mutex held. */
 
 static void wake_others(ls_dispatcher *dispatcher) {
     if (dispatcher->waiting > 0) {
@@ -94,12 +104,69 @@ static ls_status take(ls_dispatcher *dispatcher, ls_task *task, bool *taken, ls_
     return LAKESCAN_OK;
 }
 
-ls_status ls_dispatcher_take(ls_dispatcher *dispatcher, ls_task *task, bool *taken,
+static bool suspend(void *state, bool *costly) {
+    ls_taken_task *taken = state;
+    ls_mutex_lock(&taken->mutex);
+    const bool idle = !taken->running;
+    *costly = idle && ls_task_suspend(&taken->task);
+    ls_mutex_unlock(&taken->mutex);
+    return idle;
+}
+
+ls_status ls_dispatcher_take(ls_dispatcher *dispatcher, ls_taken_task **task, int64_t *index,
                              ls_error *error) {
-    *taken = false;
+    ls_taken_task *made = calloc(1, sizeof *made);
+    bool taken = false;
+    *task = NULL;
+    LS_TRY_ALLOCATE(made, error);
     ls_mutex_lock(&dispatcher->queue.mutex);
-    const ls_status status = take(dispatcher, task, taken, error);
+    const ls_status status = take(dispatcher, &made->task, &taken, error);
     wake_others(dispatcher); /* they may have waited for a step that this thread would have done */
     ls_mutex_unlock(&dispatcher->queue.mutex);
-    return ls_error_in_phase(status, LAKESCAN_PHASE_READ, error);
+    if (!taken) {
+        free(made);
+        return ls_error_in_phase(status, LAKESCAN_PHASE_READ, error);
+    }
+    made->member = (ls_budget_member){suspend, made, .next = NULL};
+    ls_mutex_start(&made->mutex);
+    *index = made->task.index;
+    *task = made;
+    return LAKESCAN_OK;
+}
+
+static void set_running(ls_taken_task *task, bool running) {
+    ls_mutex_lock(&task->mutex);
+    task->running = running;
+    ls_mutex_unlock(&task->mutex);
+}
+
+ls_status ls_taken_task_next(ls_taken_task *task, ls_array **batch, ls_error *error) {
+    const ls_runtime *runtime = &task->task.execution->runtime;
+    const int64_t start = ls_clock_nanoseconds();
+    ls_chunk chunk = {0};
+    ls_budget_resume(&task->member);
+    set_running(task, true);
+    while (!chunk.batch && !ls_task_finished(&task->task)) {
+        LS_TRY(ls_task_step(&task->task, &chunk, error));
+    }
+    *batch = chunk.batch;
+    if (*batch) {
+        ls_metrics_add(runtime->metrics, LS_ROWS, (int64_t)(*batch)->length);
+        ls_metrics_add(runtime->metrics, LS_BATCHES, 1);
+    }
+    if (!ls_task_finished(&task->task)) {
+        if (task->start_nanoseconds == 0) {
+            task->start_nanoseconds = ls_clock_nanoseconds() - start;
+        }
+        set_running(task, false);
+        ls_budget_rest(runtime, &task->member, task->start_nanoseconds);
+    }
+    return LAKESCAN_OK;
+}
+
+void ls_taken_task_free(ls_taken_task *task) {
+    ls_budget_leave(&task->task.execution->runtime, &task->member);
+    ls_task_free(&task->task);
+    ls_mutex_free(&task->mutex);
+    free(task);
 }

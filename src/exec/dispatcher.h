@@ -3,7 +3,7 @@
 #ifndef LS_EXEC_DISPATCHER_H
 #define LS_EXEC_DISPATCHER_H
 
-#include "exec/task.h"
+#include "scan/format.h"
 
 typedef struct ls_dispatcher ls_dispatcher;
 
@@ -20,9 +20,15 @@ const ls_runtime *ls_dispatcher_runtime(const ls_dispatcher *dispatcher);
 /* Takes the planner. Call it once, before the first task is asked for. */
 void ls_dispatcher_set_planner(ls_dispatcher *dispatcher, ls_planner *planner);
 
-/* Starts `*task`, unless none is left. Threads may call it at the same time. After a failure it
- * fails the same way again. */
-ls_status ls_dispatcher_take(ls_dispatcher *dispatcher, ls_task *task, bool *taken,
+/* A task in an engine's hands. Between its batches the budget may suspend it. */
+typedef struct ls_taken_task ls_taken_task;
+
+/* `*task` is NULL if none is left. Threads may call it at the same time. */
+ls_status ls_dispatcher_take(ls_dispatcher *dispatcher, ls_taken_task **task, int64_t *index,
                              ls_error *error);
+
+/* Gives the next batch, or NULL at the end. After a failure it can only be freed. */
+ls_status ls_taken_task_next(ls_taken_task *task, ls_array **batch, ls_error *error);
+void ls_taken_task_free(ls_taken_task *task);
 
 #endif

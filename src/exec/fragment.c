@@ -240,6 +240,7 @@ static void estimate(ls_fragment *fragment) {
     fragment->row_bytes = group->test_count == 0 ? group->row_bytes : 0;
     /* A remote row group's requests are planned as one. */
     fragment->seek_rows = is_remote(fragment) ? group->rows.rows : ls_group_seek_rows(group);
+    assert(fragment->seek_rows > 0);
 }
 
 static ls_status prepare_group(ls_fragment *fragment, const ls_execution *execution,
@@ -368,17 +369,24 @@ ls_status ls_fragment_cut(ls_fragment *fragment, int64_t rows, ls_fragment **fro
     return LAKESCAN_OK;
 }
 
-void ls_fragment_suspend(ls_fragment *fragment) {
+bool ls_fragment_suspend(ls_fragment *fragment, const ls_execution *execution) {
+    enum { CHEAP_BATCHES = 4 };
     if (fragment->split && fragment->files.count > 0 && !fragment->split->opener) {
         ls_prefetch_free(&fragment->files);
         fragment->prefetch = LS_PREFETCH_NEW;
+        return true;
     }
-    if (fragment->shared) {
-        ls_group_prefetch_free(&fragment->ranges);
-        ls_shared_group_retire(fragment->shared, fragment->group, false);
-        ls_shared_group_suspend(fragment->shared);
-        fragment->group = NULL;
-        fragment->ready = false;
-        fragment->prefetch = is_remote(fragment) ? LS_PREFETCH_NEW : LS_PREFETCH_DONE;
+    if (!fragment->shared) {
+        return false;
     }
+    const bool long_seek =
+        (size_t)LS_MIN(fragment->seek_rows, fragment->rows.start) / CHEAP_BATCHES >=
+        execution->query->batch_rows;
+    ls_group_prefetch_free(&fragment->ranges);
+    ls_shared_group_retire(fragment->shared, fragment->group, false);
+    ls_shared_group_suspend(fragment->shared);
+    fragment->group = NULL;
+    fragment->ready = false;
+    fragment->prefetch = is_remote(fragment) ? LS_PREFETCH_NEW : LS_PREFETCH_DONE;
+    return long_seek || is_remote(fragment);
 }

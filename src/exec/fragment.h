@@ -2,6 +2,7 @@
  * groups.
  *
  *   split --open--> row group --prune--> ready --read--> finished
+ *                       ^----suspend----'
  *
  * Opening leaves the split's other row groups, or its parts, as further fragments. Any step may
  * finish it. Each is a bounded piece of work that leaves nothing on the thread that ran it, and a
@@ -26,7 +27,7 @@ typedef struct ls_fragment {
     struct ls_fragment *next; /* in the order of the output */
     size_t split_number;      /* of the planned split that it comes from */
     ls_prefetch_state prefetch;
-    bool ready; /* it can be read */
+    bool ready; /* it can be read; after a cut, the first read finds it a decoder */
     bool finished;
     int64_t cost;      /* of reading it, in bytes of its file; 0 if only opening it will tell */
     size_t held_bytes; /* of memory that its split takes */
@@ -46,7 +47,7 @@ typedef struct ls_fragment {
     size_t ranges_read;
 
     /* Once it has been ready: */
-    int64_t seek_rows; /* what each cut adds to the work */
+    int64_t seek_rows; /* what each cut adds to the work; 0 until then */
     double row_bytes;  /* a guess at what each row adds to the output; 0 if a filter decides */
 
     /* The queue's view, under its mutex, which holds still while a step changes the rest. */
@@ -85,7 +86,8 @@ ls_status ls_fragment_read(ls_fragment *fragment, const ls_execution *execution,
 ls_status ls_fragment_cut(ls_fragment *fragment, int64_t rows, ls_fragment **front,
                           ls_error *error);
 
-/* Lets go of its decoder and of what was fetched for it. It must be prepared again. */
-void ls_fragment_suspend(ls_fragment *fragment);
+/* Lets go of its decoder and of what was fetched for it. It must be prepared again; returns
+ * whether that is costly, as requests or a long seek are. */
+bool ls_fragment_suspend(ls_fragment *fragment, const ls_execution *execution);
 
 #endif

@@ -102,13 +102,13 @@ bool ls_queue_ended(const ls_queue *queue) {
     return queue->fragments ? queue->fragments->queued.failed : queue->planned;
 }
 
-bool ls_queue_suspend(ls_queue *queue) {
+bool ls_queue_suspend(ls_queue *queue, bool *costly) {
     bool all = true;
     for (ls_fragment *fragment = queue->fragments; fragment; fragment = fragment->next) {
         if (fragment->queued.busy) {
             all = false;
         } else {
-            ls_fragment_suspend(fragment);
+            *costly |= ls_fragment_suspend(fragment, &queue->execution);
             show(fragment);
         }
     }
@@ -146,7 +146,8 @@ static bool can_take(const ls_queue *queue, const ls_fragment *fragment) {
 static int64_t rows_to_cut(const ls_queue *queue, const ls_fragment *fragment, int64_t most_rows) {
     const int64_t all = fragment->rows.end - fragment->rows.start;
     const int64_t batch = (int64_t)LS_MIN(queue->execution.query->batch_rows, MOST_TASK_ROWS);
-    if (cores_of(queue) == 1 || !fragment->shared) {
+    /* Under a limit, where a batch ends decides whether a bad page after it is met. */
+    if (cores_of(queue) == 1 || !fragment->shared || queue->execution.query->limit >= 0) {
         return all;
     }
     const double seek = (double)fragment->seek_rows;
@@ -161,7 +162,6 @@ static int64_t rows_to_cut(const ls_queue *queue, const ls_fragment *fragment, i
 /* A row group is not cut merely because the splits after it are not planned yet. */
 static bool awaits_plan(const ls_queue *queue, const ls_fragment *front) {
     return !queue->planned && queue->failure.code == LAKESCAN_OK &&
-           queue->execution.query->limit < 0 &&
            queue->splits < TASKS_PER_THREAD * cores_of(queue) && can_take(queue, front) &&
            front->ready &&
            rows_to_cut(queue, front, INT64_MAX) < front->rows.end - front->rows.start;
@@ -357,6 +357,7 @@ static void prepare(ls_queue *queue, ls_fragment *fragment) {
         while (*link != fragment) {
             link = &(*link)->next;
         }
+        queue->passed_rows += (double)(fragment->rows.end - fragment->rows.start);
         ls_fragment_free(unlink_fragment(queue, link));
         ls_queue_widen(queue);
     }

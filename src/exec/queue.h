@@ -6,9 +6,10 @@
  * row group is cut, after pruning has shown what is left of it. Small fragments are merged as they
  * are, so that the task's own thread opens them, one at a time.
  *
- * Invariants. A busy fragment belongs to the thread that runs its step; others read only its
- * `queued`. No fragment on the list is finished. Nothing behind a failed fragment is worked on, and
- * the failure is told only once it is at the front, so the result does not depend on timing.
+ * Invariants. A busy fragment belongs to the thread that runs its step; others look at `queued`
+ * first, and at nothing else of a busy one. No fragment on the list is finished. Nothing behind a
+ * failed fragment is worked on, and the failure is told only once it is at the front, so the result
+ * does not depend on timing.
  *
  * Costs. Choosing a step looks at one fragment for each thread, or at 256 if any is remote.
  *
@@ -40,6 +41,7 @@ typedef struct ls_queue {
     size_t reach;       /* the same for fragments with requests under way; 0 until one is remote */
     uint64_t tickets;   /* handed out so far */
     uint64_t last_ticket; /* of the latest task */
+    double passed_rows;   /* that have yielded nothing; for its driver to add to and reset */
     bool planning;        /* a thread is in the planner */
     bool planned;         /* the planner has ended or failed */
     ls_error failure;     /* the earliest; its code is LAKESCAN_OK if there is none */
@@ -84,7 +86,7 @@ void ls_queue_widen(ls_queue *queue);
 /* Whether no task is left to take. `failure` then tells if that is all. */
 bool ls_queue_ended(const ls_queue *queue);
 
-/* Suspends its fragments; false if one was busy. */
-bool ls_queue_suspend(ls_queue *queue);
+/* Suspends its fragments; false if one was busy. See ls_budget_member. */
+bool ls_queue_suspend(ls_queue *queue, bool *costly);
 
 #endif

@@ -14,6 +14,8 @@
  *   - Whoever claims a step asks for one more worker if another is due, and whoever ends one wakes
  *     the consumer. No other thread is woken.
  *
+ * Tasks join their own small batches. What is still small the consumer joins, on its way out.
+ *
  * Running ahead isn't enough by itself: a row group can decode to more than the whole share. So
  * idle threads also share the columns of a batch (scan/decoding.h). Where that keeps them all busy,
  * neither a large task nor the rest of a row group runs ahead. */
@@ -301,6 +303,8 @@ static void run_slot(ls_stream *stream, slot *one) {
     one->state = IDLE;
     if (made) {
         add_batch(stream, one, made);
+    } else {
+        stream->queue.passed_rows += (double)chunk.span;
     }
     if (ls_task_finished(&one->task)) {
         ls_task_free(&one->task);
@@ -339,15 +343,15 @@ static bool run_job(void *state) {
     return again;
 }
 
-static bool suspend(void *state) {
+static bool suspend(void *state, bool *costly) {
     ls_stream *stream = state;
     ls_mutex_lock(&stream->queue.mutex);
-    bool all = ls_queue_suspend(&stream->queue);
+    bool all = ls_queue_suspend(&stream->queue, costly);
     stream->suspended = true;
     for (slot *one = stream->slots; one; one = one->next) {
         all = all && one->state != RUNNING;
         if (one->state == IDLE) {
-            ls_task_suspend(&one->task);
+            *costly |= ls_task_suspend(&one->task);
         }
     }
     ls_mutex_unlock(&stream->queue.mutex);
@@ -399,7 +403,8 @@ static slot *slot_with_batch(const ls_stream *stream) {
     return one && one->batches ? one : NULL;
 }
 
-/* With the mutex held. The chunk has no batch at the end. */
+/* With the mutex held. The chunk has no batch at the end, or once the rows that are held for
+ * joining have waited while a full batch's worth went by. */
 static ls_status await_chunk(ls_stream *stream, ls_chunk *chunk, ls_error *error) {
     ls_queue *queue = &stream->queue;
     for (;;) {
@@ -409,6 +414,11 @@ static ls_status await_chunk(ls_stream *stream, ls_chunk *chunk, ls_error *error
         if (one) {
             *chunk = pop_batch(stream, one);
             remove_if_spent(stream, one);
+            queue->passed_rows = 0;
+            return LAKESCAN_OK;
+        }
+        if (!ls_coalescer_is_empty(&stream->coalescer) &&
+            queue->passed_rows >= (double)queue->execution.query->batch_rows) {
             return LAKESCAN_OK;
         }
         if (stream->slots ? stream->slots->state == FAILED : ls_queue_ended(queue)) {

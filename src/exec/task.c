@@ -66,7 +66,7 @@ static ls_status advance(ls_task *task, size_t *span, ls_error *error) {
     return LAKESCAN_OK;
 }
 
-/* What comes before a failure must not depend on how the rows were dealt into tasks. */
+/* The files before a failure must give their rows, whichever task they were merged into. */
 static ls_status put_off(ls_task *task, const ls_error *error) {
     task->failure = malloc(sizeof *task->failure);
     if (!task->failure) {
@@ -102,9 +102,11 @@ ls_status ls_task_step(ls_task *task, ls_chunk *chunk, ls_error *error) {
     }
 }
 
-void ls_task_suspend(ls_task *task) {
+bool ls_task_suspend(ls_task *task) {
+    bool costly = false;
     for (ls_fragment *fragment = task->fragments; fragment; fragment = fragment->next) {
-        ls_fragment_suspend(fragment);
+        costly |= ls_fragment_suspend(fragment, task->execution);
     }
     note_throttling(task);
+    return costly;
 }

@@ -27,7 +27,7 @@ static inline bool ls_task_finished(const ls_task *task) {
 /* Does about one batch's work, which may leave no row. After a failure it can only be freed. */
 ls_status ls_task_step(ls_task *task, ls_chunk *chunk, ls_error *error);
 
-/* Lets go of what the next step can make again. */
-void ls_task_suspend(ls_task *task);
+/* Lets go of what the next step can make again, and returns whether that is costly. */
+bool ls_task_suspend(ls_task *task);
 
 #endif

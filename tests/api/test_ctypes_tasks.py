@@ -14,6 +14,7 @@ import pyarrow.orc
 import pyarrow.parquet as pq
 import pytest
 from support import delta_vectors
+from support.built_filters import Builder
 from support.delta_log import Log, field, legacy_protocol, metadata, protocol
 from support.library import Library, LibraryError, Scan
 from support.spark_answers import FIXTURES, extract
@@ -237,6 +238,42 @@ def test_cancelling_ends_tasks(library, one_group):
         next(tasks)
 
 
+def test_a_cut_holds_when_decoders_are_renewed(library, tmp_path):
+    """Its pages are next to nothing, so that starting in the middle costs less than a row."""
+    nulls = pa.table({"wide": pa.nulls(200_000, pa.binary(512))})
+    pq.write_table(nulls, tmp_path / "nulls.parquet")
+    builder, positions = Builder(library), []
+    scan = library.scan(tmp_path / "nulls.parquet", columns="_pos,wide")
+    for _, task in scan.tasks(2):
+        for batch in task:
+            positions += batch["_pos"].to_pylist()
+            builder.tighten(scan, builder.parse(f"_pos < {10**9 - len(positions)}"))
+    assert positions == list(range(len(nulls)))
+
+
+def test_a_row_found_early_is_not_held_back(library, tmp_path):
+    keys = [2 * (n % 1000) for n in range(400_000)]
+    keys[500] = 1001
+    pq.write_table(pa.table({"key": keys}), tmp_path / "keys.parquet", 1000, use_dictionary=False)
+    scan = library.scan(tmp_path / "keys.parquet", threads=1, where="key = 1001")
+    assert pa.RecordBatchReader.from_stream(scan).read_next_batch()["key"].to_pylist() == [1001]
+    assert metric(scan, "row_groups_kept") < 100
+
+
+def test_remote_streams_in_turn_do_not_fetch_over_and_over(build, store, bucket):
+    rows = noisy_rows(40_000)
+    location = write_large(bucket, rows).encode()
+    library = Library(build)
+    context = library.context(memory_limit="8MB", batch_rows=1000)
+    table = library.make("table_open", context, location, None)
+    scans = [Scan(library, library.make("scan_create", table, None)) for _ in range(8)]
+    turns = list(zip(*map(pa.RecordBatchReader.from_stream, scans), strict=True))
+    for batches in zip(*turns, strict=True):
+        assert pa.Table.from_batches(batches).equals(rows)
+    library.close()
+    assert store.bytes_sent < 3 * len(scans) * rows.nbytes
+
+
 def test_a_limit_makes_one_task(library, one_group):
     scan = library.scan(one_group[0], columns="id", limit=100_000)
     (task,) = read_tasks(scan, 4)
@@ -289,6 +326,11 @@ from support.library import Library, Scan
 def resident(field):
     return int(re.search(field + r":\\s*(\\d+)", Path("/proc/self/status").read_text())[1]) << 10
 
+def open_reader(scan):
+    if sys.argv[3] == "tasks":
+        return next(iter(scan.tasks(1)))[1]
+    return pa.RecordBatchReader.from_stream(scan)
+
 library = Library(Path(sys.argv[1]))
 context = library.context(memory_limit="128MB")
 table = library.make("table_open", context, sys.argv[2].encode(), None)
@@ -297,7 +339,7 @@ before = resident("VmRSS")
 streams, totals = [], []
 for _ in range(60):
     scan = Scan(library, library.make("scan_create", table, None))
-    streams.append(pa.RecordBatchReader.from_stream(scan))
+    streams.append(open_reader(scan))
     totals.append(pc.sum(streams[-1].read_next_batch()["id"]).as_py())
 print(resident("VmRSS") - before)
 for stream, total in list(zip(streams, totals))[::10]:
@@ -305,11 +347,12 @@ for stream, total in list(zip(streams, totals))[::10]:
 """
 
 
-def test_paused_streams_share_the_memory_limit_and_go_on(build, tmp_path):
+@pytest.mark.parametrize("kind", ["streams", "tasks"])
+def test_paused_streams_share_the_memory_limit_and_go_on(build, tmp_path, kind):
     rows = noisy_rows(200_000, 4, 20)
-    pq.write_table(rows, tmp_path / "rows.parquet", 100_000, use_dictionary=False)
+    pq.write_table(rows, tmp_path / "rows.parquet", use_dictionary=False)
     result = subprocess.run(
-        [sys.executable, "-c", PAUSED_STREAMS, build, tmp_path / "rows.parquet"],
+        [sys.executable, "-c", PAUSED_STREAMS, build, tmp_path / "rows.parquet", kind],
         cwd=Path(__file__).parent.parent,
         capture_output=True,
         text=True,
