@@ -33,6 +33,9 @@ static void a_buffer_is_untouched_by_what_happens_to_others(void **state) {
         assert_int_equal((uintptr_t)buffers[slot]->data % 64, 0);
         fill(buffers[slot], slot);
     }
+    for (size_t slot = 0; slot < SLOTS; slot++) {
+        ls_buffer_leave_budget(buffers[slot]); /* as on export, after which they keep the pool */
+    }
     ls_pool_release(account.pool);
     for (size_t slot = 0; slot < SLOTS; slot++) {
         expect_filled(buffers[slot], slot);
