@@ -295,6 +295,7 @@ static ls_status read_range(ls_fragment *fragment, const ls_execution *execution
     if (fragment->finished) {
         return LAKESCAN_OK;
     }
+    assert(fragment->group);
     if (fragment->ranges_read++ == 0) {
         ls_shared_group_count(fragment->shared, true, true);
     }
