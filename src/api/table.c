@@ -6,7 +6,6 @@
 #include "column/export.h"
 #include "os/clock.h"
 #include "store/remote/stores.h"
-#include "table/file_list.h"
 
 static ls_status check_versions(const ls_settings *settings, ls_error *error) {
     const bool at = settings->values[LS_SETTING_AT];
@@ -121,7 +120,7 @@ void lakescan_table_release(lakescan_table *table) {
     ls_error ignored;
     if (table->table && table->table->planned &&
         ls_session_start(table->context, &table->settings, &session, &ignored) == LAKESCAN_OK) {
-        ls_file_list_forget(&session.runtime, table->table);
+        ls_format_forget(&session.runtime, table->table);
     }
     if (table->table) {
         table->table->shape.format->close(table->table);
