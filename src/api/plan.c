@@ -77,6 +77,7 @@ static ls_status start(lakescan_plan *plan, ls_error *error) {
     }
     LS_TRY(ls_session_start_scan(plan->scan, &plan->session, error));
     plan->query = scan->query;
+    plan->query.describing = true;
     plan->query.filter = *ls_query_filter(&scan->query);
     return ls_scan_plan(scan, &plan->session.runtime, &plan->query, &plan->planner, error);
 }

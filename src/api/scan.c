@@ -4,6 +4,7 @@
 #include "api/handles.h"
 #include "column/export.h"
 #include "scan/dictionaries.h"
+#include "table/file_list.h"
 
 ls_status ls_scan_allocate(lakescan_context *context, lakescan_scan **scan, ls_error *error) {
     *scan = calloc(1, sizeof **scan);
@@ -63,10 +64,13 @@ ls_status ls_scan_find_dictionaries(lakescan_scan *scan, ls_error *error) {
     LS_TRY(ls_session_start(scan->context, &scan->settings, &session, error));
     session.runtime.warn = NULL;
     /* Otherwise the reading would pass for the table's second plan, which keeps the file list. */
-    if (scan->table && !scan->table->table->planned) {
+    if (scan->table && !ls_file_list_is_due(scan->table->table, &scan->query)) {
         session.runtime.context_cache = NULL;
     }
-    LS_TRY(ls_scan_plan(scan, &session.runtime, &scan->query, &planner, error));
+    /* As for any look-up that stops early, the list is then made whole for the reading. */
+    ls_query query = scan->query;
+    query.limit = query.filter.conjunct_count > 0 ? 1 : query.limit;
+    LS_TRY(ls_scan_plan(scan, &session.runtime, &query, &planner, error));
     const ls_status status = planner->next(planner, &first, error);
     planner->free(planner);
     LS_TRY(ls_error_in_phase(status, LAKESCAN_PHASE_PLAN, error));

@@ -7,6 +7,7 @@
 #include "exec/context_cache.h"
 #include "exec/parallel_map.h"
 #include "scan/statistics.h"
+#include "table/file_list.h"
 
 /* Beyond so many files, opening each would cost more than its statistics are worth. */
 enum { SPLITS_AT_ONCE = 1024, MOST_FOOTERS = SPLITS_AT_ONCE, FOOTERS_AT_ONCE = 4 };
@@ -111,6 +112,7 @@ static ls_status sum_plan(summing *self, const lakescan_scan *scan, ls_summary *
     /* Planners keep the statistics of the filter's columns, or without a filter the output's. */
     query->filter = query->filter.column_count > 0 ? self->columns : query->filter;
     query->limit = -1;
+    query->describing = true;
     self->from_footers = scan->table && query->shape.format->statistics_in_footers;
     LS_TRY(ls_scan_plan(scan, &self->runtime, query, &self->planner, error));
     const size_t width =
@@ -152,20 +154,33 @@ static ls_status sum_scan(lakescan_scan *scan, const ls_runtime *runtime, ls_sum
 typedef struct request {
     lakescan_scan *scan;
     const ls_runtime *runtime;
+    bool loaded;
 } request;
 
-static void free_summary(void *summary) {
-    ls_summary_free(summary);
-    free(summary);
+typedef struct stamped_summary {
+    ls_summary summary;
+    ls_uint128 stamp;
+} stamped_summary;
+
+static void free_summary(void *value) {
+    ls_summary_free(&((stamped_summary *)value)->summary);
+    free(value);
 }
 
 static ls_status load_summary(void *state, ls_cached *made, ls_error *error) {
-    const request *asked = state;
-    ls_summary *summary = malloc(sizeof *summary);
-    LS_TRY_ALLOCATE(summary, error);
-    *made = (ls_cached){summary, free_summary, .bytes = sizeof *summary};
+    request *asked = state;
+    stamped_summary *value = malloc(sizeof *value);
+    LS_TRY_ALLOCATE(value, error);
+    ls_summary *summary = &value->summary;
+    *made = (ls_cached){value, free_summary, .bytes = sizeof *value};
+    asked->loaded = true;
     LS_TRY(ls_summary_start(summary, &asked->scan->query, error));
-    LS_TRY(sum_scan(asked->scan, asked->runtime, summary, error));
+    ls_prefetch held = {0};
+    value->stamp = ls_table_stamp_for_reading(asked->runtime, asked->scan->table->table, &held);
+    made->transient = !value->stamp;
+    const ls_status status = sum_scan(asked->scan, asked->runtime, summary, error);
+    ls_prefetch_free(&held);
+    LS_TRY(status);
     for (size_t i = 0; i < summary->column_count; i++) {
         const ls_extreme *extremes = summary->columns[i].extremes;
         made->bytes += sizeof *summary->columns + extremes[LS_MINIMUM].bytes.capacity +
@@ -188,7 +203,7 @@ static ls_status sum_cached(lakescan_scan *scan, const ls_runtime *runtime, ls_s
     const ls_cached *cached = NULL;
     ls_text text = {0};
     ls_text_append(&text, &scan->table->table->opening, sizeof(ls_uint128));
-    ls_text_format(&text, "statistics in %s of", query->zone ? ls_zone_name(query->zone) : "UTC");
+    ls_text_format(&text, "statistics in %s of", ls_query_zone_key(query));
     for (size_t i = 0; i < query->output.child_count; i++) {
         ls_text_format(&text, " %d", query->output.children[i].origin);
     }
@@ -196,9 +211,16 @@ static ls_status sum_cached(lakescan_scan *scan, const ls_runtime *runtime, ls_s
     ls_status status = ls_text_check(&text, error);
     ls_text_free(&text);
     LS_TRY(status);
-    LS_TRY(ls_context_cache_get(runtime, key, load_summary, &(request){scan, runtime}, &cached,
-                                error));
-    status = ls_summary_merge(summary, query, cached->value, error);
+    request asked = {scan, runtime, .loaded = false};
+    LS_TRY(ls_context_cache_get(runtime, key, load_summary, &asked, &cached, error));
+    const stamped_summary *value = cached->value;
+    if (asked.loaded ||
+        (value->stamp && value->stamp == ls_table_stamp_now(runtime, scan->table->table))) {
+        status = ls_summary_merge(summary, query, &value->summary, error);
+    } else {
+        ls_cached_forget(cached);
+        status = sum_scan(scan, runtime, summary, error);
+    }
     ls_cached_release(cached);
     return status;
 }

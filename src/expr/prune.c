@@ -72,8 +72,7 @@ void ls_bounds_allow_padding(ls_bounds *bounds, const ls_field *field, ls_arena 
     }
 }
 
-/* Drops what cannot be true, since bounds come from files. */
-static ls_bounds trusted(const ls_bounds *given, ls_type type) {
+ls_bounds ls_bounds_trusted(const ls_bounds *given, ls_type type) {
     const ls_domain domain = ls_type_domain(type);
     ls_bounds bounds = *given;
     if (domain == LS_DOMAIN_REAL) {
@@ -203,7 +202,7 @@ static unsigned dictionary_outcomes(const ls_expr *expr, ls_domain domain,
 
 static unsigned test_outcomes(const ls_expr *expr, const ls_bounds *given) {
     const ls_domain domain = ls_type_domain(expr->type);
-    const ls_bounds bounds = trusted(given, expr->type);
+    const ls_bounds bounds = ls_bounds_trusted(given, expr->type);
     const unsigned outcomes = (bounds.maybe_nan ? outcome_of(expr, NOT_A_NUMBER) : 0) |
                               (bounds.maybe_value ? value_outcomes(expr, domain, &bounds) : 0);
     return outcomes == EITHER && bounds.dictionary ? dictionary_outcomes(expr, domain, &bounds)
@@ -212,7 +211,7 @@ static unsigned test_outcomes(const ls_expr *expr, const ls_bounds *given) {
 
 /* Takes NaN into the bounds as the highest value. False if every row is null. */
 static bool span_of(const ls_bounds *given, ls_type type, ls_bounds *span) {
-    *span = trusted(given, type);
+    *span = ls_bounds_trusted(given, type);
     if (span->maybe_nan) {
         span->max = NOT_A_NUMBER;
         span->has_max = true;

@@ -38,6 +38,9 @@ void ls_bounds_count_nulls(ls_bounds *bounds, int64_t rows, int64_t nulls);
 /* Adds what `other`, which describes the same rows, knows: its min, max and three flags. */
 void ls_bounds_tighten(ls_bounds *bounds, ls_domain domain, const ls_bounds *other);
 
+/* Drops what cannot be true, such as a minimum above the maximum, since bounds come from files. */
+ls_bounds ls_bounds_trusted(const ls_bounds *given, ls_type type);
+
 /* A bound above every string that starts with `prefix`. False when memory is out. */
 bool ls_bound_above_prefix(ls_slice prefix, ls_arena *arena, ls_value *bound);
 

@@ -8,7 +8,7 @@
 #include "scan/split.h"
 
 /* One version of a table, or a range of its commits; the first member of each format's own struct.
- * Immutable but for `planned`, and it keeps no runtime. */
+ * Immutable but for its atomics, and it keeps no runtime. */
 typedef struct ls_table {
     ls_arena arena; /* for whatever the table holds */
     const char *location;
@@ -19,6 +19,7 @@ typedef struct ls_table {
     const ls_settings *settings;
     ls_uint128 opening;  /* differs from that of every other opening in this process */
     atomic_bool planned; /* before, or it is known that it will be again */
+    atomic_bool used;    /* a plan has ended, so what the opening fetched is old */
 } ls_table;
 
 /* Whether what is cached of this opening is for this runtime too: it has a cache, and reaches files
@@ -54,6 +55,10 @@ typedef struct ls_table_format {
     /* All three arguments outlive the planner. It counts files as kept or pruned. */
     ls_status (*plan)(const ls_runtime *runtime, const ls_table *table, const ls_query *query,
                       ls_planner **planner, ls_error *error);
+    /* Appends the location of the metadata file that would differ if the table were made again, or
+     * nothing if there is none. Without one, nothing is cached of the table. NULL for single files.
+     */
+    void (*locate_version_file)(const ls_table *table, ls_text *location);
     /* Its splits have no records, so a plan's statistics come from the footers of their files. */
     bool statistics_in_footers;
     /* Beside that, if they have payloads: the most rows that such a split can give, or -1. */

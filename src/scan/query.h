@@ -34,10 +34,16 @@ typedef struct ls_query {
     bool ordered;       /* false: batches may overtake each other */
     bool splits_apart;  /* no batch may have rows of two splits */
     bool counting;      /* only row counts matter, so planners should find them */
+    bool describing;    /* the splits go to the caller, or into statistics */
     ls_layouts layouts; /* of the output */
     size_t batch_rows;  /* the most rows in a batch */
     int64_t limit;      /* -1 for none */
 } ls_query;
+
+/* For the key of a cached value that depends on the zone, as partition values do. */
+static inline const char *ls_query_zone_key(const ls_query *query) {
+    return query->zone ? ls_zone_name(query->zone) : query->zone_given ? "UTC" : "";
+}
 
 /* The tightest filter so far. */
 static inline const ls_filter *ls_query_filter(const ls_query *query) {

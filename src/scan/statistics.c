@@ -82,10 +82,9 @@ static ls_status add_extreme(ls_extreme *extreme, size_t side, ls_domain domain,
 static ls_status add_bounds(ls_column_summary *column, const ls_field *field, ls_bounds bounds,
                             bool attained, ls_error *error) {
     const ls_domain domain = ls_type_domain(field->type);
-    const bool maybe_nan = domain == LS_DOMAIN_REAL && bounds.maybe_nan;
-    const bool ordered =
-        !field->collation && (!bounds.has_min || !bounds.has_max ||
-                              ls_value_compare(domain, bounds.min, bounds.max) <= 0);
+    bounds = ls_bounds_trusted(&bounds, field->type);
+    const bool maybe_nan = bounds.maybe_nan;
+    const bool ordered = !field->collation;
     const ls_extreme_state known = attained ? LS_ATTAINED : LS_BOUNDED;
     if (!bounds.maybe_value && maybe_nan) {
         bounds.min.real = INFINITY;

@@ -35,14 +35,13 @@ static ls_status find_path(const char *location, const char **path, ls_error *er
 
 /* No program can set the change time, but it comes from a coarse clock: a file that was changed a
  * moment ago can change again and keep it. Where it has only whole seconds, it is often made up. */
-static ls_uint128 version_of(const ls_disk_status *facts) {
+static ls_local_version version_of(const ls_disk_status *facts) {
     enum { SETTLING_MILLISECONDS = 1000 };
     const ls_disk_time changed = facts->changed;
     const int64_t settled = ls_wall_clock() - SETTLING_MILLISECONDS;
-    if (changed.nanoseconds == 0 || changed.seconds > settled / 1000 ||
-        (changed.seconds == settled / 1000 && changed.nanoseconds / 1000000 >= settled % 1000)) {
-        return 0;
-    }
+    const bool doubtful =
+        changed.nanoseconds == 0 || changed.seconds > settled / 1000 ||
+        (changed.seconds == settled / 1000 && changed.nanoseconds / 1000000 >= settled % 1000);
     const int64_t parts[] = {facts->device,
                              facts->inode,
                              facts->size,
@@ -50,11 +49,12 @@ static ls_uint128 version_of(const ls_disk_status *facts) {
                              facts->modified.nanoseconds,
                              changed.seconds,
                              changed.nanoseconds};
-    return ls_fingerprint((ls_slice){(const char *)parts, sizeof parts}, 0);
+    return (ls_local_version){ls_fingerprint((ls_slice){(const char *)parts, sizeof parts}, 0),
+                              !doubtful};
 }
 
 ls_status ls_local_open_version(const char *location, int *descriptor, int64_t *size,
-                                ls_uint128 *version, ls_error *error) {
+                                ls_local_version *version, ls_error *error) {
     const char *path = NULL;
     ls_disk_status facts;
     LS_TRY(find_path(location, &path, error));
@@ -69,7 +69,7 @@ ls_status ls_local_open_version(const char *location, int *descriptor, int64_t *
 }
 
 ls_status ls_local_open(const char *location, int *descriptor, int64_t *size, ls_error *error) {
-    ls_uint128 version = 0;
+    ls_local_version version;
     return ls_local_open_version(location, descriptor, size, &version, error);
 }
 

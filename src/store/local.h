@@ -6,9 +6,13 @@
 #include "base/error.h"
 #include "base/int128.h"
 
-/* `*version` differs after any change to the file. It is 0 if that cannot be promised. */
+typedef struct ls_local_version {
+    ls_uint128 stamp; /* of the file's device, inode, size and times */
+    bool settled;     /* any later change will change that */
+} ls_local_version;
+
 ls_status ls_local_open_version(const char *location, int *descriptor, int64_t *size,
-                                ls_uint128 *version, ls_error *error);
+                                ls_local_version *version, ls_error *error);
 ls_status ls_local_open(const char *location, int *descriptor, int64_t *size, ls_error *error);
 ls_status ls_local_read(int descriptor, int64_t offset, size_t length, void *out, ls_error *error);
 void ls_local_close(int descriptor);

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "base/hash_table.h"
-#include "store/local.h"
 #include "store/remote/file.h"
 
 /* A callback gets an empty message, and need not write one. */
@@ -83,7 +82,9 @@ ls_uint128 ls_store_identity(const ls_runtime *runtime) {
 }
 
 ls_uint128 ls_source_identity(const ls_source *source) {
-    const ls_uint128 version = source->remote ? ls_remote_version(source->remote) : source->version;
+    const ls_uint128 version = source->remote            ? ls_remote_version(source->remote)
+                               : source->version.settled ? source->version.stamp
+                                                         : 0;
     if (!version) {
         return 0;
     }

@@ -6,6 +6,7 @@
 #include "base/arena.h"
 #include "base/int128.h"
 #include "base/runtime.h"
+#include "store/local.h"
 
 /* An open file. Threads can read it at the same time. */
 typedef struct ls_source {
@@ -19,7 +20,7 @@ typedef struct ls_source {
     bool open;                     /* there is something to close */
     ls_buffer *tail;               /* the last `tail_size` bytes, if they were fetched ahead */
     size_t tail_size;
-    ls_uint128 version; /* of a local file; see ls_local_open_version */
+    ls_local_version version; /* of a local file */
 } ls_source;
 
 ls_status ls_source_open(const ls_runtime *runtime, const char *location, ls_source *source,

@@ -4,6 +4,7 @@
 
 #include "base/hash_table.h"
 #include "exec/context_cache.h"
+#include "store/stamp.h"
 
 /* Without parts, it says that the list is too large. */
 typedef struct ls_list_value {
@@ -11,6 +12,7 @@ typedef struct ls_list_value {
     size_t count;
     size_t capacity;
     size_t bytes;
+    ls_uint128 stamp;
 } ls_list_value;
 
 static void free_value(void *state) {
@@ -27,23 +29,91 @@ static ls_uint128 key_of(const ls_table *table) {
                           LS_CACHED_FILE_LIST);
 }
 
-void ls_file_list_open(ls_file_list *list, const ls_runtime *runtime, const ls_table *table,
-                       const ls_query *query, bool wanted) {
-    *list = (ls_file_list){runtime, .table = table};
-    if (!wanted || !ls_table_shares_cache(table, runtime)) {
-        return;
+static ls_uint128 take_stamp(const ls_runtime *runtime, const ls_table *table, ls_prefetch *held) {
+    ls_text location = {0};
+    ls_uint128 stamp = 0;
+    table->shape.format->locate_version_file(table, &location);
+    if (location.length > 0 && !location.failed) {
+        stamp = held ? ls_stamp_for_reading(runtime, location.data, held)
+                     : ls_stamp_now(runtime, location.data);
     }
+    ls_text_free(&location);
+    return stamp;
+}
+
+ls_uint128 ls_table_stamp_for_reading(const ls_runtime *runtime, const ls_table *table,
+                                      ls_prefetch *held) {
+    return take_stamp(runtime, table, table->used ? NULL : held);
+}
+
+ls_uint128 ls_table_stamp_now(const ls_runtime *runtime, const ls_table *table) {
+    return take_stamp(runtime, table, NULL);
+}
+
+bool ls_file_list_is_due(const ls_table *table, const ls_query *query) {
     /* A program that opens a table for one scan gives the filter along with the location. */
-    const bool again =
-        atomic_exchange(&((ls_table *)table)->planned, true) ||
-        (query->filter.conjunct_count > 0 && !table->settings->values[LS_SETTING_WHERE]);
-    list->cached = ls_context_cache_find(runtime, key_of(table));
-    const ls_list_value *found = list->cached ? list->cached->value : NULL;
-    list->keeping = found ? found->count > 0 : again;
-    if (found) {
+    return table->planned ||
+           (query->filter.conjunct_count > 0 && !table->settings->values[LS_SETTING_WHERE]);
+}
+
+/* Takes over the reference, which may be NULL. A list of another stamp is thrown away. */
+static void adopt(ls_file_list *list, const ls_cached *cached) {
+    const ls_list_value *found = cached ? cached->value : NULL;
+    if (found && found->stamp == list->stamp) {
+        ls_cached_release(list->cached);
+        list->cached = cached;
         list->parts = found->parts;
         list->part_count = found->count;
+        list->keeping = found->count > 0;
+    } else if (found) {
+        ls_cached_forget(cached);
+        ls_cached_release(cached);
     }
+}
+
+void ls_file_list_open(ls_file_list *list, const ls_runtime *runtime, const ls_table *table,
+                       const ls_query *query) {
+    *list = (ls_file_list){0};
+    if (!ls_table_shares_cache(table, runtime)) {
+        return;
+    }
+    *list = (ls_file_list){runtime, .table = table};
+    const bool due = ls_file_list_is_due(table, query);
+    ((ls_table *)table)->planned = true;
+    const ls_cached *cached = ls_context_cache_find(runtime, key_of(table));
+    if (cached) {
+        list->stamp = ls_table_stamp_now(runtime, table);
+    } else if (due) {
+        list->stamp = ls_table_stamp_for_reading(runtime, table, &list->version_file);
+    }
+    list->keeping = list->stamp != 0;
+    adopt(list, cached);
+}
+
+void ls_file_list_fill(ls_file_list *list, const ls_query *query) {
+    if (!list->keeping || list->part_count > 0 || query->limit < 0 ||
+        query->filter.conjunct_count == 0) {
+        return;
+    }
+    /* The scan's own plan counts the files, and meets any warning or failure that concerns it. */
+    ls_metrics counted = {0};
+    ls_runtime quiet = *list->runtime;
+    quiet.metrics = quiet.decode_metrics = &counted;
+    quiet.warn = NULL;
+    ls_query whole = *query;
+    whole.limit = -1;
+    ls_planner *planner = NULL;
+    ls_error ignored;
+    if (query->shape.format->plan(&quiet, list->table, &whole, &planner, &ignored) != LAKESCAN_OK) {
+        return;
+    }
+    for (ls_split *split; planner->next(planner, &split, &ignored) == LAKESCAN_OK && split;) {
+        ls_split_free(split);
+    }
+    planner->free(planner);
+    ls_metrics_add(list->runtime->metrics, LS_BYTES_READ, counted.values[LS_BYTES_READ]);
+    ls_metrics_add(list->runtime->metrics, LS_REQUESTS, counted.values[LS_REQUESTS]);
+    adopt(list, ls_context_cache_find(list->runtime, key_of(list->table)));
 }
 
 void ls_file_list_discard(ls_file_list *list) {
@@ -106,7 +176,7 @@ ls_status ls_file_list_keep(ls_file_list *list, size_t index, const ls_list_part
 
 void ls_file_list_expect(ls_file_list *list, double share) {
     enum { SAMPLE_SHARE = 16 };
-    const double capacity = (double)ls_context_cache_capacity(list->runtime);
+    const double capacity = list->draft ? (double)ls_context_cache_capacity(list->runtime) : 0;
     const double added = (double)list->charged;
     if (list->draft && ((double)list->draft->bytes > capacity ||
                         (added > capacity / SAMPLE_SHARE && added > capacity * share))) {
@@ -122,13 +192,18 @@ void ls_file_list_publish(ls_file_list *list) {
     list->draft = NULL;
     stop_keeping(list);
     if (draft) {
+        draft->stamp = list->stamp;
         const ls_cached made = {draft, free_value, .bytes = draft->bytes};
         ls_cached_release(ls_context_cache_put(list->runtime, key_of(list->table), made));
     }
 }
 
 void ls_file_list_close(ls_file_list *list) {
+    if (list->table) {
+        ((ls_table *)list->table)->used = true;
+    }
     stop_keeping(list);
+    ls_prefetch_free(&list->version_file);
     ls_cached_release(list->cached);
 }
 

@@ -7,12 +7,19 @@
  *
  * A list in the cache never changes. A scan that has learnt more puts a new one in its place, which
  * shares the old one's blocks. A list belongs to one opening of a table, and serves only scans that
- * reach the table's files as that opening did. */
+ * reach the table's files as that opening did, and only while the table's stamp is the same. */
 #ifndef LS_TABLE_FILE_LIST_H
 #define LS_TABLE_FILE_LIST_H
 
 #include "base/context_cache_interface.h"
 #include "scan/format.h"
+#include "store/prefetch.h"
+
+/* The stamps (store/stamp.h) of the table's version file. What is made of its metadata goes with
+ * the first, taken before that is read, and holds for as long as the second is the same. */
+ls_uint128 ls_table_stamp_for_reading(const ls_runtime *runtime, const ls_table *table,
+                                      ls_prefetch *held);
+ls_uint128 ls_table_stamp_now(const ls_runtime *runtime, const ls_table *table);
 
 /* Start from {0}. */
 typedef struct ls_list_part {
@@ -28,6 +35,8 @@ typedef struct ls_list_part {
 typedef struct ls_file_list {
     const ls_runtime *runtime;
     const ls_table *table;
+    ls_uint128 stamp;
+    ls_prefetch version_file;
     const ls_cached *cached;
     const ls_list_part *parts; /* as they were found; threads can share them */
     size_t part_count;
@@ -36,9 +45,16 @@ typedef struct ls_file_list {
     int64_t charged;             /* to the runtime's account, for the draft */
 } ls_file_list;
 
-/* Unless `wanted`, the list is empty and keeps nothing. */
+/* Whether a plan of this query would make a list, if there is none. */
+bool ls_file_list_is_due(const ls_table *table, const ls_query *query);
+
+/* It may wait for the store. A list that is {0} instead is empty, and keeps nothing. */
 void ls_file_list_open(ls_file_list *list, const ls_runtime *runtime, const ls_table *table,
-                       const ls_query *query, bool wanted);
+                       const ls_query *query);
+
+/* A look-up with a limit would stop before its list is whole, and so would every later one. If the
+ * list is empty, this plans such a query to its end, and takes the list that comes of that. */
+void ls_file_list_fill(ls_file_list *list, const ls_query *query);
 
 /* Goes on as if no list had been found. */
 void ls_file_list_discard(ls_file_list *list);

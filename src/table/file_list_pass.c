@@ -2,10 +2,13 @@
 #include <stdlib.h>
 
 #include "base/hash_table.h"
+#include "expr/expr.h"
 #include "table/file_list.h"
 
 /* Neighbours tend to have like values, so they are first tested together. */
 enum { GROUP_FILES = 32 };
+
+enum { MOST_STRING_ROOM = 4096 };
 
 enum { HAS_MIN = 1, HAS_MAX = 2, NO_NULL = 4, NO_NAN = 8, NO_VALUE = 16, FINAL = 32 };
 
@@ -24,9 +27,15 @@ typedef struct ls_list_column {
 
 typedef struct ls_list_slot {
     uint64_t key;
+    ls_type type;
     ls_domain domain;
-    const cell *known; /* NULL if the part lacks the column */
-    cell *learnt;      /* from malloc; NULL until something is */
+    const ls_value *low;  /* no row matches below it; may be NULL */
+    const ls_value *high; /* likewise, above it */
+    const cell *known;    /* NULL if the part lacks the column */
+    cell *learnt;         /* from malloc; NULL until something is */
+    char *room;           /* for the strings that are learnt, which lie together */
+    size_t room_left;
+    size_t room_taken;
 } ls_list_slot;
 
 static cell cell_of(const ls_bounds *bounds) {
@@ -50,24 +59,42 @@ static size_t group_count(size_t files) {
     return (files + GROUP_FILES - 1) / GROUP_FILES;
 }
 
+/* NaN lies outside a float's bounds, so those are left to the whole test. */
+static void find_ends(ls_list_slot *slots, const ls_expr *expr) {
+    if ((expr->kind != LS_EXPR_IN && expr->kind != LS_EXPR_RANGE) || expr->negated ||
+        slots[expr->slot].domain == LS_DOMAIN_REAL) {
+        return;
+    }
+    ls_list_slot *slot = &slots[expr->slot];
+    if (expr->kind == LS_EXPR_IN) {
+        slot->low = &expr->set.values[0];
+        slot->high = &expr->set.values[expr->set.count - 1];
+    } else {
+        slot->low = expr->range.low.present ? &expr->range.low.value : slot->low;
+        slot->high = expr->range.high.present ? &expr->range.high.value : slot->high;
+    }
+}
+
 static ls_status start_slots(ls_list_pass *pass, ls_error *error) {
     const ls_query *query = pass->query;
     const size_t count = query->filter.column_count;
-    /* Partition values, and what follows from them, can depend on the scan's zone. */
-    const char *zone = query->zone ? ls_zone_name(query->zone) : query->zone_given ? "UTC" : "";
     pass->slots = calloc(count + 1, sizeof *pass->slots);
     pass->bounds = malloc((count + 1) * sizeof *pass->bounds);
     LS_TRY_ALLOCATE(pass->slots && pass->bounds, error);
     for (size_t i = 0; i < count; i++) {
         const ls_field *field = query->filter.columns[i].field;
-        const uint64_t key = ls_hash(ls_slice_of(zone)) + (uint64_t)field->origin;
+        const uint64_t key =
+            ls_hash(ls_slice_of(ls_query_zone_key(query))) + (uint64_t)field->origin;
         const ls_list_column *column = pass->part.columns;
         while (column && column->key != key) {
             column = column->next;
         }
-        pass->slots[i] = (ls_list_slot){key, ls_type_domain(field->type),
+        pass->slots[i] = (ls_list_slot){key, field->type, ls_type_domain(field->type),
                                         .known = column ? column->cells : NULL};
         pass->bounds[i] = ls_bounds_unknown();
+    }
+    for (size_t i = 0; i < query->filter.conjunct_count; i++) {
+        find_ends(pass->slots, query->filter.conjuncts[i].expr);
     }
     return LAKESCAN_OK;
 }
@@ -80,8 +107,22 @@ ls_status ls_list_pass_start(ls_list_pass *pass, const ls_list_part *part, ls_er
     return start_slots(pass, error);
 }
 
+/* Settles nearly every file of a look-up, for far less than the whole test costs. */
+static bool lies_beyond_ends(const ls_list_slot *slot, const cell *file) {
+    return (slot->low && file->flags & HAS_MAX &&
+            ls_value_compare(slot->domain, file->max, *slot->low) < 0) ||
+           (slot->high && file->flags & HAS_MIN &&
+            ls_value_compare(slot->domain, file->min, *slot->high) > 0);
+}
+
 static bool rules_out(ls_list_pass *pass, size_t index) {
     const ls_filter *filter = &pass->query->filter;
+    for (const ls_list_slot *slot = pass->slots; slot < pass->slots + filter->column_count;
+         slot++) {
+        if (slot->known && lies_beyond_ends(slot, &slot->known[index])) {
+            return true;
+        }
+    }
     for (size_t i = 0; i < filter->column_count; i++) {
         if (pass->slots[i].known) {
             load_cell(&pass->slots[i].known[index], &pass->bounds[i]);
@@ -155,14 +196,19 @@ static ls_status start_learning(ls_list_pass *pass, ls_list_slot *slot, ls_error
     return LAKESCAN_OK;
 }
 
-static ls_status copy_strings(ls_list_pass *pass, cell *into, ls_error *error) {
+static ls_status copy_strings(ls_list_pass *pass, ls_list_slot *slot, cell *into, ls_error *error) {
     ls_value min = into->flags & HAS_MIN ? into->min : (ls_value){.bytes = {0}};
     ls_value max = into->flags & HAS_MAX ? into->max : (ls_value){.bytes = {0}};
-    char *room = NULL;
-    LS_TRY(ls_file_block_allocate(pass->part.block, pass->runtime,
-                                  min.bytes.length + max.bytes.length, (void **)&room, error));
-    min.bytes = ls_slice_place(min.bytes, &room);
-    max.bytes = ls_slice_place(max.bytes, &room);
+    const size_t size = min.bytes.length + max.bytes.length;
+    if (!slot->room || slot->room_left < size) {
+        slot->room_left = LS_MAX(size, LS_MIN(slot->room_taken, MOST_STRING_ROOM));
+        slot->room_taken += slot->room_left;
+        LS_TRY(ls_file_block_allocate(pass->part.block, pass->runtime, slot->room_left,
+                                      (void **)&slot->room, error));
+    }
+    slot->room_left -= size;
+    min.bytes = ls_slice_place(min.bytes, &slot->room);
+    max.bytes = ls_slice_place(max.bytes, &slot->room);
     into->min = min;
     into->max = max;
     return LAKESCAN_OK;
@@ -179,27 +225,23 @@ ls_status ls_list_pass_learn(ls_list_pass *pass, const ls_bounds *bounds, bool f
             LS_TRY(start_learning(pass, slot, error));
         }
         cell *into = &slot->learnt[pass->next - 1];
-        *into = cell_of(&bounds[i]);
+        const ls_bounds trusted = ls_bounds_trusted(&bounds[i], slot->type);
+        *into = cell_of(&trusted);
         into->flags |= final * FINAL;
         if (slot->domain == LS_DOMAIN_BYTES) {
-            LS_TRY(copy_strings(pass, into, error));
+            LS_TRY(copy_strings(pass, slot, into, error));
         }
     }
     return LAKESCAN_OK;
 }
 
-/* Bounds that contradict themselves say nothing, as in ls_filter_evaluate_bounds. */
 static cell unite(const cell *cells, size_t count, ls_domain domain) {
     cell all = {.flags = HAS_MIN | HAS_MAX | NO_NULL | NO_NAN | NO_VALUE};
     for (const cell *one = cells; one < cells + count; one++) {
-        uint8_t flags = one->flags;
+        const uint8_t flags = one->flags;
         if (flags & NO_VALUE) {
             all.flags &= flags | HAS_MIN | HAS_MAX;
             continue;
-        }
-        if ((flags & HAS_MIN) && (flags & HAS_MAX) &&
-            ls_value_compare(domain, one->min, one->max) > 0) {
-            flags &= (uint8_t) ~(HAS_MIN | HAS_MAX);
         }
         const bool first = all.flags & NO_VALUE;
         all.flags &= flags;

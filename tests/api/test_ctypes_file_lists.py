@@ -67,16 +67,27 @@ def look_up(library, table, where, **settings):
     return ids, metric(scan, "files_kept"), metric(scan, "files_pruned")
 
 
+def reads_metadata(library, table, where="id = 235", **settings):
+    """No file has such a row."""
+    scan = scan_of(library, table, where=where, **settings)
+    before = metric(scan, "bytes_read")
+    assert scan.read().num_rows == metric(scan, "files_kept") == 0
+    return metric(scan, "bytes_read") > before
+
+
 @pytest.mark.parametrize("write", WRITERS)
-def test_a_second_look_up_reads_no_metadata(library, tmp_path, write):
-    folder = write(tmp_path)
+@pytest.mark.parametrize("first", [{}, {"limit": 1}, {"dictionaries": "stored"}])
+def test_a_second_look_up_reads_no_metadata(library, tmp_path, write, first):
+    write(tmp_path)
+    assert reads_metadata(library, open_table(library, tmp_path))
     table = open_table(library, tmp_path)
-    assert look_up(library, table, "id = 51") == ([51], 1, FILES - 1)
-    shutil.rmtree(folder)
+    assert look_up(library, table, "id = 391", **first)[:2] == ([391], 1)
+    assert not reads_metadata(library, table)
     assert look_up(library, table, "id = 230") == ([230], 1, FILES - 1)
     assert look_up(library, table, "id = 235") == ([], 0, FILES)
     assert look_up(library, table, "part = 3 AND id < 35")[1:] == (1, FILES - 1)
     if write != delta_stats_parsed:
+        assert not reads_metadata(library, table, "other = -75")
         for _ in range(2):
             assert look_up(library, table, "other = -71") == ([71], 1, FILES - 1)
         assert statistics_of(scan_of(library, table)).columns["other"].maximum == (EXACT, 0)
@@ -99,8 +110,58 @@ def test_hudi_lists_its_folders_once(library, tmp_path):
     hudi.upsert([(7, 1, "x")])
     table = open_table(library, tmp_path)
     assert look_up(library, table, "id = 1") == ([1], 1, 0)
-    shutil.rmtree(tmp_path / ".hoodie")
     assert look_up(library, table, "id = 7") == ([7], 1, 0)
+    scan = scan_of(library, table)
+    before = metric(scan, "requests")
+    assert len(list(scan.splits())) == 1
+    assert metric(scan, "requests") == before
+
+
+def test_a_hudi_table_that_is_made_again_is_listed_again(library, tmp_path):
+    hudi_table.Table(root := tmp_path / "table").insert([(1, 1, "x")])
+    table = open_table(library, root)
+    assert look_up(library, table, "id > 0")[0] == [1]
+    shutil.rmtree(root)
+    hudi_table.Table(root).insert([(2, 1, "x")], group="another-0")
+    assert look_up(library, table, "id > 0")[0] == [2]
+
+
+@pytest.mark.parametrize("write", WRITERS)
+def test_a_list_does_not_outlast_its_metadata(library, tmp_path, write):
+    folder = write(tmp_path)
+    table = open_table(library, tmp_path)
+    statistics_of(scan_of(library, table))
+    shutil.rmtree(folder)
+    with pytest.raises(LibraryError, match=folder.name):
+        statistics_of(scan_of(library, table))
+    with pytest.raises(LibraryError, match=folder.name):
+        scan_of(library, table, where="id = 235").drain()
+
+
+def test_a_look_up_with_a_limit_is_not_failed_by_what_lies_beyond_it(library, tmp_path):
+    log = delta.Log(tmp_path)
+    log.commit(log.add_ids(1))
+    log.commit(delta.protocol(), delta.metadata(), log.add_ids(2))
+    table = open_table(library, tmp_path, library.context(threads=1))
+    min(log.folder.iterdir()).write_text("{")
+    for _ in range(2):
+        assert look_up(library, table, "id = 2", limit=1)[0] == [2]
+
+
+def test_scattered_strings_are_found_in_a_list(library, tmp_path):
+    keys = ["k" * (i % 7) * 300 + str(i * 37 % 100) for i in range(100)]
+    write_deltalake(tmp_path, pa.table({"id": range(100), "k": keys, "part": range(100)}),
+                    partition_by=["part"])  # fmt: skip
+    table = open_table(library, tmp_path)
+    for i in range(0, 100, 9):
+        low, high = sorted((keys[i], keys[99 - i]))
+        for where, wanted in [
+            (f"k IN ('{low}', '{high}')", lambda k, ends=(low, high): k in ends),
+            (f"k > '{low}' AND k <= '{high}'", lambda k, a=low, b=high: a < k <= b),
+            (f"k NOT BETWEEN '{low}' AND '{high}'", lambda k, a=low, b=high: not a <= k <= b),
+        ]:
+            ids = [number for number, key in enumerate(keys) if wanted(key)]
+            assert sorted(look_up(library, table, where)[0]) == ids
 
 
 @pytest.mark.parametrize("write", WRITERS)
@@ -117,15 +178,10 @@ def test_a_table_that_was_made_again_is_not_served_the_old_list(library, tmp_pat
 
 @pytest.mark.parametrize("write", [delta_commits, iceberg])
 def test_a_list_serves_no_scan_with_other_credentials(library, tmp_path, write):
-    folder = write(tmp_path)
+    write(tmp_path)
     table = open_table(library, tmp_path)
     look_up(library, table, "id = 51")
-    shutil.rmtree(folder)
-    scan = scan_of(
-        library, table, where="id = 50", aws_access_key_id="a", aws_secret_access_key="b"
-    )
-    with pytest.raises(LibraryError, match=folder.name):
-        scan.drain()
+    assert reads_metadata(library, table, aws_access_key_id="a", aws_secret_access_key="b")
 
 
 def test_a_list_that_is_too_large_is_read_each_time(library, tmp_path):
@@ -136,9 +192,8 @@ def test_a_list_that_is_too_large_is_read_each_time(library, tmp_path):
     table = open_table(library, tmp_path, library.context(memory_limit="16MiB"))
     for key in (1, 2, 1):
         assert look_up(library, table, f"id = {key}") == ([key], 1, 6000)
-    shutil.rmtree(log.folder)
-    with pytest.raises(LibraryError, match="_delta_log"):
-        scan_of(library, table, where="id = 2").drain()
+    assert reads_metadata(library, table)
+    assert look_up(library, table, "id = 2", limit=1)[0] == [2]
 
 
 def test_partition_values_follow_the_zone_of_each_scan(library, tmp_path):

@@ -6,10 +6,8 @@
 
 static ls_status learn_size(ls_remote_file *file, const char *location, ls_error *error) {
     const ls_runtime *runtime = file->runtime;
-    const ls_slice name = ls_slice_of(location);
-    const bool footer = ls_slice_ends_with(name, ".parquet") || ls_slice_ends_with(name, ".orc");
-    LS_TRY(ls_object_acquire(runtime, location, -1, footer ? LS_NEED_END : LS_NEED_ALL,
-                             &file->object, error));
+    LS_TRY(
+        ls_object_acquire(runtime, location, -1, ls_need_of_name(location), &file->object, error));
     LS_TRY(ls_object_wait(file->object, runtime, error));
     const ls_http_request *reply = &file->object->fetch->request;
     if (reply->code == LS_RANGE_NOT_SATISFIABLE && reply->offset != 0) {
@@ -73,20 +71,10 @@ void ls_remote_close(ls_remote_file *file) {
     free(file);
 }
 
-/* A strong ETag or a generation. A time has only whole seconds, and web servers often make their
- * ETags of such a time. */
-static bool has_exact_version(const ls_remote_file *file) {
-    const char *version = file->first->request.version;
-    const size_t length = strlen(version);
-    return file->object->target.site->cloud->read_page && length > 0 &&
-           length < sizeof file->first->request.version - 1 && !strchr(version, ' ') &&
-           !ls_slice_starts_with(ls_slice_of(version), "W/");
-}
-
 ls_uint128 ls_remote_version(const ls_remote_file *file) {
     const ls_http_request *reply = &file->first->request;
     const char *endpoint = file->object->target.site->endpoint;
-    const bool exact = has_exact_version(file);
+    const bool exact = ls_reply_has_exact_version(&file->object->target, reply);
     if (!exact && reply->received < file->size) {
         return 0;
     }

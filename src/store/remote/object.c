@@ -15,6 +15,18 @@ enum {
     OVERHEAD_BYTES = 8 << 10
 };
 
+ls_need ls_need_of_name(const char *location) {
+    const ls_slice name = ls_slice_of(location);
+    const bool footer = ls_slice_ends_with(name, ".parquet") || ls_slice_ends_with(name, ".orc");
+    return footer ? LS_NEED_END : LS_NEED_ALL;
+}
+
+bool ls_reply_has_exact_version(const ls_target *target, const ls_http_request *reply) {
+    const size_t length = strlen(reply->version);
+    return target->site->cloud->read_page && length > 0 && length < sizeof reply->version - 1 &&
+           !strchr(reply->version, ' ') && !ls_slice_starts_with(ls_slice_of(reply->version), "W/");
+}
+
 static size_t chain_of(const char *location) {
     return ls_hash(ls_slice_of(location)) % LS_OBJECT_CHAINS;
 }
@@ -126,6 +138,16 @@ void ls_object_release(ls_object *object) {
         ls_fetch_release(object->fetch);
         free(object);
     }
+}
+
+void ls_objects_forget_kept(ls_stores *stores) {
+    ls_mutex_lock(&stores->mutex);
+    for (size_t i = 0; i < LS_OBJECT_CHAINS; i++) {
+        for (ls_object *object = stores->objects[i]; object; object = object->next) {
+            object->forgotten |= !object->user;
+        }
+    }
+    ls_mutex_unlock(&stores->mutex);
 }
 
 void ls_objects_free(ls_stores *stores) {

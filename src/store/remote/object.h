@@ -12,11 +12,18 @@ typedef struct ls_object {
     bool folder;
     size_t chain;           /* that it is in, or was */
     size_t references;      /* these three are under the stores' mutex */
-    bool forgotten;         /* it failed, so nobody else is to find it */
+    bool forgotten;         /* it failed or is stale, so nobody else is to find it */
     struct ls_object *next; /* links the chain */
     const ls_account *user; /* the only one to share it; NULL if the table keeps it */
     char location[];
 } ls_object;
+
+/* What the reader of a file with such a name needs first. */
+ls_need ls_need_of_name(const char *location);
+
+/* A strong ETag or a generation. A time has only whole seconds, and web servers often make their
+ * ETags of such a time. */
+bool ls_reply_has_exact_version(const ls_target *target, const ls_http_request *reply);
 
 /* `size` is a hint, or -1. */
 ls_status ls_object_acquire(const ls_runtime *runtime, const char *location, int64_t size,
@@ -29,6 +36,9 @@ ls_status ls_object_wait(ls_object *object, const ls_runtime *runtime, ls_error 
 
 /* It accepts NULL. */
 void ls_object_release(ls_object *object);
+
+/* Nobody is to find those that the table has kept. */
+void ls_objects_forget_kept(ls_stores *stores);
 
 /* Frees those that the table has kept. */
 void ls_objects_free(ls_stores *stores);

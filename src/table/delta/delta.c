@@ -16,6 +16,16 @@ static ls_status plan(const ls_runtime *runtime, const ls_table *table, const ls
                : ls_delta_plan_range(runtime, delta, query, planner, error);
 }
 
+static void locate_version_file(const ls_table *table, ls_text *location) {
+    const ls_delta_table *delta = (const ls_delta_table *)table;
+    const ls_delta_segment *segment = &delta->segment;
+    const ls_delta_log_file *newest =
+        segment->commit_count > 0 ? segment->commits[0] : segment->checkpoint;
+    if (newest) {
+        ls_delta_log_locate(&delta->log, newest, location);
+    }
+}
+
 static void report_names(ls_report *report, const char *property, ls_delta_names names) {
     ls_text text = {0};
     for (size_t i = 0; i < names.count; i++) {
@@ -81,6 +91,7 @@ const ls_table_format ls_delta_format = {
     .pin = pin,
     .leads = leads,
     .plan = plan,
+    .locate_version_file = locate_version_file,
     .parse_payload = ls_delta_parse_payload,
     .open_payload = ls_delta_open_payload,
     .prefetch_payload = ls_delta_prefetch_payload,

@@ -29,6 +29,7 @@ typedef struct replay {
     ls_parallel_map blocks;  /* in the order that they are reconciled in */
     ls_delta_block *block;   /* the one at hand, which is reconciled; may be NULL */
     size_t next_entry;       /* of that block */
+    bool started;
     ls_file_list list;
     size_t parts_started; /* of a list that was found */
     size_t parts_done;
@@ -195,7 +196,6 @@ static ls_status next_block(replay *self, ls_error *error) {
 }
 
 static ls_status advance(replay *self, ls_split **split, ls_error *error) {
-    *split = NULL;
     do {
         if (self->block) {
             LS_TRY(next_in_block(self, split, error));
@@ -207,17 +207,12 @@ static ls_status advance(replay *self, ls_split **split, ls_error *error) {
     return LAKESCAN_OK;
 }
 
-static ls_status next_split(ls_planner *planner, ls_split **split, ls_error *error) {
-    const ls_status status = advance((replay *)planner, split, error);
-    if (status != LAKESCAN_OK) {
-        error->phase = LAKESCAN_PHASE_PLAN; /* even if it came from reading a checkpoint */
-    }
-    return status;
-}
-
 static void free_replay(ls_planner *planner) {
     replay *self = (replay *)planner;
     ls_parallel_map_free(&self->blocks);
+    if (self->list.part_count > 0) {
+        ls_file_list_publish(&self->list); /* it is whole, and may have learnt bounds */
+    }
     ls_file_list_close(&self->list);
     ls_file_scan_close(&self->checkpoint);
     ls_prefetch_free(&self->json_ahead);
@@ -269,19 +264,37 @@ static bool list_has_statistics(const replay *self) {
 
 static ls_status start(replay *self, ls_error *error) {
     const ls_runtime *runtime = self->runtime;
+    self->started = true;
     self->blocks = (ls_parallel_map){
         runtime, self, add_blocks, prune_block, ls_delta_block_free, 1, .widest = WIDEST_WAVE};
     self->with_statistics = ls_delta_wants_statistics(runtime, self->query) ||
                             ls_query_wants_records(runtime, self->query);
     LS_TRY_ALLOCATE(
         ls_delta_stats_parsed_columns(runtime, self->query, &self->arena, &self->parsed), error);
-    ls_file_list_open(&self->list, runtime, &self->table->base, self->query, true);
+    ls_file_list_open(&self->list, runtime, &self->table->base, self->query);
     if (self->with_statistics && !list_has_statistics(self)) {
         ls_file_list_discard(&self->list);
+    }
+    ls_file_list_fill(&self->list, self->query);
+    if (self->with_statistics && !list_has_statistics(self)) {
+        ls_file_list_discard(&self->list); /* another scan's has taken its place */
     }
     return self->table->segment.checkpoint && self->list.part_count == 0
                ? prepare_checkpoint(self, error)
                : LAKESCAN_OK;
+}
+
+static ls_status next_split(ls_planner *planner, ls_split **split, ls_error *error) {
+    replay *self = (replay *)planner;
+    *split = NULL;
+    ls_status status = self->started ? LAKESCAN_OK : start(self, error);
+    if (status == LAKESCAN_OK) {
+        status = advance(self, split, error);
+    }
+    if (status != LAKESCAN_OK) {
+        error->phase = LAKESCAN_PHASE_PLAN; /* even if it came from reading a checkpoint */
+    }
+    return status;
 }
 
 ls_status ls_delta_plan_snapshot(const ls_runtime *runtime, const ls_delta_table *table,
@@ -289,11 +302,6 @@ ls_status ls_delta_plan_snapshot(const ls_runtime *runtime, const ls_delta_table
     replay *made = malloc(sizeof *made);
     LS_TRY_ALLOCATE(made, error);
     *made = (replay){{next_split, free_replay}, runtime, table, .query = query};
-    const ls_status status = start(made, error);
-    if (status != LAKESCAN_OK) {
-        free_replay(&made->base);
-        return status;
-    }
     *planner = &made->base;
     return LAKESCAN_OK;
 }

@@ -15,6 +15,15 @@ static ls_status plan(const ls_runtime *runtime, const ls_table *table, const ls
                                                                  error);
 }
 
+static void locate_version_file(const ls_table *table, ls_text *location) {
+    const ls_hudi_timeline *timeline = &((const ls_hudi_table *)table)->timeline;
+    const ls_hudi_instant *last =
+        timeline->write_count > 0 ? timeline->writes[timeline->write_count - 1] : NULL;
+    if (last && last->file && !last->archived) {
+        ls_text_add(location, last->file);
+    }
+}
+
 static void report_merge(const ls_hudi_table *table, ls_report *report) {
     ls_report_property(report, "merge mode", "%s", ls_hudi_mode_name(table->rules.mode));
     ls_report_property(report, "merge mode source", "%s", table->rules.source);
@@ -141,6 +150,7 @@ const ls_table_format ls_hudi_format = {
     .close = ls_hudi_close,
     .pin = pin,
     .plan = plan,
+    .locate_version_file = locate_version_file,
     .statistics_in_footers = true,
     .most_rows = ls_hudi_most_rows,
     .parse_payload = ls_hudi_parse_payload,

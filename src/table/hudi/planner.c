@@ -158,6 +158,15 @@ static ls_status plan_partition(ls_hudi_queue *queue, ls_error *error) {
     return LAKESCAN_OK;
 }
 
+static ls_status start(ls_hudi_queue *queue, ls_error *error) {
+    slice_planner *self = (slice_planner *)queue;
+    if (!queue->table->has_range) {
+        ls_file_list_open(&self->list, self->given_runtime, &queue->table->base, queue->query);
+    }
+    queue->refill = self->list.part_count > 0 ? plan_listed : plan_partition;
+    return queue->refill(queue, error);
+}
+
 static void free_planner(ls_planner *planner) {
     slice_planner *self = (slice_planner *)planner;
     ls_hudi_queue_free(&self->queue);
@@ -176,17 +185,13 @@ ls_status ls_hudi_plan(const ls_runtime *runtime, const ls_hudi_table *table, co
                              &made->runtime,
                              table,
                              query,
-                             plan_partition,
+                             start,
                              .finished = false},
                             .folders = {&made->runtime, table, &made->notes, .started = false},
                             .given_runtime = runtime,
                             .runtime = *runtime};
     made->runtime.warn = note_warning;
     made->runtime.warn_state = made;
-    ls_file_list_open(&made->list, runtime, &table->base, query, !table->has_range);
-    if (made->list.part_count > 0) {
-        made->queue.refill = plan_listed;
-    }
     *planner = &made->queue.base;
     return LAKESCAN_OK;
 }

@@ -7,6 +7,7 @@
 #include "table/iceberg/metadata_file.h"
 #include "table/iceberg/payload.h"
 #include "table/iceberg/planner.h"
+#include "table/iceberg/relocation.h"
 #include "table/iceberg/settings.h"
 
 static ls_status plan(const ls_runtime *runtime, const ls_table *table, const ls_query *query,
@@ -92,6 +93,16 @@ static ls_status history(const ls_runtime *runtime, const ls_table *table, ls_re
     return LAKESCAN_OK;
 }
 
+static void locate_version_file(const ls_table *table, ls_text *location) {
+    const ls_iceberg_table *iceberg = (const ls_iceberg_table *)table;
+    const ls_slice path =
+        ls_json_get_string(iceberg->snapshot ? iceberg->snapshot->json : NULL, "manifest-list");
+    ls_error ignored;
+    if (path.data && ls_iceberg_locate(iceberg, path, location, &ignored) != LAKESCAN_OK) {
+        ls_text_clear(location);
+    }
+}
+
 /* A metadata file never changes, and holds the current schema and the branches too. */
 static ls_status pin(const ls_table *table, bool range, const char **location, ls_settings *pinned,
                      ls_error *error) {
@@ -111,6 +122,7 @@ const ls_table_format ls_iceberg_format = {
     .close = ls_iceberg_close,
     .pin = pin,
     .plan = plan,
+    .locate_version_file = locate_version_file,
     .parse_payload = ls_iceberg_parse_payload,
     .open_payload = ls_iceberg_open_payload,
     .prefetch_payload = ls_iceberg_prefetch_payload,

@@ -167,6 +167,11 @@ static ls_status list_manifests(planner *self, const ls_iceberg_snapshot *snapsh
 static ls_status start(planner *self, ls_error *error) {
     const ls_iceberg_snapshot *snapshot = self->snapshot;
     self->snapshot = NULL;
+    if (!self->plan.table->has_range) {
+        ls_file_list_open(&self->list, self->plan.runtime, &self->plan.table->base,
+                          self->plan.query);
+        ls_file_list_fill(&self->list, self->plan.query);
+    }
     LS_TRY(list_manifests(self, snapshot, error));
     LS_TRY(find_deletes(self, error));
     for (size_t i = 0; i < self->manifests.count; i++) {
@@ -240,7 +245,6 @@ ls_status ls_iceberg_plan(const ls_runtime *runtime, const ls_iceberg_table *tab
                       .tasks = {runtime, made, add_manifest, plan_manifest,
                                 ls_iceberg_manifest_task_free, 1,
                                 .widest = LS_MIN(WIDEST_WAVE, 4 * runtime->threads)}};
-    ls_file_list_open(&made->list, runtime, &table->base, query, !table->has_range);
     *result = &made->base;
     return LAKESCAN_OK;
 }
