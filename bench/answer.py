@@ -35,5 +35,5 @@ def read_export(export: Export, parquet_file: str) -> list[Any]:
     if export.format == "csv":
         return [polars.read_csv(export.path, schema=schema)]
     # Some write a decimal as a JSON number and some as a string; both read as text.
-    spelt = {name: polars.String if kind.is_decimal() else kind for name, kind in schema.items()}
-    return [polars.read_ndjson(export.path, schema=spelt).cast(polars.Schema(schema))]
+    as_text = {name: polars.String if kind.is_decimal() else kind for name, kind in schema.items()}
+    return [polars.read_ndjson(export.path, schema=as_text).cast(polars.Schema(schema))]

@@ -1,4 +1,4 @@
-"""Judges measurements against the figures that the project aims for."""
+"""Checks measurements against the figures that the project aims for."""
 
 from dataclasses import dataclass
 
@@ -13,7 +13,7 @@ class Target:
     met: bool | None  # None where there was nothing to compare with.
 
     def verdict(self) -> str:
-        return {True: "met", False: "MISSED", None: "not judged"}[self.met]
+        return {True: "met", False: "MISSED", None: "not measured"}[self.met]
 
 
 def speed(subject: str, outcome: Outcome, at_least: float) -> Target:

@@ -1,1 +1,1 @@
-"""The suites: each times some queries and judges them against its targets."""
+"""The suites: each times some queries and checks them against its targets."""

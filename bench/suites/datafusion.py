@@ -62,11 +62,11 @@ def _time(setup: contest.Setup, reader: str, sql: str, expected: list[object]) -
 def run(setup: contest.Setup) -> list[targets.Target]:
     # See make/rust.mk: the cache may hold another checkout's build.
     _cargo(setup, "clean", "--package=lakescan-datafusion")
-    judge = duckdb.connect()
-    judge.register("t", lineitem.source(setup.data))
+    reference = duckdb.connect()
+    reference.register("t", lineitem.source(setup.data))
     results = []
     for name, sql in QUERIES.items():
-        expected = [value for row in judge.sql(sql).fetchall() for value in row]
+        expected = [value for row in reference.sql(sql).fetchall() for value in row]
         best = dict.fromkeys(READERS, math.inf)
         for reader in [*READERS] * ROUNDS:
             best[reader] = min(best[reader], _time(setup, reader, sql, expected))
