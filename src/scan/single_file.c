@@ -94,9 +94,6 @@ static bool was_just_opened(const single_file *table) {
 /* The file may have been replaced since the table was opened. */
 static ls_status update_figures(const single_planner *self, ls_split *split, ls_error *error) {
     const ls_runtime *runtime = self->runtime;
-    if (ls_store_is_remote(runtime, split->path) && !was_just_opened(self->table)) {
-        ls_stamp_now(runtime, split->path); /* drops a stale reply from the opening */
-    }
     ls_source source;
     ls_file *file = NULL;
     ls_status status = LAKESCAN_OK;
@@ -121,6 +118,9 @@ static ls_status next_split(ls_planner *planner, ls_split **split, ls_error *err
     }
     self->done = true;
     LS_TRY(ls_split_copy(self->table->split, &made, error));
+    if (ls_store_is_remote(self->runtime, made->path) && !was_just_opened(self->table)) {
+        ls_stamp_now(self->runtime, made->path); /* drops a stale reply from the opening */
+    }
     if (!self->query->counting && !self->query->describing) {
         made->rows = -1; /* the reader goes by the footer, and takes the size as a hint */
     } else if (update_figures(self, made, error) != LAKESCAN_OK) {

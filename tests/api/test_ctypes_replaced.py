@@ -131,14 +131,14 @@ def test_a_file_that_is_replaced(library, bucket, open_named):
 
     checks = [
         lambda ids: count(library, table) == len(ids),
+        lambda ids: ids_of(library, table) == ids,
         lambda ids: planned() == (len(ids), path.stat().st_size),
         lambda ids: extent(library, table) == ((EXACT, len(ids)), (EXACT, ids[-1])),
     ]
-    for first, ids in enumerate([[1, 2, 3, 4, 5], [6, 7], list(range(2000))]):
+    for first, ids in enumerate([[1, 2, 3, 4, 5], [6, 7], list(range(2000)), [8]]):
         write_file(path, ids)
         for check in checks[first:] + checks[:first]:
             assert check(ids)
-        assert ids_of(library, table) == ids
 
 
 def test_a_file_that_is_replaced_before_its_first_scan(library, bucket):
