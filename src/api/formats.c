@@ -2,7 +2,6 @@
 
 #include "base/location.h"
 #include "store/address.h"
-#include "table/file_list.h"
 #include "table/hudi/settings.h"
 #include "table/iceberg/settings.h"
 
@@ -76,14 +75,6 @@ void ls_format_prefetch(const ls_runtime *runtime, const ls_table_format *format
     if (!format->claims_file || !format->claims_file(location)) {
         prefetch_marker(runtime, format, location, true);
     }
-}
-
-void ls_format_forget(const ls_runtime *runtime, const ls_table *table) {
-#if LS_WITH_DELTA || LS_WITH_HUDI || LS_WITH_ICEBERG
-    ls_file_list_forget(runtime, table);
-#else
-    (void)runtime, (void)table; /* src/table is not in this build */
-#endif
 }
 
 typedef struct format_list {

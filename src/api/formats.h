@@ -18,7 +18,4 @@ ls_status ls_format_detect(const ls_runtime *runtime, const char *location,
 void ls_format_prefetch(const ls_runtime *runtime, const ls_table_format *format,
                         const char *location);
 
-/* Takes what the formats have cached of a table's files out of the context's cache. */
-void ls_format_forget(const ls_runtime *runtime, const ls_table *table);
-
 #endif

@@ -3,8 +3,8 @@
 
 #include "api/handles.h"
 #include "column/export.h"
+#include "exec/file_list.h"
 #include "scan/dictionaries.h"
-#include "table/file_list.h"
 
 ls_status ls_scan_allocate(lakescan_context *context, lakescan_scan **scan, ls_error *error) {
     *scan = calloc(1, sizeof **scan);

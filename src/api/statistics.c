@@ -5,9 +5,9 @@
 #include "base/hash_table.h"
 #include "column/export.h"
 #include "exec/context_cache.h"
+#include "exec/file_list.h"
 #include "exec/parallel_map.h"
 #include "scan/statistics.h"
-#include "table/file_list.h"
 
 /* Beyond so many files, opening each would cost more than its statistics are worth. */
 enum { SPLITS_AT_ONCE = 1024, MOST_FOOTERS = SPLITS_AT_ONCE, FOOTERS_AT_ONCE = 4 };

@@ -4,6 +4,7 @@
 #include "api/formats.h"
 #include "api/handles.h"
 #include "column/export.h"
+#include "exec/file_list.h"
 #include "os/clock.h"
 #include "store/remote/stores.h"
 
@@ -120,7 +121,7 @@ void lakescan_table_release(lakescan_table *table) {
     ls_error ignored;
     if (table->table && table->table->planned &&
         ls_session_start(table->context, &table->settings, &session, &ignored) == LAKESCAN_OK) {
-        ls_format_forget(&session.runtime, table->table);
+        ls_file_list_forget(&session.runtime, table->table);
     }
     if (table->table) {
         table->table->shape.format->close(table->table);

@@ -4,9 +4,9 @@
 #ifndef LS_TABLE_DELTA_BLOCK_H
 #define LS_TABLE_DELTA_BLOCK_H
 
+#include "exec/file_list.h"
 #include "exec/parallel_map.h"
 #include "table/delta/pruner.h"
-#include "table/file_list.h"
 
 enum { LS_DELTA_BLOCK_BYTES = 512 << 10 };
 

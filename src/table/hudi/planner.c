@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "table/file_list.h"
+#include "exec/file_list.h"
 #include "table/hudi/folders.h"
 #include "table/hudi/splits.h"
 

@@ -3,8 +3,8 @@
 #ifndef LS_TABLE_ICEBERG_MANIFEST_TASK_H
 #define LS_TABLE_ICEBERG_MANIFEST_TASK_H
 
+#include "exec/file_list.h"
 #include "exec/parallel_map.h"
-#include "table/file_list.h"
 #include "table/iceberg/delete_index.h"
 
 /* What the manifests of one plan share. */

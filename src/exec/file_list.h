@@ -8,8 +8,8 @@
  * A list in the cache never changes. A scan that has learnt more puts a new one in its place, which
  * shares the old one's blocks. A list belongs to one opening of a table, and serves only scans that
  * reach the table's files as that opening did, and only while the table's stamp is the same. */
-#ifndef LS_TABLE_FILE_LIST_H
-#define LS_TABLE_FILE_LIST_H
+#ifndef LS_EXEC_FILE_LIST_H
+#define LS_EXEC_FILE_LIST_H
 
 #include "base/context_cache_interface.h"
 #include "scan/format.h"

@@ -1,4 +1,4 @@
-#include "table/file_list.h"
+#include "exec/file_list.h"
 
 #include <stdlib.h>
 

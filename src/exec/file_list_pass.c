@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "base/hash_table.h"
+#include "exec/file_list.h"
 #include "expr/expr.h"
-#include "table/file_list.h"
 
 /* Neighbours tend to have like values, so they are first tested together. */
 enum { GROUP_FILES = 32 };
