@@ -8,7 +8,7 @@ from lakescan import col
 
 
 @pytest.mark.parametrize("by", ["options", "function"])
-def test_a_second_look_up_and_a_second_scan_read_no_log(s3, by):
+def test_a_second_look_up_and_a_second_scan_replay_no_log(s3, by):
     if by == "options":
         table = lakescan.open("s3://lake/sales", options=s3.options | KEYS)
     else:
@@ -20,7 +20,8 @@ def test_a_second_look_up_and_a_second_scan_read_no_log(s3, by):
         scan = table.scan(where=where)
         assert len(scan.to_arrow()) == rows
         assert scan.metrics["cache_hits"] > 0
-        assert all(request.path.endswith(".parquet") for request in s3.requests)
+        # One request shows that the newest commit is still the same file.
+        assert sum(not request.path.endswith(".parquet") for request in s3.requests) == 1
 
 
 def test_tables_that_agree_share_a_cache(s3):
