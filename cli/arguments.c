@@ -238,6 +238,8 @@ lakescan_status cli_request_parse(cli_request *request, char **words, lakescan_e
         return LAKESCAN_OK;
     }
     LS_TRY(lakescan_options_create(&request->settings, error));
+    /* The command scans once, so what it kept would only cost fresh pages. */
+    LS_TRY(lakescan_options_set(request->settings, "cache", "false", error));
     LS_TRY(take_options(request, words, error));
     if (request->command == CLI_TABLES && !request->catalog) {
         return LS_INVALID(error, "tables needs --catalog URL");

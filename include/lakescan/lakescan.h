@@ -150,6 +150,7 @@ LAKESCAN_API void lakescan_free(void *memory);
  *   at            the version, snapshot id, branch, tag or instant to read; default: the latest
  *   as_of         the version that was current at this ISO 8601 time
  *   time_zone     of times that their writer stored without one; default UTC
+ *   cache         true (default), or false to neither use nor fill the context's cache
  *   verbose       true to send the warning handler notes on how it is read; they start "note: "
  * Table, for Hudi:
  *   read_optimized    true for base files alone

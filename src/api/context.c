@@ -167,6 +167,7 @@ ls_status ls_session_start(lakescan_context *context, const ls_settings *setting
     LS_TRY(resources_of(context, &resources, error));
     LS_TRY(stores_of(settings, resources->http, &stores, error));
     const bool reference = ls_settings_is(settings, LS_SETTING_ENGINE, "reference");
+    const bool cached = !reference && ls_settings_number(settings, LS_SETTING_CACHE, true);
     const lakescan_io *io = settings->io.open ? &settings->io : NULL;
     session->account = (ls_account){.pool = resources->pool};
     session->fetched = 0;
@@ -178,7 +179,7 @@ ls_status ls_session_start(lakescan_context *context, const ls_settings *setting
         .parallel_for = ls_workers_leaf_loop,
         .budget = resources->budget,
         .decompressor = resources->decompressor,
-        .context_cache = reference ? NULL : resources->cache,
+        .context_cache = cached ? resources->cache : NULL,
         .io = io,
         .stores = stores,
         .fetched = &session->fetched,

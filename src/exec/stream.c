@@ -106,12 +106,29 @@ static bool has_room(const ls_stream *stream) {
             stream->waiting_bytes + stream->batch_bytes < stream->share / 32);
 }
 
+static double output_row_bytes(const ls_stream *stream, const ls_fragment *fragment) {
+    return LS_MAX(fragment->row_bytes, stream->row_bytes);
+}
+
+static double output_bytes(const ls_stream *stream, const ls_fragment *fragment) {
+    return output_row_bytes(stream, fragment) * (double)(fragment->rows.end - fragment->rows.start);
+}
+
+/* Whether its batches would only push those of the first task out of the caches. */
+static bool should_wait(const ls_stream *stream, const ls_fragment *fragment, bool follows) {
+    return stream->queue.execution.query->ordered && stream->columns_suffice && !stream->filtered &&
+           fragment && (follows || output_bytes(stream, fragment) > 2 * (double)stream->share);
+}
+
 /* `one` is NULL for a task that has yet to be taken. */
 static bool may_run(const ls_stream *stream, const slot *one, bool consumer) {
     const bool first = one == stream->slots;
     const size_t batches = one ? one->batch_count : 0;
     if (first && consumer) {
         return true;
+    }
+    if (!first && one && should_wait(stream, one->task.fragments, false)) {
+        return false;
     }
     const size_t promised = stream->waiting_bytes + stream->running * stream->batch_bytes;
     return !has_enough(stream) && has_room(stream) &&
@@ -136,14 +153,6 @@ static size_t open_places(const ls_stream *stream, bool consumer) {
     return may ? stream->queue.width - stream->unfinished : 0;
 }
 
-static double output_row_bytes(const ls_stream *stream, const ls_fragment *fragment) {
-    return fragment->row_bytes > 0 ? fragment->row_bytes : stream->row_bytes;
-}
-
-static double output_bytes(const ls_stream *stream, const ls_fragment *fragment) {
-    return output_row_bytes(stream, fragment) * (double)(fragment->rows.end - fragment->rows.start);
-}
-
 static bool may_take(const ls_stream *stream) {
     const ls_fragment *front = ls_queue_front(&stream->queue);
     if (!front || stream->unfinished == 0 || !stream->queue.execution.query->ordered) {
@@ -152,9 +161,7 @@ static bool may_take(const ls_stream *stream) {
     if (front->prefetch == LS_PREFETCH_THROTTLED) {
         return false; /* its thread would wait for a reply, and not help with the first */
     }
-    /* Its batches would only push those of the first task out of the caches. */
-    const bool large = front->follows || output_bytes(stream, front) > 2 * (double)stream->share;
-    return !(large && stream->columns_suffice && !stream->filtered);
+    return !should_wait(stream, front, front->follows);
 }
 
 /* A task can only run ahead to its end if its output fits into one thread's part of the share. */

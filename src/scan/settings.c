@@ -41,6 +41,7 @@ static const struct {
     [LS_SETTING_TO] = {"to", .form = TEXT},
     [LS_SETTING_CHANGES] = {"changes", .form = BOOLEAN},
     [LS_SETTING_SKIP_CHANGES] = {"skip_changes", .form = BOOLEAN},
+    [LS_SETTING_CACHE] = {"cache", .form = BOOLEAN},
     [LS_SETTING_VERBOSE] = {"verbose", .form = BOOLEAN},
 };
 

@@ -29,6 +29,7 @@ typedef enum ls_setting {
     LS_SETTING_CHANGES,
     LS_SETTING_SKIP_CHANGES,
     LS_SETTING_VERBOSE,
+    LS_SETTING_CACHE,
     LS_SETTING_COUNT
 } ls_setting;
 

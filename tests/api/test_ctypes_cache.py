@@ -72,6 +72,14 @@ def disguised(path: Path, write: Any) -> None:
     assert (path.stat().st_size, path.stat().st_ino) == (before.st_size, before.st_ino)
 
 
+def test_the_cache_can_be_turned_off(reader, tmp_path):
+    write_numbers(path := tmp_path / "a.parquet", 0)
+    settle()
+    table = reader.open(path)
+    assert reader.read(table, cache="false") == (list(range(SMALL)), 0)
+    assert reader.read(table) == (list(range(SMALL)), 1)
+
+
 def test_local_footers_are_shared_until_the_file_changes(reader, tmp_path):
     paths = [tmp_path / "a.parquet", tmp_path / "a.orc"]
     for path in paths:
