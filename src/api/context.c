@@ -53,13 +53,14 @@ static ls_status resources_of(lakescan_context *context, ls_resources **resource
     const int64_t idle_buffers =
         LS_MIN((int64_t)(context->cores + 1) * CACHE_PER_THREAD, context->memory_limit / 4);
     ls_pool *pool = ls_pool_create(context->memory_limit, idle_buffers);
-    *made = (ls_resources){process,
-                           context->threads > 1 ? ls_workers_create(context->threads - 1) : NULL,
-                           pool,
-                           ls_decompressor_create(),
-                           ls_http_create(),
-                           ls_context_cache_create(pool, context->memory_limit / 4),
-                           ls_budget_create()};
+    *made = (ls_resources){
+        process,
+        context->threads > 1 ? ls_workers_create(context->threads - 1, context->cores) : NULL,
+        pool,
+        ls_decompressor_create(),
+        ls_http_create(),
+        ls_context_cache_create(pool, context->memory_limit / 4),
+        ls_budget_create()};
     if ((context->threads > 1 && !made->workers) || !made->pool || !made->decompressor ||
         !made->http || !made->cache || !made->budget) {
         free_resources(made);

@@ -26,7 +26,7 @@ ls_status ls_dispatcher_create(const ls_runtime *runtime, const ls_query *query,
                                size_t threads, ls_dispatcher **dispatcher, ls_error *error) {
     assert(query->limit < 0 && threads > 0);
     ls_dispatcher *made = calloc(1, sizeof *made);
-    ls_workers *workers = made ? ls_workers_create(0) : NULL;
+    ls_workers *workers = made ? ls_workers_create(0, threads) : NULL;
     if (!workers) {
         free(made);
         return LS_OUT_OF_MEMORY(error);

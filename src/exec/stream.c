@@ -377,7 +377,7 @@ ls_status ls_stream_create(const ls_runtime *runtime, const ls_query *query, ls_
     made->share =
         LS_MIN(runtime->threads * per_thread, (size_t)ls_pool_limit(runtime->account->pool) / 4);
     /* Until the first batch has shown otherwise. */
-    made->columns_suffice = true;
+    made->columns_suffice = query->output.child_count >= runtime->threads;
     made->batch_bytes = made->share / runtime->threads;
     return LAKESCAN_OK;
 }

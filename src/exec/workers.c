@@ -49,6 +49,8 @@ struct ls_workers {
     size_t spinning;
     size_t started; /* entries of `threads` in use */
     size_t count;   /* the most workers */
+    size_t cores;
+    size_t stepping; /* workers in a job */
     bool stopping;
     ls_thread threads[];
 };
@@ -118,7 +120,8 @@ static void sleep_until_woken(ls_workers *workers, work_kind takes, const ls_eve
 static void take_turns(ls_workers *workers, loop *turns, const ls_event *event, uint64_t seen) {
     ls_error error;
     size_t failed_at = SIZE_MAX;
-    if (turns->claimed + 1 < turns->count) {
+    const size_t busy = LS_MAX(turns->helpers + 1, workers->stepping);
+    if (turns->claimed + 1 < turns->count && (turns->kind != LEAF_TURNS || busy < workers->cores)) {
         wake_one(workers, turns->kind);
     }
     ls_mutex_unlock(&workers->mutex);
@@ -165,10 +168,12 @@ static void step(ls_workers *workers, ls_job *job) {
     workers->jobs = job->next;
     job->queued = false;
     job->running++;
+    workers->stepping++;
     ls_mutex_unlock(&workers->mutex);
     const bool again = job->step(job->state);
     ls_mutex_lock(&workers->mutex);
     job->running--;
+    workers->stepping--;
     if (job->cancelled) {
         signal_event(workers, &job->ended);
     } else if (again && !job->queued) {
@@ -193,11 +198,12 @@ static void *work(void *state) {
     return NULL;
 }
 
-ls_workers *ls_workers_create(size_t count) {
+ls_workers *ls_workers_create(size_t count, size_t cores) {
     ls_workers *workers = calloc(1, sizeof *workers + count * sizeof(ls_thread));
     if (workers) {
         ls_mutex_start(&workers->mutex);
         workers->count = count;
+        workers->cores = cores;
     }
     return workers;
 }

@@ -11,8 +11,9 @@
 
 typedef struct ls_workers ls_workers;
 
-/* NULL when memory is out. Freeing waits for the threads; no job may be left. */
-ls_workers *ls_workers_create(size_t count);
+/* NULL when memory is out. Freeing waits for the threads; no job may be left. A leaf loop wakes no
+ * thread while `cores` are at work, since that one could only take a processor from them. */
+ls_workers *ls_workers_create(size_t count, size_t cores);
 void ls_workers_free(ls_workers *workers);
 
 /* It accepts NULL. */

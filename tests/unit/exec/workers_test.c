@@ -28,7 +28,7 @@ static ls_status outer_turn(void *state, size_t index, ls_error *error) {
 static void nested_loops_run_each_turn_once(void **state) {
     (void)state;
     for (size_t threads = 0; threads < 5; threads++) {
-        tally count = {.workers = threads ? ls_workers_create(threads) : NULL};
+        tally count = {.workers = threads ? ls_workers_create(threads, 4) : NULL};
         ls_error error;
         assert_int_equal(ls_workers_loop(count.workers, OUTER, outer_turn, &count, &error),
                          LAKESCAN_OK);
@@ -46,7 +46,7 @@ static ls_status failing_turn(void *state, size_t index, ls_error *error) {
 
 static void the_earliest_failure_is_reported(void **state) {
     (void)state;
-    ls_workers *workers = ls_workers_create(3);
+    ls_workers *workers = ls_workers_create(3, 4);
     for (int round = 0; round < 200; round++) {
         ls_error error;
         assert_int_equal(ls_workers_loop(workers, 40, failing_turn, NULL, &error),
@@ -67,7 +67,7 @@ static bool count_step(void *state) {
 
 static void a_job_steps_until_it_is_cancelled(void **state) {
     (void)state;
-    ls_workers *workers = ls_workers_create(3);
+    ls_workers *workers = ls_workers_create(3, 4);
     for (int round = 0; round < 200; round++) {
         tally count = {.workers = workers};
         ls_job job = {count_step, &count, .next = NULL};
@@ -105,7 +105,7 @@ static void *wait_until_done(void *state) {
 
 static void a_thread_that_waits_takes_turns(void **state) {
     (void)state;
-    tally count = {.workers = ls_workers_create(0)};
+    tally count = {.workers = ls_workers_create(0, 4)};
     ls_thread waiter;
     ls_error error;
     assert_true(ls_thread_start(&waiter, wait_until_done, &count));
