@@ -92,7 +92,7 @@ def build(log):
 
 def mutate_value(random, value):
     """Replaces or drops one member at any depth, inside strings that hold JSON too."""
-    if isinstance(value, str) and value.startswith("{") and random.random() < 0.9:
+    if isinstance(value, str) and value.startswith('{"') and random.random() < 0.9:
         return json.dumps(mutate_value(random, json.loads(value)))
     if not value or not isinstance(value, dict | list) or random.random() < 0.05:
         return random.choice(ODD_VALUES)

@@ -46,7 +46,9 @@ def stored(
     root: Path, *vectors: Iterable[int], prefix: str = "", absolute: bool = False
 ) -> tuple[Path, list[Descriptor]]:
     """Writes the vectors into one file, and returns it with their descriptors."""
-    name = uuid.uuid4()
+    sets = [set(positions) for positions in vectors]
+    # Not random, so that a seeded test writes the same log each time.
+    name = uuid.uuid5(uuid.NAMESPACE_OID, repr(sets))
     path = root / prefix / f"deletion_vector_{name}.bin"
     place = {
         "storageType": "p" if absolute else "u",
@@ -54,7 +56,7 @@ def stored(
     }
     content = b"\x01"
     descriptors = []
-    for positions in map(set, vectors):
+    for positions in sets:
         data = serialize(positions)
         sizes = {"offset": len(content), "sizeInBytes": len(data), "cardinality": len(positions)}
         descriptors.append(place | sizes)
