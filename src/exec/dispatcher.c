@@ -5,20 +5,18 @@
 #include "exec/budget.h"
 #include "exec/queue.h"
 #include "exec/workers.h"
-#include "os/clock.h"
 
 struct ls_dispatcher {
     ls_queue queue;
     ls_runtime planning; /* has a pool without workers, in which the engine's threads wait */
     ls_event progress;
-    size_t waiting; /* threads; under the queue's mutex */
+    bool waiting; /* some thread is; under the queue's mutex */
 };
 
 struct ls_taken_task {
     ls_task task;
     ls_budget_member member;
-    int64_t start_nanoseconds; /* that its first batch took */
-    ls_mutex mutex;            /* guards `running`, and the task while that is false */
+    ls_mutex mutex; /* guards `running`, and the task while that is false */
     bool running;
 };
 
@@ -59,15 +57,15 @@ void ls_dispatcher_set_planner(ls_dispatcher *dispatcher, ls_planner *planner) {
 /* The functions down to `take` are called, and return, with the queue's mutex held. */
 
 static void wake_others(ls_dispatcher *dispatcher) {
-    if (dispatcher->waiting > 0) {
-        dispatcher->waiting = 0;
+    if (dispatcher->waiting) {
+        dispatcher->waiting = false;
         ls_workers_signal(dispatcher->planning.workers, &dispatcher->progress);
     }
 }
 
 static void wait_for_others(ls_dispatcher *dispatcher) {
     const uint64_t seen = dispatcher->progress.signals;
-    dispatcher->waiting++;
+    dispatcher->waiting = true;
     ls_mutex_unlock(&dispatcher->queue.mutex);
     ls_workers_wait(dispatcher->planning.workers, &dispatcher->progress, seen, false);
     ls_mutex_lock(&dispatcher->queue.mutex);
@@ -142,7 +140,6 @@ static void set_running(ls_taken_task *task, bool running) {
 
 ls_status ls_taken_task_next(ls_taken_task *task, ls_array **batch, ls_error *error) {
     const ls_runtime *runtime = &task->task.execution->runtime;
-    const int64_t start = ls_clock_nanoseconds();
     ls_chunk chunk = {0};
     ls_budget_resume(&task->member);
     set_running(task, true);
@@ -155,11 +152,8 @@ ls_status ls_taken_task_next(ls_taken_task *task, ls_array **batch, ls_error *er
         ls_metrics_add(runtime->metrics, LS_BATCHES, 1);
     }
     if (!ls_task_finished(&task->task)) {
-        if (task->start_nanoseconds == 0) {
-            task->start_nanoseconds = ls_clock_nanoseconds() - start;
-        }
         set_running(task, false);
-        ls_budget_rest(runtime, &task->member, task->start_nanoseconds);
+        ls_budget_rest(runtime, &task->member, task->task.start_nanoseconds);
     }
     return LAKESCAN_OK;
 }

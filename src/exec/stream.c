@@ -27,7 +27,6 @@
 #include "exec/budget.h"
 #include "exec/queue.h"
 #include "exec/workers.h"
-#include "os/clock.h"
 
 enum {
     AHEAD_BYTES_PER_THREAD = 12 << 20,
@@ -45,7 +44,6 @@ typedef struct waiting_batch {
 typedef struct slot {
     ls_task task;
     enum { IDLE, RUNNING, FINISHED, FAILED } state;
-    bool started;
     waiting_batch *batches; /* the oldest first */
     size_t batch_count;
     struct slot *next;
@@ -77,7 +75,7 @@ struct ls_stream {
     bool filtered;        /* but not while conjuncts are run */
     double row_bytes;     /* of output, for each row of the files */
     size_t batch_bytes;   /* of the largest */
-    _Atomic int64_t start_nanoseconds; /* that the first step of a task takes */
+    _Atomic int64_t start_nanoseconds; /* of the task that ran last */
 };
 
 /* What a thread can do next: one of these, or nothing. */
@@ -288,9 +286,7 @@ static void run_slot(ls_stream *stream, slot *one) {
     stream->running++;
     call_for_help(stream);
     ls_mutex_unlock(&stream->queue.mutex);
-    const int64_t start = ls_clock_nanoseconds();
     const ls_status status = step_task(&one->task, &made, &chunk, &error);
-    const int64_t nanoseconds = ls_clock_nanoseconds() - start;
     ls_mutex_lock(&stream->queue.mutex);
     stream->running--;
     if (status != LAKESCAN_OK) {
@@ -303,10 +299,7 @@ static void run_slot(ls_stream *stream, slot *one) {
     stream->columns_suffice = one->task.efficiency >= 0.75;
     stream->filtered = one->task.filtered;
     stream->under_way = true;
-    if (!one->started) {
-        stream->start_nanoseconds = nanoseconds;
-    }
-    one->started = true;
+    stream->start_nanoseconds = one->task.start_nanoseconds;
     one->state = IDLE;
     if (made) {
         add_batch(stream, one, made);

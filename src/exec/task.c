@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "exec/budget.h"
+#include "os/clock.h"
 
 static void note_throttling(ls_task *task) {
     const bool throttled = task->fragments && task->fragments->prefetch == LS_PREFETCH_THROTTLED;
@@ -77,7 +78,7 @@ static ls_status put_off(ls_task *task, const ls_error *error) {
     return LAKESCAN_OK;
 }
 
-ls_status ls_task_step(ls_task *task, ls_chunk *chunk, ls_error *error) {
+static ls_status step(ls_task *task, ls_chunk *chunk, ls_error *error) {
     const ls_execution *execution = task->execution;
     const size_t enough = execution->query->limit < 0 ? SIZE_MAX : (size_t)execution->query->limit;
     assert(!ls_task_finished(task));
@@ -100,6 +101,16 @@ ls_status ls_task_step(ls_task *task, ls_chunk *chunk, ls_error *error) {
             LS_TRY(put_off(task, error));
         }
     }
+}
+
+ls_status ls_task_step(ls_task *task, ls_chunk *chunk, ls_error *error) {
+    if (task->start_nanoseconds > 0) {
+        return step(task, chunk, error);
+    }
+    const int64_t start = ls_clock_nanoseconds();
+    const ls_status status = step(task, chunk, error);
+    task->start_nanoseconds = ls_clock_nanoseconds() - start;
+    return status;
 }
 
 bool ls_task_suspend(ls_task *task) {

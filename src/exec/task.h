@@ -10,10 +10,11 @@ typedef struct ls_task {
     int64_t index;          /* its place in the output, from 0 */
     ls_fragment *fragments; /* those that are not finished */
     ls_coalescer coalescer;
-    ls_error *failure; /* from malloc; it is told once the rows before it have been given */
-    bool throttled;    /* it is among the execution's throttled tasks */
-    bool filtered;     /* its last row range had conjuncts to run */
-    double efficiency; /* of sharing out that range's columns; see ls_group_efficiency */
+    ls_error *failure;         /* from malloc; it is told once the rows before it have been given */
+    bool throttled;            /* it is among the execution's throttled tasks */
+    bool filtered;             /* its last row range had conjuncts to run */
+    double efficiency;         /* of sharing out that range's columns; see ls_group_efficiency */
+    int64_t start_nanoseconds; /* that its first step took, and so about what resuming it takes */
 } ls_task;
 
 /* Takes the list of fragments. */
