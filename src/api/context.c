@@ -10,12 +10,7 @@
 #include "os/quota.h"
 #include "store/remote/stores.h"
 
-enum {
-    MOST_THREADS = 1024,
-    MEMORY_PER_THREAD = 128 << 20,
-    LEAST_MEMORY = 512 << 20,
-    CACHE_PER_THREAD = 24 << 20
-};
+enum { MEMORY_PER_THREAD = 128 << 20, LEAST_MEMORY = 512 << 20, CACHE_PER_THREAD = 24 << 20 };
 
 /* The parts of a context that cannot cross a fork. A child makes its own and abandons these. */
 typedef struct ls_resources {
@@ -79,7 +74,7 @@ static ls_status configure(lakescan_context *context, const lakescan_options *op
     LS_TRY(ls_settings_overlay(&context->settings, options ? &options->settings : NULL, error));
     const ls_quota quota = ls_quota_of_process();
     const int64_t threads =
-        ls_settings_number(settings, LS_SETTING_THREADS, LS_MIN(quota.cores, MOST_THREADS));
+        ls_settings_number(settings, LS_SETTING_THREADS, LS_MIN(quota.cores, LS_MOST_THREADS));
     const int64_t cores = LS_MIN(threads, quota.cores);
     /* The other half is for the program, and for the batches that it keeps. */
     const int64_t usual_limit =

@@ -6,8 +6,6 @@
 #include "exec/dispatcher.h"
 #include "os/process.h"
 
-enum { MOST_THREADS = 4096 };
-
 struct lakescan_tasks {
     atomic_long references; /* the caller's, and one for each task */
     int process;
@@ -26,9 +24,10 @@ static ls_status start(lakescan_tasks *tasks, size_t threads, ls_error *error) {
         return LAKESCAN_OK;
     }
     LS_TRY(ls_session_start_scan(scan, &tasks->session, error));
-    LS_TRY(ls_dispatcher_create(
-        &tasks->session.runtime, &scan->query, (ls_gate){ls_scan_wants, scan},
-        threads ? LS_MIN(threads, MOST_THREADS) : scan->context->cores, &tasks->dispatcher, error));
+    LS_TRY(ls_dispatcher_create(&tasks->session.runtime, &scan->query,
+                                (ls_gate){ls_scan_wants, scan},
+                                threads ? LS_MIN(threads, LS_MOST_THREADS) : scan->context->cores,
+                                &tasks->dispatcher, error));
     LS_TRY(ls_scan_plan(scan, ls_dispatcher_runtime(tasks->dispatcher), &scan->query, &planner,
                         error));
     ls_dispatcher_set_planner(tasks->dispatcher, planner);

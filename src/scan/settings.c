@@ -19,7 +19,7 @@ static const struct {
     int64_t greatest;
     const char *choices[6];
 } SETTINGS[LS_SETTING_COUNT] = {
-    [LS_SETTING_THREADS] = {"threads", NUMBER, 1, .greatest = 1024},
+    [LS_SETTING_THREADS] = {"threads", NUMBER, 1, .greatest = LS_MOST_THREADS},
     [LS_SETTING_MEMORY_LIMIT] = {"memory_limit", SIZE, 1, .greatest = INT64_MAX},
     [LS_SETTING_SIMD] = {"simd", CHOICE, .choices = {"auto", "none", "neon", "avx2", "avx512"}},
     [LS_SETTING_TABLE_FORMAT] = {"table_format", .form = TEXT},

@@ -5,6 +5,8 @@
 
 #include "store/options.h"
 
+enum { LS_MOST_THREADS = 1024 };
+
 typedef enum ls_setting {
     LS_SETTING_THREADS,
     LS_SETTING_MEMORY_LIMIT,
