@@ -121,8 +121,10 @@ static void format_junction(const ls_syntax *syntax, ls_text *out) {
 
 static void format_keys(const ls_syntax *syntax, ls_text *out) {
     const ls_keys *keys = syntax->keys;
+    /* SQL has no empty list. The column is still named, so that an unknown one is refused. */
     if (keys->count == 0 && !keys->has_null) {
-        ls_text_add(out, "FALSE");
+        format_child("(FALSE AND ", syntax, 0, out);
+        ls_text_add(out, " IS NULL)");
         return;
     }
     format_child("", syntax, 0, out);

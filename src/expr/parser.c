@@ -10,6 +10,7 @@
 #include "expr/parser.h"
 
 #include "base/calendar.h"
+#include "column/value_text.h"
 #include "expr/expr.h"
 #include "expr/lexer.h"
 
@@ -117,7 +118,7 @@ static ls_status decode_hex(parser_state *parser, const char *at, ls_slice *cont
 
 static bool introduces_literal(ls_token word) {
     return token_is(word, "DATE") || token_is(word, "TIMESTAMP") || token_is(word, "TIME") ||
-           token_is(word, "X");
+           token_is(word, "X") || token_is(word, "DOUBLE");
 }
 
 /* The string after `keyword`. */
@@ -127,6 +128,14 @@ static ls_status parse_typed(parser_state *parser, ls_token keyword, ls_syntax *
     if (token_is(keyword, "X")) {
         node->kind = LS_SYNTAX_BYTES;
         return decode_hex(parser, at, &node->content);
+    }
+    if (token_is(keyword, "DOUBLE")) {
+        ls_value value;
+        node->kind = LS_SYNTAX_NUMBER;
+        return ls_value_parse((ls_type){.kind = LS_DOUBLE}, node->content, NULL, &value) !=
+                       LS_PARSED_INVALID
+                   ? LAKESCAN_OK
+                   : EXPECTED_AT(parser, at, "a number, 'NaN' or 'Infinity'");
     }
     ls_moment moment;
     if (token_is(keyword, "TIME")) {

@@ -46,7 +46,7 @@ static bool is_printable(ls_slice bytes) {
 
 static const char *opening_of(ls_type type, ls_value value) {
     if (ls_type_domain(type) == LS_DOMAIN_REAL) {
-        return isfinite(value.real) ? "" : "'";
+        return isfinite(value.real) ? "" : "DOUBLE '";
     }
     return type.kind == LS_DATE         ? "DATE '"
            : type.kind == LS_TIME       ? "TIME '"

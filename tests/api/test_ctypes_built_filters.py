@@ -316,7 +316,7 @@ def test_scan_refuses_what_it_refuses_in_text(library, builder, path):
     for built, sql in [
         (builder.compare(column("y"), "=", 1), "y = 1"),
         (builder.compare(column("s"), "<", 1), "s < 1"),
-        (builder.compare(column("x"), "=", math.nan), "x = 'NaN'"),
+        (builder.compare(column("x"), "=", math.nan), "x = DOUBLE 'NaN'"),
         (builder.compare(column("x"), "=", column("s")), "x = s"),
         (builder.keys(column("s"), pa.array([7])), "s IN (7)"),
         (builder.keys(column("b"), pa.array([b"ab", b"c"])), "b IN (X'6162', X'63')"),
@@ -328,6 +328,27 @@ def test_scan_refuses_what_it_refuses_in_text(library, builder, path):
         with pytest.raises(LibraryError) as from_builder:
             builder.scan(path, built)
         assert str(from_builder.value) == str(from_text.value)
+
+
+def test_the_text_of_a_refused_filter_is_refused(library, builder, path):
+    pq.write_table(pa.table({"s": ["Infinity", "NaN", "z"]}), path)
+    for built, cause in [
+        (builder.compare(column("s"), ">", math.inf), "Infinity"),
+        (builder.keys(column("s"), pa.array([math.nan])), "NaN"),
+        (builder.keys(column("missing"), pa.array([], pa.int64())), "missing"),
+    ]:
+        with pytest.raises(LibraryError, match=cause):
+            builder.scan(path, built)
+        with pytest.raises(LibraryError, match=cause):
+            library.scan(path, where=builder.format(built))
+
+
+def test_a_double_literal_is_a_number(library, path):
+    pq.write_table(pa.table({"f": [math.nan, -math.inf, 1.5, None]}), path)
+    for row, text in enumerate(["NaN", "-Infinity", "1.5"]):
+        assert positions(library.scan(path, columns="_pos", where=f"f = double '{text}'")) == [row]
+    with pytest.raises(LibraryError, match="a number"):
+        library.scan(path, where="f = DOUBLE 'many'")
 
 
 def test_wrong_calls_are_refused(builder):
