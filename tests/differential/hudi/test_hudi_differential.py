@@ -90,6 +90,14 @@ class HudiHistory:
         self.deck.pop()()
 
 
+def log_compactions(table):
+    folder = table.path / ".hoodie"
+    plans = "*.logcompaction.requested"
+    return {
+        plan.name.split(".")[0] for plan in [*folder.glob(plans), *folder.glob(f"timeline/{plans}")]
+    }
+
+
 @pytest.mark.parametrize("features", FEATURE_SETS)
 def test_random_history(tool, spark, pytestconfig, features):
     table = HudiTable(spark, warehouse(spark) / features, features)
@@ -102,6 +110,7 @@ def test_random_history(tool, spark, pytestconfig, features):
     compare(tool, history, table.read().toArrow())
     compare(tool, history, table.read_optimized().toArrow(), read_optimized=True)
     commits = table.commits()
+    originals, stamps = {}, set()
     for number, commit in enumerate(commits):
         answer = table.at(commit).toArrow()
         compare(tool, history, answer, at=commit.instant)
@@ -111,8 +120,18 @@ def test_random_history(tool, spark, pytestconfig, features):
         copy = spark.createDataFrame(answer)
         where = random.choice(["ts > 6", "part = 'p1' AND id < 25", "name < 'd' OR id = 7"])
         compare(tool, history, copy.where(where).toArrow(), at=commit.instant, where=where)
+
+        # Log compaction stamps its instant on rows that it only copies. A range goes by the rows as
+        # they were written, until a compaction leaves nothing but the copies.
+        stamps = set() if commit.action == "commit" else stamps
+        stamps |= {commit.instant} & log_compactions(table)
+        originals = {
+            row["id"]: originals[row["id"]] if row["_hoodie_commit_time"] in stamps else row
+            for row in answer.to_pylist()
+        }
         start = commits[random.randint(0, number)]
-        written = copy.where(f"_hoodie_commit_time >= '{start.instant}'").toArrow()
+        kept = [row for row in originals.values() if row["_hoodie_commit_time"] >= start.instant]
+        written = pa.Table.from_pylist(kept, answer.schema)
         compare(tool, history, written, from_=start.bound, to=commit.bound)
 
 
