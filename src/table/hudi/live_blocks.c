@@ -6,10 +6,6 @@
 #include "table/hudi/files.h"
 #include "table/hudi/properties.h"
 
-static int compare_times(const void *a, const void *b) {
-    return ls_slice_compare(*(const ls_slice *)a, *(const ls_slice *)b);
-}
-
 /* The blocks of one instant. */
 typedef struct writing {
     ls_slice instant;
@@ -37,7 +33,7 @@ typedef struct placed_block {
 } placed_block;
 
 static writing *writing_of(const sorting *sort, ls_slice instant) {
-    return bsearch(&instant, sort->writings, sort->count, sizeof(writing), compare_times);
+    return bsearch(&instant, sort->writings, sort->count, sizeof(writing), ls_hudi_compare_times);
 }
 
 static writing *writer_of(const sorting *sort, size_t block) {
@@ -49,9 +45,10 @@ static void list_writings(sorting *sort) {
     for (size_t i = 0; i < log->count; i++) {
         sort->writings[i].instant = log->blocks[i].header[LS_HUDI_INSTANT];
     }
-    qsort(sort->writings, log->count, sizeof(writing), compare_times);
+    qsort(sort->writings, log->count, sizeof(writing), ls_hudi_compare_times);
     for (size_t i = 0; i < log->count; i++) {
-        if (i == 0 || compare_times(&sort->writings[sort->count - 1], &sort->writings[i]) != 0) {
+        if (i == 0 ||
+            ls_hudi_compare_times(&sort->writings[sort->count - 1], &sort->writings[i]) != 0) {
             sort->writings[sort->count++] = sort->writings[i];
         }
     }

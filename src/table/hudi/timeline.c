@@ -153,19 +153,19 @@ bool ls_hudi_view_has(const ls_hudi_view *view, const char *time) {
                    : strcmp(time, view->timeline->first_active) < 0 && is_within(view, time);
 }
 
-static int compare_slices(const void *a, const void *b) {
+int ls_hudi_compare_times(const void *a, const void *b) {
     return ls_slice_compare(*(const ls_slice *)a, *(const ls_slice *)b);
 }
 
 void ls_hudi_times_sort(ls_hudi_times *times) {
     if (times->count > 1) {
-        qsort(times->times, times->count, sizeof(ls_slice), compare_slices);
+        qsort(times->times, times->count, sizeof(ls_slice), ls_hudi_compare_times);
     }
 }
 
 bool ls_hudi_times_have(const ls_hudi_times *times, ls_slice time) {
     return times->count > 0 &&
-           bsearch(&time, times->times, times->count, sizeof time, compare_slices) != NULL;
+           bsearch(&time, times->times, times->count, sizeof time, ls_hudi_compare_times) != NULL;
 }
 
 bool ls_hudi_times_add(ls_hudi_times *times, const char *time, ls_arena *arena) {

@@ -35,6 +35,9 @@ typedef struct ls_hudi_times {
     size_t count;
 } ls_hudi_times;
 
+/* For qsort and bsearch, on slices or on structs that start with one. */
+int ls_hudi_compare_times(const void *a, const void *b);
+
 void ls_hudi_times_sort(ls_hudi_times *times);
 bool ls_hudi_times_have(const ls_hudi_times *times, ls_slice time);
 
