@@ -22,10 +22,9 @@ typedef struct lakescan_tasks lakescan_tasks;
 
 /* Starts from the beginning; call it as often as you like. `threads` is how many will take tasks,
  * or 0 for the context's number. It only decides how finely the work is cut; a remote row group
- * never is. A scan with a limit,
- * or with the kernel engine, is one task: an engine that wants any rows, on many threads, sets no
- * limit and stops when it has enough. The functions of a lakescan_io are called on all the threads
- * that take and read tasks. */
+ * never is. A scan with a limit, or with the kernel engine, is one task: an engine that wants any
+ * rows, on many threads, sets no limit and stops when it has enough. The functions of a lakescan_io
+ * are called on all the threads that take and read tasks. */
 LAKESCAN_API lakescan_status lakescan_scan_tasks(lakescan_scan *scan, size_t threads,
                                                  lakescan_tasks **tasks, lakescan_error *error);
 
