@@ -82,8 +82,7 @@ static ls_status bind(lakescan_scan *scan, const lakescan_table *table,
     const ls_settings *settings = &scan->settings;
     LS_TRY(ls_context_inherit(scan->context, &table->settings, options, &scan->settings, error));
     LS_TRY(ls_table_reopen(table, settings, &scan->table, error));
-    scan->metrics.values[LS_BYTES_READ] = scan->table->opening.values[LS_BYTES_READ];
-    scan->metrics.values[LS_REQUESTS] = scan->table->opening.values[LS_REQUESTS];
+    ls_metrics_add_reads(&scan->metrics, &scan->table->opening);
     scan->where = settings->values[LS_SETTING_WHERE];
     LS_TRY(ls_scan_choose_engine(scan, error));
     return ls_scan_find_dictionaries(scan, error);

@@ -146,8 +146,7 @@ static ls_status sum_scan(lakescan_scan *scan, const ls_runtime *runtime, ls_sum
     ls_prefetch_free(&self->footers);
     ls_arena_free(&self->arena);
     free(self);
-    ls_metrics_add(&scan->metrics, LS_BYTES_READ, counted.values[LS_BYTES_READ]);
-    ls_metrics_add(&scan->metrics, LS_REQUESTS, counted.values[LS_REQUESTS]);
+    ls_metrics_add_reads(&scan->metrics, &counted);
     return status;
 }
 

@@ -67,6 +67,12 @@ static inline void ls_metrics_add(ls_metrics *metrics, ls_metric metric, int64_t
     }
 }
 
+/* Takes over only the requests and bytes of work that was counted apart. */
+static inline void ls_metrics_add_reads(ls_metrics *metrics, const ls_metrics *apart) {
+    ls_metrics_add(metrics, LS_BYTES_READ, apart->values[LS_BYTES_READ]);
+    ls_metrics_add(metrics, LS_REQUESTS, apart->values[LS_REQUESTS]);
+}
+
 /* Fails once the work is no longer wanted. Long loops call it. */
 static inline ls_status ls_runtime_check(const ls_runtime *runtime, ls_error *error) {
     if ((runtime->cancelled && atomic_load_explicit(runtime->cancelled, memory_order_relaxed)) ||

@@ -111,8 +111,7 @@ void ls_file_list_fill(ls_file_list *list, const ls_query *query) {
         ls_split_free(split);
     }
     planner->free(planner);
-    ls_metrics_add(list->runtime->metrics, LS_BYTES_READ, counted.values[LS_BYTES_READ]);
-    ls_metrics_add(list->runtime->metrics, LS_REQUESTS, counted.values[LS_REQUESTS]);
+    ls_metrics_add_reads(list->runtime->metrics, &counted);
     adopt(list, ls_context_cache_find(list->runtime, key_of(list->table)));
 }
 

@@ -284,8 +284,7 @@ ls_status ls_iceberg_difference(const ls_runtime *runtime, const ls_iceberg_tabl
     *changes = (ls_iceberg_changes){0};
     const ls_status status = compare_sides(&compare, query, snapshot, changes, error);
     ls_prefetch_free(&compare.ahead);
-    ls_metrics_add(runtime->metrics, LS_REQUESTS, counted.values[LS_REQUESTS]);
-    ls_metrics_add(runtime->metrics, LS_BYTES_READ, counted.values[LS_BYTES_READ]);
+    ls_metrics_add_reads(runtime->metrics, &counted);
     for (int side = 0; side < SIDES; side++) {
         for (size_t i = 0; i < compare.file_count; i++) {
             ls_split_free(compare.files[i].splits[side]);

@@ -63,8 +63,7 @@ ls_status ls_kernel_check_file_count(const ls_runtime *runtime, const ls_delta_t
         ls_split_free(split);
     }
     planner->free(planner);
-    ls_metrics_add(runtime->metrics, LS_BYTES_READ, metrics.values[LS_BYTES_READ]);
-    ls_metrics_add(runtime->metrics, LS_REQUESTS, metrics.values[LS_REQUESTS]);
+    ls_metrics_add_reads(runtime->metrics, &metrics);
     LS_TRY(status);
     const int64_t live = metrics.values[LS_FILES_KEPT] + metrics.values[LS_FILES_PRUNED];
     if (live != count) {
