@@ -1,20 +1,26 @@
 # The Python package in bindings/python.
 
-.PHONY: wheel python-package test-python lint-python
+.PHONY: wheel library-wheel python-package test-python lint-python
 
 PYTHON_PINS := --constraint requirements/python.txt
 PYTHON_SITE = $(abspath $(BUILD))/python
 
-# A wheel that holds every library which manylinux does not promise.
-wheel:
+# The adapters' files add theirs, and may be read after this one.
+WHEELS += library-wheel
+
+.SECONDEXPANSION:
+wheel: $$(WHEELS)
+
+# It holds every library which manylinux does not promise.
+library-wheel:
 	@$(INSTALL_SYSTEM) build ccache python3-dev
 	@$(INSTALL_PYTHON) $(PYTHON_PINS) auditwheel patchelf scikit-build-core wheel
 	@JOBS=$(JOBS) bindings/python/build-wheel $(PYTHON) $(BUILD)-wheel
 
-# The tests and the benchmark import what that wheel installs.
+# The tests and the benchmark import what those wheels install.
 python-package: wheel
 	@rm -rf $(PYTHON_SITE)
-	@$(INSTALL_PYTHON) --no-index --root-user-action ignore --target $(PYTHON_SITE) dist/lakescan-*.whl
+	@$(INSTALL_PYTHON) --no-index --root-user-action ignore --target $(PYTHON_SITE) dist/lakescan*.whl
 
 test-python: python-package
 	@$(INSTALL_SYSTEM) git
@@ -22,7 +28,7 @@ test-python: python-package
 	PYTHONPATH=$(PYTHON_SITE) $(PYTHON) -m pytest bindings/python/tests $(PYTEST_FLAGS)
 
 # `make lint` covers the package's Python code, and the format of its C.
-lint-python: wheel
+lint-python: library-wheel
 	@$(INSTALL_SYSTEM) lint
 	clang-tidy-14 --quiet -p $(BUILD)-wheel --header-filter=bindings/python --extra-arg=-Werror \
 		bindings/python/native/*.c

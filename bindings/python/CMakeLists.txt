@@ -22,9 +22,15 @@ file(GLOB sources CONFIGURE_DEPENDS native/*.c)
 python_add_library(_native MODULE ${sources})
 target_compile_definitions(_native PRIVATE Py_LIMITED_API=0x030B0000)
 set_target_properties(_native PROPERTIES SUFFIX .abi3.so)
-target_link_libraries(_native PRIVATE lakescan_static ${CMAKE_DL_LIBS})
-# Another copy of lakescan in the process must not take over these symbols.
-target_link_options(_native PRIVATE -Wl,--exclude-libs,ALL)
+# The engines' adapters call this copy of the library, which they find loaded under this soname.
+# Another copy in the process must not take over its symbols.
+target_link_libraries(_native PRIVATE -Wl,--whole-archive $<TARGET_FILE:lakescan_static>
+                      -Wl,--no-whole-archive lakescan_static ${CMAKE_DL_LIBS})
+file(CONFIGURE OUTPUT exports.map CONTENT "{ global: lakescan_*; PyInit__native; local: *; };")
+target_link_options(_native PRIVATE -Wl,--version-script=${CMAKE_CURRENT_BINARY_DIR}/exports.map
+                    -Wl,-Bsymbolic -Wl,-soname,liblakescan_python.so)
+file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/link)
+file(CREATE_LINK ../_native.abi3.so ${CMAKE_CURRENT_BINARY_DIR}/link/liblakescan.so SYMBOLIC)
 add_dependencies(_native lakescan_cli)
 set_target_properties(lakescan_cli PROPERTIES OUTPUT_NAME command)
 

@@ -347,6 +347,20 @@ LAKESCAN_API lakescan_status lakescan_scan_create(const lakescan_table *table,
                                                   lakescan_scan **scan, lakescan_error *error);
 LAKESCAN_API void lakescan_scan_release(lakescan_scan *scan);
 
+/* Gives the same scan, to be released once more. */
+LAKESCAN_API lakescan_scan *lakescan_scan_retain(lakescan_scan *scan);
+
+/* A scan of some of another's rows and columns, with metrics and cancellation of its own. In
+ * `options`, `columns` chooses among the other's, a filter applies as well as the other's, and the
+ * lower limit holds. A version, a commit range or `filter_mode` is an error. The other's
+ * tightenings do not carry over. */
+LAKESCAN_API lakescan_status lakescan_scan_derive(lakescan_scan *scan,
+                                                  const lakescan_options *options,
+                                                  lakescan_scan **derived, lakescan_error *error);
+
+/* 0 if a scan that is derived from it can have no filter: it has a limit, or only prunes. */
+LAKESCAN_API int lakescan_scan_takes_filters(const lakescan_scan *scan);
+
 LAKESCAN_API lakescan_status lakescan_scan_schema(const lakescan_scan *scan,
                                                   struct ArrowSchema *schema,
                                                   lakescan_error *error);

@@ -43,7 +43,8 @@ struct lakescan_scan {
     atomic_long references;
     lakescan_context *context;
     lakescan_table *table; /* NULL in a scan of splits */
-    ls_split **splits;     /* of a scan of splits */
+    lakescan_scan *parent; /* what it was derived from, or NULL */
+    ls_split **splits;     /* of a scan of splits; the parent's, if it has one */
     size_t split_count;
     ls_settings settings;
     ls_arena arena; /* holds the query */
@@ -97,7 +98,6 @@ ls_status ls_table_check_readable(const ls_table *table, ls_error *error);
 
 /* An empty scan with one reference. */
 ls_status ls_scan_allocate(lakescan_context *context, lakescan_scan **scan, ls_error *error);
-lakescan_scan *ls_scan_retain(lakescan_scan *scan);
 
 /* Binds the query, with the texts in `where`, and lets it be tightened. */
 ls_status ls_scan_bind(lakescan_scan *scan, const ls_shape *shape, const char *const *where,

@@ -78,7 +78,7 @@ static ls_status make_listing(subject of, const heading *headings,
     LS_TRY_ALLOCATE(self, error);
     self->base = (ls_batches){&self->schema, {0}, next_rows, free_listing};
     self->table = of.table ? ls_table_retain(of.table) : NULL;
-    self->scan = of.scan ? ls_scan_retain(of.scan) : NULL;
+    self->scan = of.scan ? lakescan_scan_retain(of.scan) : NULL;
     self->catalog = of.catalog ? ls_catalog_retain(of.catalog) : NULL;
     self->parent = of.parent;
     self->schema = ls_field_of("", (ls_type){.kind = LS_STRUCT});

@@ -89,7 +89,7 @@ lakescan_status lakescan_scan_plan(lakescan_scan *scan, lakescan_plan **plan,
     *plan = calloc(1, sizeof **plan);
     ls_status status = *plan ? LAKESCAN_OK : LS_OUT_OF_MEMORY(error);
     if (*plan) {
-        (*plan)->scan = ls_scan_retain(scan);
+        (*plan)->scan = lakescan_scan_retain(scan);
         status = start(*plan, error);
     }
     if (status != LAKESCAN_OK) {

@@ -66,7 +66,7 @@ ls_status ls_reading_start(lakescan_scan *scan, ls_reading_mode mode, ls_batches
     reading *made = malloc(sizeof *made);
     LS_TRY_ALLOCATE(made, error);
     *made = (reading){{&scan->query.output, scan->query.layouts, next_batch, free_reading},
-                      ls_scan_retain(scan),
+                      lakescan_scan_retain(scan),
                       .query = scan->query};
     if (mode == LS_READ_COUNT) {
         made->query.counting = true;

@@ -16,8 +16,10 @@ ls_status ls_scan_allocate(lakescan_context *context, lakescan_scan **scan, ls_e
     return LAKESCAN_OK;
 }
 
-lakescan_scan *ls_scan_retain(lakescan_scan *scan) {
-    scan->references++;
+lakescan_scan *lakescan_scan_retain(lakescan_scan *scan) {
+    if (scan) {
+        scan->references++;
+    }
     return scan;
 }
 
@@ -27,7 +29,7 @@ void lakescan_scan_release(lakescan_scan *scan) {
     }
     ls_tightening_free(&scan->tightened);
     ls_tightening_free(&scan->narrowed);
-    for (size_t i = 0; i < scan->split_count; i++) {
+    for (size_t i = 0; !scan->parent && i < scan->split_count; i++) {
         ls_split_free(scan->splits[i]);
     }
     if (scan->engine) {
@@ -36,6 +38,7 @@ void lakescan_scan_release(lakescan_scan *scan) {
     ls_arena_free(&scan->arena);
     ls_settings_free(&scan->settings);
     lakescan_table_release(scan->table);
+    lakescan_scan_release(scan->parent);
     lakescan_context_release(scan->context);
     free(scan);
 }

@@ -38,25 +38,12 @@ static ls_status copy_splits(lakescan_scan *scan, const lakescan_split *const *s
     return LAKESCAN_OK;
 }
 
-static ls_status fail_as_settled(const char *name, ls_error *error) {
-    return LS_INVALID(error, "'%s' cannot be set on a scan of splits; set it when planning", name);
-}
-
 /* Planning has settled these; ignoring one would pass off the rows as another version's. */
 static ls_status refuse_versions(const lakescan_options *options, ls_error *error) {
-    static const ls_setting SETTLED[] = {
-        LS_SETTING_AT, LS_SETTING_AS_OF,   LS_SETTING_FROM,        LS_SETTING_AFTER,
-        LS_SETTING_TO, LS_SETTING_CHANGES, LS_SETTING_SKIP_CHANGES};
-    for (size_t i = 0; options && i < LS_COUNT(SETTLED); i++) {
-        if (options->settings.values[SETTLED[i]]) {
-            return fail_as_settled(ls_setting_name(SETTLED[i]), error);
-        }
-    }
-    for (size_t i = 0; options && i < options->settings.format_value_count; i++) {
-        const ls_format_setting *setting = options->settings.format_values[i].setting;
-        if (setting->in_splits) {
-            return fail_as_settled(setting->name, error);
-        }
+    const char *name = options ? ls_settings_name_of_rows(&options->settings) : NULL;
+    if (name) {
+        return LS_INVALID(error, "'%s' cannot be set on a scan of splits; set it when planning",
+                          name);
     }
     return LAKESCAN_OK;
 }

@@ -256,7 +256,7 @@ lakescan_status lakescan_scan_statistics(lakescan_scan *scan, lakescan_statistic
     *statistics = calloc(1, sizeof **statistics);
     ls_status status = *statistics ? LAKESCAN_OK : LS_OUT_OF_MEMORY(error);
     if (*statistics) {
-        (*statistics)->scan = ls_scan_retain(scan);
+        (*statistics)->scan = lakescan_scan_retain(scan);
         status = summarize(scan, &(*statistics)->summary, error);
     }
     if (status != LAKESCAN_OK) {

@@ -41,7 +41,8 @@ lakescan_status lakescan_scan_tasks(lakescan_scan *scan, size_t threads, lakesca
     *tasks = malloc(sizeof **tasks);
     ls_status status = *tasks ? LAKESCAN_OK : LS_OUT_OF_MEMORY(error);
     if (*tasks) {
-        **tasks = (lakescan_tasks){1, ls_process_id(), ls_scan_retain(scan), .dispatcher = NULL};
+        **tasks =
+            (lakescan_tasks){1, ls_process_id(), lakescan_scan_retain(scan), .dispatcher = NULL};
         status = start(*tasks, threads, error);
     }
     if (status != LAKESCAN_OK) {

@@ -174,3 +174,38 @@ ls_status ls_projection_bind(const char *text, const ls_field *schema, ls_arena 
     ls_arena_free(&projector.scratch);
     return status;
 }
+
+/* The names that lead to a field, the last first. */
+typedef struct path {
+    const char *name;
+    const struct path *before;
+} path;
+
+static void format_path(const path *at, ls_text *out) {
+    if (at->before) {
+        format_path(at->before, out);
+        ls_text_add(out, ".");
+    }
+    ls_text_add_quoted(out, ls_slice_of(at->name), '"');
+}
+
+/* A field that was kept whole still has the children of the `whole` one. */
+static void format_kept(const ls_field *kept, const ls_field *whole, const path *at, ls_text *out) {
+    if (at && kept->children == whole->children) {
+        ls_text_add(out, out->length > 0 ? "," : "");
+        format_path(at, out);
+    } else if (kept->type.kind == LS_LIST) {
+        format_kept(&kept->children[0], &whole->children[0], at, out);
+    } else if (kept->type.kind == LS_MAP) {
+        format_kept(&kept->children[0].children[1], &whole->children[0].children[1], at, out);
+    } else {
+        for (size_t i = 0; i < kept->child_count; i++) {
+            const path next = {kept->children[i].name, at};
+            format_kept(&kept->children[i], ls_field_child(whole, next.name), &next, out);
+        }
+    }
+}
+
+void ls_projection_format(const ls_field *projected, const ls_field *schema, ls_text *out) {
+    format_kept(projected, schema, NULL, out);
+}

@@ -13,4 +13,7 @@
 ls_status ls_projection_bind(const char *text, const ls_field *schema, ls_arena *arena,
                              ls_field *projected, ls_error *error);
 
+/* Appends the text that binds to `projected`, which was chosen from `schema` in any steps. */
+void ls_projection_format(const ls_field *projected, const ls_field *schema, ls_text *out);
+
 #endif

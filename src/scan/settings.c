@@ -325,6 +325,23 @@ ls_status ls_settings_overlay(ls_settings *settings, const ls_settings *other, l
     return overlay_storage(settings, other, error);
 }
 
+const char *ls_settings_name_of_rows(const ls_settings *settings) {
+    static const ls_setting CHOOSING[] = {
+        LS_SETTING_AT, LS_SETTING_AS_OF,   LS_SETTING_FROM,        LS_SETTING_AFTER,
+        LS_SETTING_TO, LS_SETTING_CHANGES, LS_SETTING_SKIP_CHANGES};
+    for (size_t i = 0; i < LS_COUNT(CHOOSING); i++) {
+        if (settings->values[CHOOSING[i]]) {
+            return ls_setting_name(CHOOSING[i]);
+        }
+    }
+    for (size_t i = 0; i < settings->format_value_count; i++) {
+        if (settings->format_values[i].setting->in_splits) {
+            return settings->format_values[i].setting->name;
+        }
+    }
+    return NULL;
+}
+
 void ls_settings_free(ls_settings *settings) {
     for (size_t i = 0; i < LS_SETTING_COUNT; i++) {
         free(settings->values[i]);

@@ -90,6 +90,9 @@ void ls_settings_set_filter(ls_settings *settings, const lakescan_filter *filter
 /* Copies in whatever `other`, which may be NULL, has set. */
 ls_status ls_settings_overlay(ls_settings *settings, const ls_settings *other, ls_error *error);
 
+/* The name of one that is set and chooses a table's rows, such as the version; else NULL. */
+const char *ls_settings_name_of_rows(const ls_settings *settings);
+
 /* Lets go of `stores`, so that nothing that they have fetched is used again. */
 void ls_settings_forget_stores(ls_settings *settings);
 void ls_settings_free(ls_settings *settings);

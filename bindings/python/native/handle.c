@@ -118,10 +118,8 @@ bool py_handle_prepare(void) {
     return holder_type != NULL;
 }
 
-PyObject *py_handle_finish(py_handle *handle, lakescan_status status, const lakescan_error *error) {
-    holder *made = !PyErr_Occurred() && py_handle_check(handle, status, error)
-                       ? PyObject_GC_New(holder, holder_type)
-                       : NULL;
+PyObject *py_handle_wrap(py_handle *handle) {
+    holder *made = PyObject_GC_New(holder, holder_type);
     if (!made) {
         release_outside(handle);
         return NULL;
@@ -131,16 +129,36 @@ PyObject *py_handle_finish(py_handle *handle, lakescan_status status, const lake
     return &made->base;
 }
 
+PyObject *py_handle_finish(py_handle *handle, lakescan_status status, const lakescan_error *error) {
+    if (PyErr_Occurred() || !py_handle_check(handle, status, error)) {
+        release_outside(handle);
+        return NULL;
+    }
+    return py_handle_wrap(handle);
+}
+
+static int warn_pending(void *handle) {
+    const bool passed = py_handle_warn(handle);
+    release_outside(handle);
+    return passed ? 0 : -1;
+}
+
 /* Decoding threads call this, so it only queues the message. */
 static void queue_warning(void *state, const char *message) {
     py_handle *handle = state;
     const size_t size = strlen(message) + 1;
     py_warning *warning = malloc(sizeof *warning + size);
-    if (warning) {
-        memcpy(warning->message, message, size);
-        warning->next = handle->warnings;
-        while (!atomic_compare_exchange_weak(&handle->warnings, &warning->next, warning)) {
-        }
+    if (!warning) {
+        return;
+    }
+    memcpy(warning->message, message, size);
+    py_warning *before = handle->warnings;
+    do {
+        warning->next = before;
+    } while (!atomic_compare_exchange_weak(&handle->warnings, &before, warning));
+    if (handle->shared && !before && Py_IsInitialized() &&
+        Py_AddPendingCall(warn_pending, py_handle_retain(handle)) < 0) {
+        handle->references--; /* the engine holds another */
     }
 }
 

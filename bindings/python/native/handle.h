@@ -38,10 +38,11 @@ typedef struct py_handle {
     PyObject *provider;                    /* of credentials; NULL if it has none of its own */
     volatile int interrupted;              /* the library's cancel flag, which Ctrl-C sets */
     _Atomic(struct py_warning *) warnings; /* not yet passed to Python, the newest first */
-    PyObject *probes;                      /* a list of a scan's; may be NULL */
-    PyObject *raised;                      /* the first exception of one of those, or NULL */
-    _Atomic(struct py_handle *) *watch;    /* of tasks: where Ctrl-C finds their scan, or NULL */
-    py_ending ending;                      /* of a scan's stream; a task has its own */
+    bool shared;                        /* an engine reads it, and makes no call that would warn */
+    PyObject *probes;                   /* a list of a scan's; may be NULL */
+    PyObject *raised;                   /* the first exception of one of those, or NULL */
+    _Atomic(struct py_handle *) *watch; /* of tasks: where Ctrl-C finds their scan, or NULL */
+    py_ending ending;                   /* of a scan's stream; a task has its own */
 } py_handle;
 
 /* Once, when the module loads. It raises where it fails. */
@@ -55,6 +56,9 @@ py_handle *py_handle_retain(py_handle *handle);
 
 /* Call it without the GIL: the last release waits for threads. */
 void py_handle_release(py_handle *handle);
+
+/* Takes `handle`: gives its object, or raises. */
+PyObject *py_handle_wrap(py_handle *handle);
 
 /* Ends the making of `handle`, and takes it: gives its object, or raises. */
 PyObject *py_handle_finish(py_handle *handle, lakescan_status status, const lakescan_error *error);

@@ -7,6 +7,7 @@
 #include "filter.h"
 #include "opening.h"
 #include "probe.h"
+#include "share.h"
 #include "statistics.h"
 #include "stream.h"
 #include "tasks.h"
@@ -257,6 +258,7 @@ static PyMethodDef FUNCTIONS[] = {
     EXTERNAL(start_tasks),
     EXTERNAL(next_task),
     EXTERNAL(statistics),
+    EXTERNAL(share),
     FUNCTION(describe_table, METH_O),
     FUNCTION(table_schema, METH_O),
     FUNCTION(scan_schema, METH_O),

@@ -6,6 +6,7 @@ table.scan(columns=["id", "amount"], where=lakescan.col("day") >= first_day).to_
 
 from lakescan import _native
 from lakescan._catalog import Catalog
+from lakescan._duckdb import connect as connect_duckdb
 from lakescan._errors import (
     AccessDeniedError,
     CancelledError,
@@ -23,6 +24,7 @@ from lakescan._errors import (
 from lakescan._filter import Column, Filter, col
 from lakescan._listing import Listing, Properties
 from lakescan._progress import Progress
+from lakescan._register import register
 from lakescan._scan import Scan, Split
 from lakescan._schema import Field, Schema
 from lakescan._statistics import ColumnStatistics, Statistic, Statistics
@@ -60,7 +62,9 @@ __all__ = [
     "Task",
     "UnsupportedError",
     "col",
+    "connect_duckdb",
     "open",
+    "register",
     "scan_polars",
 ]
 

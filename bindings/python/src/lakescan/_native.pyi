@@ -103,3 +103,6 @@ def statistics(
     scan: ScanHandle, /
 ) -> tuple[Count, list[tuple[FieldTuple, Extreme, Extreme, Count]]]:
     """The rows, and each column with its minimum, maximum and null count."""
+
+def share(scan: ScanHandle, on_start: Callable[[ScanHandle], object], /) -> object:
+    """The capsule that source.h describes. `on_start` gets each derived scan that is read."""

@@ -49,13 +49,15 @@ class Source:
         self._table_schema = table_schema
         self._idle = self._bound()
         # Sources that are derived from this one share these: a cell that holds the latest read,
-        # and the calls that tighten each new one.
+        # the calls that tighten each new one, and the adapters' rows of `explain`.
         self._latest = [self._idle]
         self._tightenings: list[Callable[[ScanHandle], None]] = []
+        self._notes: dict[str, str] = {}
 
     def derive(self, query: Query, **settings: str) -> "Source":
         derived = Source(self._bind, self._title, self.settings | settings, query, self.provider)
         derived._latest, derived._tightenings = self._latest, self._tightenings
+        derived._notes = self._notes
         return derived
 
     def takes_filters(self) -> bool:
@@ -77,8 +79,19 @@ class Source:
         return self._tightened(self._bound())
 
     def start(self) -> "ScanHandle":
-        handle = self._latest[0] = self._bound()
+        return self._started(self._bound())
+
+    def _started(self, handle: "ScanHandle") -> "ScanHandle":
+        self._latest[0] = handle
         return self._tightened(handle)
+
+    def share(self) -> object:
+        """The capsule from which a compiled adapter derives its scans."""
+        return _native.share(self._bound(), self._started)
+
+    def note(self, key: str, text: str) -> None:
+        """Adds a row to `explain`."""
+        self._notes[key] = text
 
     def tighten(self, tighten: "Callable[[ScanHandle], None]") -> None:
         """Calls it for the latest read, which raises if it is wrong, and for all later ones."""
@@ -99,7 +112,7 @@ class Source:
         return Schema(partial(_native.scan_schema, self._idle), partitions)
 
     def explain(self) -> Properties:
-        return Properties._read(_native.stream(self.fresh(), "explain"))
+        return Properties(Properties._read(_native.stream(self.fresh(), "explain")) | self._notes)
 
     def count(self) -> int:
         return _native.count(self.start())

@@ -1,0 +1,9 @@
+/* Lending a scan to an engine's compiled adapter, as source.h describes. */
+#ifndef PY_SHARE_H
+#define PY_SHARE_H
+
+#include "handle.h"
+
+PyObject *py_share(PyObject *module, PyObject *arguments);
+
+#endif
