@@ -131,6 +131,21 @@ static lakescan_status keep_all(void *state, const struct ArrowSchema *type,
     return LAKESCAN_OK;
 }
 
+/* The scan that is read has the filter twice: its parent's, and its own. */
+static lakescan_status derive_scan(handles *self, const lakescan_filter *filter) {
+    lakescan_scan *parent = NULL;
+    lakescan_options *own = NULL;
+    LS_TRY(lakescan_scan_create(self->table, self->options, &parent, self->error));
+    lakescan_status status = lakescan_options_create(&own, self->error);
+    if (status == LAKESCAN_OK) {
+        lakescan_options_set_filter(own, filter);
+        status = lakescan_scan_derive(parent, own, &self->scan, self->error);
+    }
+    lakescan_options_release(own);
+    lakescan_scan_release(parent);
+    return status;
+}
+
 static lakescan_status create_built_scan(handles *self, const char *name) {
     const lakescan_operand column = {LAKESCAN_OPERAND_COLUMN, .content.column = {&name, 1}};
     const lakescan_operand ends[] = {{LAKESCAN_OPERAND_FLOAT, .content.real = -1e9},
@@ -152,7 +167,7 @@ static lakescan_status create_built_scan(handles *self, const char *name) {
     LS_TRY(lakescan_filter_parse("_file IS NULL", &made[4], error));
     LS_TRY(lakescan_filter_or((const lakescan_filter *const *)made + 1, 4, &made[5], error));
     lakescan_options_set_filter(self->options, made[5]);
-    LS_TRY(lakescan_scan_create(self->table, self->options, &self->scan, error));
+    LS_TRY(derive_scan(self, made[5]));
     for (int turn = 0; turn < 6; turn++) {
         LS_TRY(lakescan_scan_tighten(self->scan, made[1 + turn % 2], error));
     }
