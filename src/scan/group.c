@@ -16,11 +16,18 @@ enum {
     OVERSHOOT = 4 /* a batch that passes its aim this many times is tried again, smaller */
 };
 
+/* A test that tightened the scan need not run. While it removes too few rows to pay for itself, it
+ * is paused for ever more batches. */
+enum { LEAST_REMOVED_PERCENT = 10, LEAST_SAMPLE_ROWS = 1024, LONGEST_PAUSE = 16 };
+
 typedef struct ls_test {
     const ls_conjunct *conjunct;
     double cost;   /* bytes that it decodes for each row */
     double seen;   /* rows that it has been run on */
     double passed; /* those of them that met it */
+    bool optional;
+    size_t pause;  /* the batches that it last sat out */
+    size_t paused; /* those of them that are still to come */
 } test;
 
 static size_t fitting_rows(const ls_group *group, double row_bytes) {
@@ -28,14 +35,17 @@ static size_t fitting_rows(const ls_group *group, double row_bytes) {
     return (size_t)LS_MAX(LS_MIN(rows, (double)group->reader->query.batch_rows), 1);
 }
 
+static bool is_optional(const ls_reader *reader, const ls_conjunct *conjunct) {
+    return (size_t)(conjunct - reader->query.filter.conjuncts) >=
+           reader->original->filter.conjunct_count;
+}
+
 /* Where the query's own conjuncts only prune, those that tightened it are still run. */
 static size_t first_tested(const ls_group *group) {
-    const ls_reader *reader = group->reader;
     const ls_pruning *pruning = &group->pruning;
     size_t first = 0;
-    while (!reader->query.exact && first < pruning->open_count &&
-           (size_t)(pruning->open[first] - reader->query.filter.conjuncts) <
-               reader->original->filter.conjunct_count) {
+    while (!group->reader->query.exact && first < pruning->open_count &&
+           !is_optional(group->reader, pruning->open[first])) {
         first++;
     }
     return first;
@@ -67,6 +77,7 @@ static ls_status prepare_tests(ls_group *group, ls_error *error) {
         *next = (test){group->test_count < open ? group->pruning.open[first + group->test_count]
                                                 : &group->keys,
                        .cost = 1, .seen = 2, .passed = 1};
+        next->optional = group->test_count < open && is_optional(reader, next->conjunct);
         for (size_t i = 0; i < next->conjunct->slot_count; i++) {
             const ls_conformed *slot = &reader->conforming.slots[next->conjunct->slots[i]];
             if (slot->from == LS_FROM_FILE) {
@@ -280,6 +291,16 @@ static ls_status narrow(ls_group *group, size_t tests_done, size_t kept, ls_batc
     return LAKESCAN_OK;
 }
 
+static void record(test *done, size_t seen, size_t passed) {
+    done->seen += (double)seen;
+    done->passed += (double)passed;
+    if (done->optional && seen >= LEAST_SAMPLE_ROWS) {
+        const bool pays = (seen - passed) * 100 >= seen * LEAST_REMOVED_PERCENT;
+        done->pause = pays ? 0 : LS_MIN(2 * done->pause + 2, (size_t)LONGEST_PAUSE);
+        done->paused = done->pause;
+    }
+}
+
 /* Adds the rows that the mask's keys took to `*deleted`. */
 static ls_status read_range(ls_group *group, ls_batch_range *range, size_t *deleted,
                             ls_array **batch, ls_error *error) {
@@ -301,12 +322,15 @@ static ls_status read_range(ls_group *group, ls_batch_range *range, size_t *dele
     const int64_t start = ls_clock_nanoseconds();
     for (size_t i = 0; i < group->test_count && range->selected > 0; i++) {
         test *next = &group->tests[i];
+        if (next->paused > 0) {
+            next->paused--;
+            continue;
+        }
         LS_TRY(evaluate(group, next->conjunct, &parts, error));
         const size_t kept =
             runtime->kernels->count_bits(LS_BUFFER_AS(group->matches, uint64_t), range->selected);
         *deleted += next->conjunct == &group->keys ? range->selected - kept : 0;
-        next->seen += (double)range->selected;
-        next->passed += (double)kept;
+        record(next, range->selected, kept);
         if (kept < range->selected) {
             LS_TRY(narrow(group, i + 1, kept, range, error));
         }

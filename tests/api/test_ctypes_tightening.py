@@ -167,6 +167,22 @@ def test_probe_sees_dictionaries_and_keeps_nulls(library, builder, path):
     assert seen["a"] <= 4
 
 
+@pytest.mark.parametrize(("one_in", "paused"), [(100, True), (2, False)])
+def test_probe_that_drops_few_rows_is_paused(library, builder, tmp_path, one_in, paused):
+    path, rows, probed = tmp_path / "data.parquet", 100_000, []
+    pq.write_table(pa.table({"id": range(rows)}), path, use_dictionary=False)
+
+    def keep(values):
+        probed.append(len(values))
+        return [number % one_in > 0 for number in values]
+
+    scan = library.scan(path, where="id <> 77777", batch_rows=2000, threads=1)
+    builder.probe(scan, column("id"), keep)
+    needed = [number for number in range(rows) if number % one_in and number != 77777]
+    assert [number for number in ids(scan) if number % one_in] == needed
+    assert (sum(probed) < rows / 2) == paused
+
+
 def test_failure_of_a_probe_is_the_scans(library, builder, path):
     def fail(_):
         raise ValueError("the join was abandoned")
