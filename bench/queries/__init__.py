@@ -1,0 +1,1 @@
+"""Whole queries in DuckDB, DataFusion and Polars: through lakescan and without it."""
