@@ -59,7 +59,9 @@ static lakescan_status next_argument(word_cursor *cursor, argument *out, lakesca
         return LAKESCAN_OK;
     }
     cursor->next++;
-    if (cursor->options_ended || word[0] != '-' || word[1] == '\0') {
+    /* A query may begin with a comment. */
+    const bool comment = word[0] == '-' && word[strcspn(word, "= \n")] != '=' && strchr(word, '\n');
+    if (cursor->options_ended || word[0] != '-' || word[1] == '\0' || comment) {
         return LAKESCAN_OK;
     }
     const ls_slice given = {word, strcspn(word, "=")};
@@ -132,14 +134,19 @@ static lakescan_status take_operands(cli_request *request, char **words, lakesca
         return LS_INVALID(error, "--version does not apply to %s; --at picks a table's version",
                           name);
     }
+    const char *operand = request->command == CLI_SQL ? "query" : "table";
     if (request->command != CLI_TABLES && (!request->location || !request->location[0])) {
-        return LS_INVALID(error, "%s needs a table; see 'lakescan help %s'", name, name);
+        return LS_INVALID(error, "%s needs a %s; see 'lakescan help %s'", name, operand, name);
     }
     if (surplus) {
         return LS_INVALID(error,
-                          "unexpected argument '%.*s%s': %s takes one table, and a value with "
+                          "unexpected argument '%.*s%s': %s takes one %s, and a value with "
                           "spaces needs quotes",
-                          SHOWN(surplus), name);
+                          SHOWN(surplus), name, operand);
+    }
+    if (request->command == CLI_SQL) {
+        request->query = request->location;
+        request->location = NULL;
     }
     return LAKESCAN_OK;
 }
@@ -152,7 +159,9 @@ static lakescan_status set_setting(cli_request *request, const char *key, const 
     } else if (strcmp(key, "threads") == 0) {
         request->threads = strtoll(value, NULL, 10);
     }
-    return LAKESCAN_OK;
+    ls_text_append(&request->given, key, strlen(key) + 1);
+    ls_text_append(&request->given, value, strlen(value) + 1);
+    return ls_text_check(&request->given, error);
 }
 
 static lakescan_status set_any_setting(cli_request *request, const char *assignment,
@@ -218,7 +227,8 @@ static lakescan_status take_options(cli_request *request, char **words, lakescan
 }
 
 static lakescan_status check_output_file(cli_request *request, lakescan_error *error) {
-    if (!request->catalog && cli_would_overwrite(request->output, request->location)) {
+    if (request->location && !request->catalog &&
+        cli_would_overwrite(request->output, request->location)) {
         return LS_INVALID(error, "refusing to overwrite the input, or to write inside it: %s",
                           request->output);
     }
@@ -229,6 +239,18 @@ static lakescan_status check_output_file(cli_request *request, lakescan_error *e
         return LAKESCAN_OK;
     }
     return cli_format_by_extension(request->output, &request->format, error);
+}
+
+static lakescan_status check_parquet(const cli_request *request, lakescan_error *error) {
+    if (!cli_command_in(request->command, CLI_ROW_COMMANDS)) {
+        return LS_INVALID(error, "%s does not write Parquet; use .csv, .jsonl, .arrow or .txt",
+                          cli_commands[request->command].name);
+    }
+    if (!request->output) {
+        return LS_INVALID(error, "Parquet needs -o FILE; standard output takes table, csv, "
+                                 "spreadsheet, jsonl, arrow or none");
+    }
+    return LAKESCAN_OK;
 }
 
 lakescan_status cli_request_parse(cli_request *request, char **words, lakescan_error *error) {
@@ -247,5 +269,13 @@ lakescan_status cli_request_parse(cli_request *request, char **words, lakescan_e
     if (request->command == CLI_CHANGES) {
         LS_TRY(set_setting(request, "changes", "true", error));
     }
-    return request->output ? check_output_file(request, error) : LAKESCAN_OK;
+    if (request->output) {
+        LS_TRY(check_output_file(request, error));
+    }
+    return request->format == &cli_parquet_format ? check_parquet(request, error) : LAKESCAN_OK;
+}
+
+void cli_request_release(cli_request *request) {
+    lakescan_options_release(request->settings);
+    ls_text_free(&request->given);
 }

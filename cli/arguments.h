@@ -10,6 +10,7 @@ typedef struct cli_request {
     bool version;               /* show the version and do nothing else */
     cli_command command;        /* CLI_NO_COMMAND only with `help` or `version` */
     const char *location;       /* of the table, or its name; for `tables`, a namespace or NULL */
+    const char *query;          /* for `sql`, in place of a location; else NULL */
     const char *catalog;        /* its URL; NULL if there is none */
     const char *output;         /* the file to write; NULL for standard output */
     const cli_format *format;   /* NULL for the default */
@@ -17,9 +18,11 @@ typedef struct cli_request {
     int64_t limit;              /* the `limit` setting, or -1 without one */
     int64_t threads;            /* the `threads` setting, or 0 without one */
     lakescan_options *settings; /* for context, table and scan alike */
+    ls_text given;              /* the keys and values that the call gave, each ending with 0 */
 } cli_request;
 
-/* The request borrows from `words`. Release its settings even if this fails. */
+/* The request borrows from `words`. Release it even if this fails. */
 lakescan_status cli_request_parse(cli_request *request, char **words, lakescan_error *error);
+void cli_request_release(cli_request *request);
 
 #endif

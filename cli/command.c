@@ -1,4 +1,5 @@
-/* Carrying out a command: open the table, ask the library for a stream or a count, write it. */
+/* Carrying out a command: open the table, ask the library for a stream or a count, write it.
+ * DuckDB gives the stream of a query, and writes Parquet. */
 #include "command.h"
 
 #include <inttypes.h>
@@ -14,8 +15,10 @@ enum { PREVIEW_ROWS = 18 };
 /* What one run holds. Everything starts as zero, and is released in one place. */
 typedef struct command_run {
     const cli_request *request;     /* what was asked for */
+    const cli_duckdb *duckdb;       /* NULL unless Python runs the command */
     cli_output *output;             /* where the answer goes */
     const cli_format *format;       /* of the answer, unless it is a count */
+    bool listing;                   /* the answer describes a table or a plan */
     bool preview;                   /* only the first rows are shown, unasked */
     lakescan_context *context;      /* the library's threads and memory */
     lakescan_catalog *catalog;      /* NULL unless the request names one */
@@ -48,6 +51,7 @@ static lakescan_status choose_format(command_run *run, lakescan_error *error) {
     const cli_request *request = run->request;
     const bool terminal = run->output->terminal;
     const bool rows = cli_command_in(request->command, CLI_ROW_COMMANDS);
+    run->listing = !rows;
     run->format = request->format;
     if (!run->format) {
         run->format = rows && !terminal ? &cli_csv_format : &cli_table_format;
@@ -94,20 +98,50 @@ static lakescan_status write_stream(command_run *run, lakescan_error *error) {
     const cli_request *request = run->request;
     cli_export export = {.output = run->output,
                          .format = run->format,
-                         .listing = !cli_command_in(request->command, CLI_ROW_COMMANDS),
+                         .listing = run->listing,
+                         .infinities = request->command == CLI_SQL,
                          .threads = request->threads,
                          .most_rows = run->preview ? PREVIEW_ROWS : INT64_MAX};
     /* A scan applies the limit itself, but the history is none. */
     if (request->command == CLI_HISTORY && request->limit >= 0) {
         export.most_rows = request->limit;
     }
-    LS_TRY(open_stream(run, error));
     LS_TRY(cli_export_stream(&export, &run->stream, error));
     if (run->preview && export.more_rows) {
         cli_console_print(
             "", "There are more rows: use --limit N, or -o FILE or a pipe for all of them.");
     }
     return LAKESCAN_OK;
+}
+
+static lakescan_status write_parquet(command_run *run, lakescan_error *error) {
+    const lakescan_status status =
+        run->duckdb->write_parquet(run->request, &run->stream, run->output, error);
+    /* The scan's own error is clearer than DuckDB's account of it. */
+    lakescan_error of_scan;
+    if (lakescan_stream_error(&run->stream, &of_scan) != LAKESCAN_OK) {
+        *error = of_scan;
+        return of_scan.code;
+    }
+    return status;
+}
+
+static lakescan_status answer_query(command_run *run, lakescan_error *error) {
+    if (run->format == &cli_parquet_format) {
+        return run->duckdb->write_parquet(run->request, NULL, run->output, error);
+    }
+    LS_TRY(run->duckdb->query(run->request, &run->stream, &run->listing, error));
+    run->preview &= !run->listing;
+    return run->stream.release ? write_stream(run, error) : LAKESCAN_OK;
+}
+
+/* DuckDB ends a message with a line of the query, which may hold a secret. */
+static lakescan_status without_query(lakescan_status status, lakescan_error *error) {
+    char *excerpt = status == LAKESCAN_OK ? NULL : strstr(error->message, "\n\nLINE ");
+    if (excerpt) {
+        *excerpt = '\0';
+    }
+    return status;
 }
 
 static lakescan_status open_table(command_run *run, lakescan_error *error) {
@@ -127,19 +161,27 @@ static lakescan_status answer(command_run *run, lakescan_error *error) {
     const cli_request *request = run->request;
     lakescan_options_set_warning_handler(request->settings, print_warning, NULL);
     LS_TRY(choose_format(run, error));
+    if (request->command == CLI_SQL) {
+        return without_query(answer_query(run, error), error);
+    }
     LS_TRY(lakescan_context_create(request->settings, &run->context, error));
     LS_TRY(open_table(run, error));
     if (cli_command_in(request->command, CLI_SCAN_COMMANDS)) {
         LS_TRY(lakescan_scan_create(run->table, NULL, &run->scan, error));
         cli_progress_start(&run->progress, run->scan);
     }
-    return request->command == CLI_COUNT_ROWS ? write_count(run, error) : write_stream(run, error);
+    if (request->command == CLI_COUNT_ROWS) {
+        return write_count(run, error);
+    }
+    LS_TRY(open_stream(run, error));
+    return run->format == &cli_parquet_format ? write_parquet(run, error)
+                                              : write_stream(run, error);
 }
 
-lakescan_status cli_command_run(const cli_request *request, cli_output *output,
-                                lakescan_error *error) {
+lakescan_status cli_command_run(const cli_request *request, const cli_duckdb *duckdb,
+                                cli_output *output, lakescan_error *error) {
     const int64_t start = ls_clock_nanoseconds();
-    command_run run = {.request = request, .output = output};
+    command_run run = {.request = request, .duckdb = duckdb, .output = output};
     const lakescan_status status = answer(&run, error);
     if (run.stream.release) {
         run.stream.release(&run.stream);

@@ -7,10 +7,16 @@ const cli_command_entry cli_commands[CLI_NO_COMMAND] = {
                   "  lakescan read sales --columns id,address.city --where \"total > 100\"\n"
                   "  lakescan read sales --as-of 2024-06-01T12:00:00Z -o june.csv\n"
                   "  lakescan read sales --after 41 --format jsonl\n"
+                  "  lakescan read sales -o sales.parquet\n"
                   "  lakescan read s3://lake/sales --set aws_profile=analyst\n"},
     [CLI_CHANGES] = {"changes", "the rows that a range of commits inserted, updated or deleted",
                      "  lakescan changes sales --from 10 --to 12\n"
                      "  lakescan changes sales --after 41 --where \"_change_type = 'delete'\"\n"},
+    [CLI_SQL] =
+        {"sql", "the result of a query, which DuckDB runs",
+         "  lakescan sql \"SELECT day, sum(total) FROM lakescan('sales') GROUP BY day\"\n"
+         "  lakescan sql \"FROM lakescan('sales', version = 3) ORDER BY id\" -o v3.parquet\n"
+         "  lakescan sql - --format jsonl < report.sql\n"},
     [CLI_COUNT_ROWS] = {"count", "the number of rows, from metadata alone where that is exact",
                         "  lakescan count sales\n"
                         "  lakescan count sales --at 3 --where \"day >= DATE '2024-06-01'\"\n"},
@@ -38,7 +44,7 @@ const cli_option cli_options[] = {
      "these columns, in this order: a,b,\"odd name\",s.x"},
     {"where", "EXPR", "where", CLI_SET_SETTING_ONCE, CLI_SCAN_COMMANDS, 0,
      "only the rows that match this SQL filter"},
-    {"limit", "N", "limit", CLI_SET_SETTING, CLI_SCAN_COMMANDS | 1 << CLI_HISTORY, 0,
+    {"limit", "N", "limit", CLI_SET_SETTING, CLI_SCAN_COMMANDS | 1 << CLI_SQL | 1 << CLI_HISTORY, 0,
      "only the first N rows"},
     {"at", "VERSION", "at", CLI_SET_SETTING, CLI_TABLE_COMMANDS, 0, "the table at this version"},
     {"as-of", "TIME", "as_of", CLI_SET_SETTING, CLI_TABLE_COMMANDS, 0,
@@ -51,23 +57,24 @@ const cli_option cli_options[] = {
      "the range's last commit (default: the latest)"},
     {"skip-changes", NULL, "skip_changes", CLI_SWITCH_ON, CLI_SCAN_COMMANDS & ~(1 << CLI_CHANGES),
      0, "pass over commits that remove or change rows"},
-    {"read-optimized", NULL, "read_optimized", CLI_SWITCH_ON, CLI_SCAN_COMMANDS | 1 << CLI_INFO, 0,
+    {"read-optimized", NULL, "read_optimized", CLI_SWITCH_ON,
+     CLI_SCAN_COMMANDS | 1 << CLI_SQL | 1 << CLI_INFO, 0,
      "Hudi: base files only, without their logs"},
     {"table-format", "NAME", "table_format", CLI_SET_SETTING, CLI_TABLE_COMMANDS, 0,
      "settles a folder that holds several table formats"},
     {"guess-latest", NULL, "guess_latest", CLI_SWITCH_ON, CLI_TABLE_COMMANDS, 0,
      "Iceberg: trust a folder's newest metadata file"},
-    {"catalog", "URL", NULL, CLI_SET_CATALOG, CLI_ALL_COMMANDS, 0,
+    {"catalog", "URL", NULL, CLI_SET_CATALOG, CLI_ALL_COMMANDS & ~(1 << CLI_SQL), 0,
      "TABLE is a name in this Iceberg REST catalog"},
     {"format", "FORMAT", NULL, CLI_SET_FORMAT, CLI_ALL_COMMANDS & ~(1 << CLI_COUNT_ROWS), 0,
-     "table, csv, spreadsheet, jsonl, arrow or none"},
+     "table, csv, spreadsheet, jsonl, arrow, parquet or none"},
     {"output", "FILE", NULL, CLI_SET_OUTPUT, CLI_ALL_COMMANDS, 'o',
      "write to FILE, whole or not at all"},
     {"threads", "N", "threads", CLI_SET_SETTING, CLI_ALL_COMMANDS, 0,
      "threads to work with (default: the usable cores)"},
     {"memory-limit", "SIZE", "memory_limit", CLI_SET_SETTING, CLI_ALL_COMMANDS, 0,
      "where reading ahead stops, such as 512MB or 2GiB"},
-    {"engine", "NAME", "engine", CLI_SET_SETTING, CLI_SCAN_COMMANDS, 0,
+    {"engine", "NAME", "engine", CLI_SET_SETTING, CLI_SCAN_COMMANDS | 1 << CLI_SQL, 0,
      "auto, native, reference or kernel"},
     {"set", "KEY=VALUE", NULL, CLI_SET_ANY_SETTING, CLI_ALL_COMMANDS, 0,
      "any setting of the library, such as strings=view"},

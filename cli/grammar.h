@@ -7,6 +7,7 @@
 typedef enum cli_command {
     CLI_READ,
     CLI_CHANGES,
+    CLI_SQL,
     CLI_COUNT_ROWS,
     CLI_SCHEMA,
     CLI_INFO,
@@ -21,8 +22,9 @@ typedef enum cli_command {
 enum {
     CLI_ALL_COMMANDS = (1 << CLI_NO_COMMAND) - 1,
     CLI_TABLE_COMMANDS = CLI_ALL_COMMANDS & ~(1 << CLI_TABLES),
-    CLI_ROW_COMMANDS = 1 << CLI_READ | 1 << CLI_CHANGES,
-    CLI_SCAN_COMMANDS = CLI_ROW_COMMANDS | 1 << CLI_COUNT_ROWS | 1 << CLI_FILES | 1 << CLI_EXPLAIN
+    CLI_ROW_COMMANDS = 1 << CLI_READ | 1 << CLI_CHANGES | 1 << CLI_SQL,
+    CLI_SCAN_COMMANDS =
+        1 << CLI_READ | 1 << CLI_CHANGES | 1 << CLI_COUNT_ROWS | 1 << CLI_FILES | 1 << CLI_EXPLAIN
 };
 
 static inline bool cli_command_in(cli_command command, unsigned commands) {

@@ -6,6 +6,9 @@ enum { SUMMARY_COLUMN = 25 };
 static const char about_tables[] =
     "TABLE is the path or URL of a table's folder, or of one data file.\n";
 
+static const char about_queries[] =
+    "QUERY is DuckDB's SQL, or - for standard input. lakescan('TABLE') reads a table.\n";
+
 static void add_options(ls_text *out, cli_command command) {
     ls_text_add(out, "\nOptions:\n");
     for (const cli_option *option = cli_options; option->name; option++) {
@@ -25,7 +28,8 @@ static void add_options(ls_text *out, cli_command command) {
 
 static void add_overview(ls_text *out) {
     ls_text_format(out,
-                   "lakescan reads lake tables.\n\nUsage: lakescan COMMAND TABLE [OPTIONS]\n\n%s",
+                   "lakescan reads lake tables.\n\nUsage: lakescan COMMAND TABLE [OPTIONS]\n"
+                   "       lakescan sql QUERY [OPTIONS]\n\n%s",
                    about_tables);
     ls_text_add(out, "\nCommands, and what they print:\n");
     for (size_t i = 0; i < CLI_NO_COMMAND; i++) {
@@ -43,10 +47,16 @@ void cli_help_add(ls_text *out, cli_command command) {
         return;
     }
     const cli_command_entry *entry = &cli_commands[command];
-    const bool of_table = cli_command_in(command, CLI_TABLE_COMMANDS);
-    ls_text_format(out, "Usage: lakescan %s %s [OPTIONS]\n\nPrints %s.\n%s", entry->name,
-                   of_table ? "TABLE" : "[NAMESPACE] --catalog URL", entry->summary,
-                   of_table ? about_tables : "");
+    const char *operand = "TABLE", *about = about_tables;
+    if (command == CLI_SQL) {
+        operand = "QUERY";
+        about = about_queries;
+    } else if (command == CLI_TABLES) {
+        operand = "[NAMESPACE] --catalog URL";
+        about = "";
+    }
+    ls_text_format(out, "Usage: lakescan %s %s [OPTIONS]\n\nPrints %s.\n%s", entry->name, operand,
+                   entry->summary, about);
     if (cli_command_in(command, CLI_ROW_COMMANDS)) {
         ls_text_add(out,
                     "A terminal gets the first rows as a table, and a pipe gets all as CSV.\n");

@@ -5,9 +5,10 @@
 
 /* The values of an option, with spaces between them; empty if it takes free text or a file. */
 static const char *choices_of(const cli_option *option) {
-    static const char *const known[][2] = {{"format", "table csv spreadsheet jsonl arrow none"},
-                                           {"engine", "auto native reference kernel"},
-                                           {"table-format", "delta iceberg hudi"}};
+    static const char *const known[][2] = {
+        {"format", "table csv spreadsheet jsonl arrow parquet none"},
+        {"engine", "auto native reference kernel"},
+        {"table-format", "delta iceberg hudi"}};
     for (size_t i = 0; i < LS_COUNT(known); i++) {
         if (strcmp(option->name, known[i][0]) == 0) {
             return known[i][1];
@@ -117,9 +118,12 @@ void print_zsh_completion(FILE *out) {
                 print_zsh_option(out, option, true);
             }
         }
-        fputs(command == CLI_NO_COMMAND ? "        '*: :{_describe command known}' ;;\n"
-                                        : "        '1:command:' '2:table:_files' ;;\n",
-              out);
+        if (command == CLI_NO_COMMAND) {
+            fputs("        '*: :{_describe command known}' ;;\n", out);
+        } else {
+            fprintf(out, "        '1:command:' '2:%s' ;;\n",
+                    command == CLI_SQL ? "query: " : "table:_files");
+        }
     }
     fputs("esac\n", out);
 }

@@ -9,6 +9,10 @@ static const char opening[] =
     ".B lakescan\n"
     ".I command table\n"
     ".RI [ options ]\n"
+    ".br\n"
+    ".B lakescan sql\n"
+    ".I query\n"
+    ".RI [ options ]\n"
     ".SH DESCRIPTION\n"
     ".I table\n"
     "is the path or URL of a table's folder, or of one Parquet, ORC or Avro file.\n"
@@ -18,12 +22,18 @@ static const char opening[] =
     ".SH COMMANDS\n"
     "Each prints:\n";
 
-static const char closing[] = ".SH EXIT STATUS\n"
-                              "0; 1 if reading or writing failed; 2 for a wrong call.\n"
-                              ".SH SEE ALSO\n"
-                              "The whole manual is in\n"
-                              ".I share/doc/lakescan\n"
-                              "under the prefix that lakescan was installed to.\n";
+static const char closing[] =
+    ".SH ENVIRONMENT\n"
+    ".TP\n"
+    ".B LAKESCAN_PYTHON\n"
+    "The Python that runs DuckDB for sql and for Parquet output; by default python3.\n"
+    "It needs the package lakescan[duckdb].\n"
+    ".SH EXIT STATUS\n"
+    "0; 1 if reading or writing failed; 2 for a wrong call.\n"
+    ".SH SEE ALSO\n"
+    "The whole manual is in\n"
+    ".I share/doc/lakescan\n"
+    "under the prefix that lakescan was installed to.\n";
 
 /* Left alone, roff would print dashes and quotes that a shell does not take. */
 static void print_text(FILE *out, const char *text) {

@@ -1,4 +1,4 @@
-# The Python package's extension, with the library linked in, and its copy of the command.
+# The Python package's extension, with the library and the command linked in.
 # scikit-build-core runs this; the root's pyproject.toml has its settings.
 
 cmake_minimum_required(VERSION 3.18)
@@ -22,16 +22,16 @@ file(GLOB sources CONFIGURE_DEPENDS native/*.c)
 python_add_library(_native MODULE ${sources})
 target_compile_definitions(_native PRIVATE Py_LIMITED_API=0x030B0000)
 set_target_properties(_native PROPERTIES SUFFIX .abi3.so)
+get_directory_property(layer_targets DIRECTORY ../.. DEFINITION layer_targets)
+target_link_libraries(_native PRIVATE lakescan_command ${layer_targets} ${CMAKE_DL_LIBS})
 # The engines' adapters call this copy of the library, which they find loaded under this soname.
 # Another copy in the process must not take over its symbols.
-target_link_libraries(_native PRIVATE -Wl,--whole-archive $<TARGET_FILE:lakescan_static>
-                      -Wl,--no-whole-archive lakescan_static ${CMAKE_DL_LIBS})
 file(CONFIGURE OUTPUT exports.map CONTENT "{ global: lakescan_*; PyInit__native; local: *; };")
 target_link_options(_native PRIVATE -Wl,--version-script=${CMAKE_CURRENT_BINARY_DIR}/exports.map
                     -Wl,-Bsymbolic -Wl,-soname,liblakescan_python.so)
 file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/link)
 file(CREATE_LINK ../_native.abi3.so ${CMAKE_CURRENT_BINARY_DIR}/link/liblakescan.so SYMBOLIC)
+# The tests hand calls from the plain program to the package.
 add_dependencies(_native lakescan_cli)
-set_target_properties(lakescan_cli PROPERTIES OUTPUT_NAME command)
 
-install(TARGETS _native network lakescan_cli DESTINATION lakescan)
+install(TARGETS _native network DESTINATION lakescan)

@@ -142,3 +142,10 @@ void cli_column_release(cli_column *column) {
     free(column->children);
     ls_text_free(&column->json_key);
 }
+
+void cli_column_allow_infinities(cli_column *column) {
+    column->infinities = column->kind == CLI_DATE || column->kind == CLI_TIMESTAMP;
+    for (size_t i = 0; i < column->child_count; i++) {
+        cli_column_allow_infinities(&column->children[i]);
+    }
+}

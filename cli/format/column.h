@@ -1,5 +1,5 @@
 /* An Arrow schema, parsed once into the tree that all writers go by, and access to the values of
- * its arrays. Arrays come from the library: they are valid and have no offset. */
+ * its arrays. Arrays come from the library or DuckDB: they are valid and have no offset. */
 #ifndef CLI_FORMAT_COLUMN_H
 #define CLI_FORMAT_COLUMN_H
 
@@ -34,6 +34,7 @@ typedef struct cli_column {
     cli_extension extension;          /* what the values stand for */
     bool dictionary;                  /* the array holds int32 codes */
     bool view;                        /* strings or binaries are laid out as views */
+    bool infinities;                  /* the greatest value and its negation are infinite */
     int width;                        /* bytes in a value of fixed size, else 0 */
     int precision;                    /* of a decimal */
     int scale;                        /* digits after the point: of a decimal, or of seconds */
@@ -47,6 +48,9 @@ typedef struct cli_column {
 lakescan_status cli_column_parse(cli_column *column, const struct ArrowSchema *schema,
                                  lakescan_error *error);
 void cli_column_release(cli_column *column);
+
+/* Applies to its dates and timestamps at any depth. */
+void cli_column_allow_infinities(cli_column *column);
 
 static inline bool cli_column_is_number(const cli_column *column) {
     return column->kind >= CLI_SIGNED && column->kind <= CLI_DECIMAL;

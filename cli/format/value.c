@@ -18,6 +18,13 @@ __attribute__((always_inline)) static inline char *format_scalar(char *out, cli_
     }
     const char *bytes = cli_cell_address(cell);
     const size_t width = (size_t)column->width;
+    if (column->infinities) {
+        const int64_t value = ls_load_signed(bytes, width);
+        const int64_t greatest = width == sizeof(int32_t) ? INT32_MAX : INT64_MAX;
+        if (value == greatest || value == -greatest) {
+            return stpcpy(out, value > 0 ? "infinity" : "-infinity");
+        }
+    }
     switch (column->kind) {
     case CLI_SIGNED: return ls_format_signed(out, ls_load_signed(bytes, width));
     case CLI_UNSIGNED: return ls_format_unsigned(out, ls_load_unsigned(bytes, width));

@@ -5,11 +5,12 @@
 
 #include "base/text.h"
 
+const cli_format cli_parquet_format = {.name = "parquet"};
 const cli_format cli_no_format = {.name = "none"};
 
-static const cli_format *const formats[] = {&cli_table_format,       &cli_csv_format,
-                                            &cli_spreadsheet_format, &cli_jsonl_format,
-                                            &cli_arrow_format,       &cli_no_format};
+static const cli_format *const formats[] = {
+    &cli_table_format, &cli_csv_format,     &cli_spreadsheet_format, &cli_jsonl_format,
+    &cli_arrow_format, &cli_parquet_format, &cli_no_format};
 
 static const struct {
     const char *extension;    /* without the dot */
@@ -17,7 +18,7 @@ static const struct {
 } extensions[] = {
     {"csv", &cli_csv_format},    {"jsonl", &cli_jsonl_format}, {"ndjson", &cli_jsonl_format},
     {"json", &cli_jsonl_format}, {"arrow", &cli_arrow_format}, {"arrows", &cli_arrow_format},
-    {"ipc", &cli_arrow_format},  {"txt", &cli_table_format},
+    {"ipc", &cli_arrow_format},  {"txt", &cli_table_format},   {"parquet", &cli_parquet_format},
 };
 
 static const cli_format *find_extension(const char *extension) {
@@ -45,7 +46,8 @@ lakescan_status cli_format_by_name(const char *name, const cli_format **format,
         return LS_INVALID(error, "unknown format '%s'; did you mean '%s'?", name, meant);
     }
     return LS_INVALID(
-        error, "unknown format '%s'; use table, csv, spreadsheet, jsonl, arrow or none", name);
+        error, "unknown format '%s'; use table, csv, spreadsheet, jsonl, arrow, parquet or none",
+        name);
 }
 
 lakescan_status cli_format_by_extension(const char *path, const cli_format **format,
@@ -55,10 +57,6 @@ lakescan_status cli_format_by_extension(const char *path, const cli_format **for
     *format = find_extension(extension);
     if (*format) {
         return LAKESCAN_OK;
-    }
-    if (strcasecmp(extension, "parquet") == 0) {
-        return LS_INVALID(error,
-                          "lakescan does not write Parquet; use .csv, .jsonl, .arrow or .txt");
     }
     return LS_INVALID(
         error, "cannot tell the format from the name '%s'; add --format table, csv, jsonl or arrow",
@@ -121,6 +119,9 @@ lakescan_status cli_export_stream(cli_export *export, struct ArrowArrayStream *s
         return stream_failure(stream, reason, error);
     }
     lakescan_status status = cli_column_parse(&export->schema, &schema, error);
+    if (status == LAKESCAN_OK && export->infinities) {
+        cli_column_allow_infinities(&export->schema);
+    }
     if (status == LAKESCAN_OK) {
         status = run_format(export, stream, error);
     }

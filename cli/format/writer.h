@@ -12,6 +12,7 @@ typedef struct cli_export {
     cli_output *output;       /* where it goes */
     const cli_format *format; /* how it is formatted */
     bool listing;             /* it describes a table, so no part of a value may be hidden */
+    bool infinities;          /* its dates and timestamps are DuckDB's, which can be infinite */
     int64_t threads;          /* the most that may format text; 0 for the usable cores */
     int64_t most_rows;        /* rows beyond these are not written */
     bool more_rows;           /* set afterwards if there were any beyond */
@@ -37,7 +38,8 @@ extern const cli_format cli_csv_format;
 extern const cli_format cli_spreadsheet_format;
 extern const cli_format cli_jsonl_format;
 extern const cli_format cli_arrow_format;
-extern const cli_format cli_no_format; /* has no functions */
+extern const cli_format cli_parquet_format; /* has no functions: DuckDB writes it */
+extern const cli_format cli_no_format;      /* has no functions */
 
 lakescan_status cli_format_by_name(const char *name, const cli_format **format,
                                    lakescan_error *error);

@@ -99,7 +99,8 @@ def write_sales(root, commits):
 
 def test_the_command_line_s_page(shell, tmp_path):
     write_sales(tmp_path / "sales", 44)
-    large, _, changes, help_text = (shell(line, tmp_path) for line in commands("docs/cli.md"))
+    # The Python package's tests run the later ones, which need DuckDB.
+    large, _, changes, help_text = (shell(line, tmp_path) for line in commands("docs/cli.md")[:4])
     assert column(large) == list(range(34, 44))
     assert "city 34" in large
     assert column((tmp_path / "june.csv").read_text()) == [0, 1, 2]

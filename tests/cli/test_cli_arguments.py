@@ -5,7 +5,7 @@ import re
 import pytest
 from cli_support import complaint, numbered, output, parquet
 
-COMMANDS = ["read", "changes", "count", "schema", "info", "history", "files", "explain"]
+COMMANDS = ["read", "changes", "sql", "count", "schema", "info", "history", "files", "explain"]
 
 
 def test_version(tool):
@@ -24,7 +24,7 @@ def test_each_command_has_help_with_its_own_options_and_examples(tool, command):
     text = output(tool, "help", command)
     assert text == output(tool, command, "--help") == output(tool, command, "table", "-h")
     assert f"Examples:\n  lakescan {command} " in text
-    assert ("--where" in text) == (command not in ("schema", "info", "history"))
+    assert ("--where" in text) == (command not in ("sql", "schema", "info", "history"))
     assert max(map(len, text.splitlines())) <= 80
 
 

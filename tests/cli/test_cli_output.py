@@ -82,7 +82,6 @@ def test_the_format_option_wins_and_count_needs_none(tool, source, tmp_path):
     [
         ("rows", [], "--format"),
         ("rows.xlsx", [], "--format"),
-        ("rows.parquet", [], "does not write Parquet"),
         ("old.csv", ["--format", "none"], "writes nothing"),
         ("old.csv", ["--columns", "missing"], "missing"),
     ],

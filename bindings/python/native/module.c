@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "bridge.h"
+#include "command_line.h"
 #include "filter.h"
 #include "opening.h"
 #include "probe.h"
@@ -259,6 +260,7 @@ static PyMethodDef FUNCTIONS[] = {
     EXTERNAL(next_task),
     EXTERNAL(statistics),
     EXTERNAL(share),
+    EXTERNAL(run_command),
     FUNCTION(describe_table, METH_O),
     FUNCTION(table_schema, METH_O),
     FUNCTION(scan_schema, METH_O),

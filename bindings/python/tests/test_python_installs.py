@@ -136,7 +136,7 @@ def test_the_wheel_is_small_and_self_contained(from_wheel):
     assert re.fullmatch(r"lakescan-[\d.]+-cp311-abi3-manylinux.*\.whl", the_wheel().name)
     assert the_wheel().stat().st_size < 15_000_000
     (package,) = from_wheel.glob("lib/*/site-packages/lakescan")
-    for binary in [package / "command", *package.rglob("*.so")]:
+    for binary in package.rglob("*.so"):
         listing = subprocess.run(["ldd", binary], capture_output=True, text=True, check=True)
         needed = re.findall(r"(\S+) => (\S+)", listing.stdout)
         outside = [name for name, path in needed if not path.startswith(str(from_wheel))]

@@ -1,0 +1,149 @@
+"""`lakescan sql`: its formats, types, settings and ends."""
+
+import json
+import os
+import pty
+import signal
+import subprocess
+
+import duckdb
+import pyarrow as pa
+import pytest
+from command_support import PLAIN, complaint, output, run, started, wait_until
+
+# An expression, and its value as JSON.
+VALUES = {
+    "170141183460469231731687303715884105727": "170141183460469231731687303715884105727",
+    "340282366920938463463374607431768211455": '"340282366920938463463374607431768211455"',
+    "'-1000000000000000000000000000000000000000'::BIGNUM": f'"-1{"0" * 39}"',
+    "-1.50": "-1.50",
+    "true": "true",
+    "NULL": "null",
+    "TIMESTAMP_S '2024-06-01 12:00:01'": '"2024-06-01T12:00:01.000"',
+    "TIMESTAMP_NS '1969-12-31 23:59:59.999999999'": '"1969-12-31T23:59:59.999999999"',
+    "TIMESTAMPTZ '2024-06-01 12:00:00'": '"2024-06-01T12:00:00.000000Z"',
+    "TIMETZ '12:00:00+02'": '"12:00:00+02"',
+    "[DATE 'infinity', DATE '-infinity']": '["infinity","-infinity"]',
+    "{'at': TIMESTAMPTZ '-infinity'}": '{"at":"-infinity"}',
+    "INTERVAL '1 year 2 days 3 microseconds'": '"1 year 2 days 00:00:00.000003"',
+    "'0101'::BIT": '"0101"',
+    "'\\x00\\xFF'::BLOB": '"00ff"',
+    "'00112233-4455-6677-8899-aabbccddeeff'::UUID": '"00112233-4455-6677-8899-aabbccddeeff"',
+    "'b'::ENUM('a', 'b')": '"b"',
+    "union_value(n := 5)": '"5"',
+    "[array_value(1, NULL), NULL]": "[[1,null],null]",
+    "(1, INTERVAL 1 DAY)": '{"element1":1,"element2":"1 day"}',
+    "MAP {'1'::BIT: {'a \"b\"': INTERVAL 1 DAY}}": '{"1":{"a \\"b\\"":"1 day"}}',
+    "{'a': [1.0]}::VARIANT": '{"a":[1.0]}',
+    "get_type(1)": '"INTEGER"',
+}
+
+
+def test_duckdb_s_types_are_printed_exactly():
+    query = "SELECT " + ", ".join(f"{value} AS v" for value in VALUES)
+    shown = output("sql", query, "--format=jsonl", env=os.environ | {"TZ": "Asia/Tokyo"})
+    assert shown == "{" + ",".join(f'"v":{text}' for text in VALUES.values()) + "}\n"
+
+
+def test_every_type_that_duckdb_lists_has_a_text():
+    rows = output("sql", "FROM test_all_types()", "--format=jsonl").splitlines()
+    least, greatest, nulls = map(json.loads, rows)
+    assert list(least) == duckdb.sql("FROM test_all_types()").columns
+    assert None not in [*least.values(), *greatest.values()]
+    assert set(nulls.values()) == {None}
+
+
+def test_arrow_has_the_rows_of_many_batches_in_order():
+    query = """
+        SELECT range::HUGEINT AS n, [range::VARCHAR] AS l, if(range % 3 = 0, NULL, n % 2 = 0) AS b
+        FROM range(300000) ORDER BY n DESC
+    """
+    rows = pa.ipc.open_stream(run("sql", query, "--format=arrow").stdout).read_all()
+    rows.validate(full=True)
+    numbers = range(299_999, -1, -1)
+    assert rows["n"].type == pa.decimal128(38, 0)
+    assert rows["n"].cast(pa.int64()).to_pylist() == list(numbers)
+    assert rows["l"].to_pylist() == [[str(n)] for n in numbers]
+    assert rows["b"].to_pylist() == [n % 2 == 0 if n % 3 else None for n in numbers]
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("-- a = comment\nSELECT 'é;' AS a; -- another", "a\né;\n"),
+        ("CREATE TABLE t AS SELECT 7 AS i; FROM t;", "i\n7\n"),
+        ("CREATE TABLE t AS SELECT 7 AS i", ""),
+        ('SELECT 1 AS "Count" WHERE false', "Count\n"),
+        ("SET arrow_lossless_conversion = true; SELECT true AS a", "a\ntrue\n"),
+    ],
+)
+def test_a_script_prints_its_last_result(query, expected):
+    assert output("sql", query) == expected
+
+
+def test_the_plain_program_takes_a_query_from_standard_input(tmp_path):
+    words = "sql", "-", "--limit=2", "-o", tmp_path / "rows.jsonl"
+    assert output(*words, input=b"FROM range(9) t(i)", program=PLAIN) == ""
+    assert (tmp_path / "rows.jsonl").read_text() == '{"i":0}\n{"i":1}\n'
+
+
+def test_duckdb_gets_the_threads_and_the_memory_limit():
+    query = "SELECT current_setting('threads') AS t, current_setting('memory_limit') AS m"
+    assert output("sql", query, "--threads=3", "--memory-limit=1.5g") == "t,m\n3,1.5 GiB\n"
+
+
+@pytest.mark.parametrize(
+    ("query", "status", "expected"),
+    [
+        ("SELECT 'hush' FORM FORM t", 2, "syntax error"),
+        ("SELECT 'hush', nothing FROM range(1)", 2, "nothing"),
+        ("SELECT 'hush' FROM query", 2, "query"),
+        ("SELECT 'hush', if(range < 400000, '1', 'x')::INT FROM range(500000)", 1, "'x'"),
+        (b"SELECT '\xff'", 2, "not UTF-8"),
+    ],
+)
+def test_an_error_has_its_status_and_does_not_quote_the_query(query, status, expected):
+    message = complaint("sql", query, "--format=none", status=status)
+    assert expected in message
+    assert "hush" not in message
+
+
+def on_terminal(query):
+    screen, device = pty.openpty()
+    with started("sql", query, stdout=device) as process, open(screen, "rb", buffering=0) as shown:
+        os.close(device)
+        notes = process.communicate()[1]
+        assert process.returncode == 0
+        return shown.read(1 << 16).decode().splitlines(), notes
+
+
+def test_a_terminal_gets_the_first_rows():
+    lines, notes = on_terminal("FROM range(1000000000000)")
+    assert [int(line) for line in lines[2:]] == list(range(18))
+    assert b"There are more rows" in notes
+
+
+def test_a_terminal_gets_a_whole_plan():
+    lines, notes = on_terminal("EXPLAIN " + " UNION ".join(["SELECT -range FROM range(3)"] * 3))
+    assert len(lines) > 20
+    assert "RANGE" in "".join(lines[-6:])
+    assert notes == b""
+
+
+def test_a_reader_that_leaves_ends_the_query():
+    with started("sql", "FROM range(1000000000000)", stdout=subprocess.PIPE) as process:
+        assert process.stdout.readline() == b"range\n"
+        process.stdout.close()
+        assert process.stderr.read() == b""
+        assert process.wait() == 0
+
+
+def test_ctrl_c_ends_a_query_and_removes_what_it_spilled(tmp_path):
+    query = "SELECT range, md5(range::VARCHAR) FROM range(1000000000000) ORDER BY 2"
+    words = "sql", query, "--memory-limit=40MB", "--threads=1", "-o", "rows.csv"
+    with started(*words, cwd=tmp_path, env=os.environ | {"TMPDIR": str(tmp_path)}) as process:
+        wait_until(lambda: any(tmp_path.glob("lakescan-*/*")))
+        process.send_signal(signal.SIGINT)
+        assert process.communicate()[1] == b""
+    assert process.returncode == -signal.SIGINT
+    wait_until(lambda: not os.listdir(tmp_path))
