@@ -360,7 +360,7 @@ static ls_status bind_like(ls_binder *binder, const ls_syntax *syntax, bool nega
         return LS_INVALID(binder->error, "LIKE needs a string or binary, not %.*s",
                           LS_SLICE_SHOWN(subject->written));
     }
-    return make_constant(binder, ls_like_matches(&like, subject->content) != negated, out);
+    return make_constant(binder, ls_like_matches(&like, subject->content, NULL) != negated, out);
 }
 
 static ls_status bind_is_null(ls_binder *binder, const ls_syntax *operand, bool negated,

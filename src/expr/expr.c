@@ -24,7 +24,7 @@ bool ls_limit_admits_below(const ls_limit *high, ls_domain domain, ls_value valu
 
 bool ls_expr_test(const ls_expr *expr, ls_value value) {
     if (expr->kind == LS_EXPR_LIKE) {
-        return ls_like_matches(&expr->like, value.bytes);
+        return ls_like_matches(&expr->like, value.bytes, NULL);
     }
     if (expr->kind == LS_EXPR_IN) {
         const size_t at = ls_set_rank(&expr->set, value);

@@ -89,8 +89,18 @@ static bool match_anchored(const ls_like *like, ls_slice text, size_t *index, si
     return *index < like->count || *at == text.length;
 }
 
+static const char *find(const ls_kernels *kernels, const char *text, size_t length, ls_slice part) {
+    if (!kernels) {
+        return memmem(text, length, part.data, part.length);
+    }
+    const size_t at =
+        kernels->find((const uint8_t *)text, length, (const uint8_t *)part.data, part.length);
+    return at < length ? text + at : NULL;
+}
+
 /* Places the floating piece `*index`, and the anchored ones after it, as early as they fit. */
-static bool match_floating(const ls_like *like, ls_slice text, size_t *index, size_t *at) {
+static bool match_floating(const ls_like *like, ls_slice text, const ls_kernels *kernels,
+                           size_t *index, size_t *at) {
     const size_t after = *index + 1;
     const ls_slice literal = like->pieces[*index].literal;
     if (!skip(like, text, like->pieces[*index].skipped, at) || text.length - *at < literal.length) {
@@ -101,8 +111,7 @@ static bool match_floating(const ls_like *like, ls_slice text, size_t *index, si
         return stands_at(text, text.length - literal.length, literal);
     }
     for (size_t from = *at;; from++) {
-        const char *found =
-            memmem(text.data + from, text.length - from, literal.data, literal.length);
+        const char *found = find(kernels, text.data + from, text.length - from, literal);
         if (!found) {
             return false;
         }
@@ -115,12 +124,12 @@ static bool match_floating(const ls_like *like, ls_slice text, size_t *index, si
     }
 }
 
-bool ls_like_matches(const ls_like *like, ls_slice text) {
+bool ls_like_matches(const ls_like *like, ls_slice text, const ls_kernels *kernels) {
     size_t index = 0;
     size_t at = 0;
     bool matched = match_anchored(like, text, &index, &at);
     while (matched && index < like->count) {
-        matched = match_floating(like, text, &index, &at);
+        matched = match_floating(like, text, kernels, &index, &at);
     }
     return matched;
 }

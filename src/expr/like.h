@@ -3,6 +3,7 @@
 #define LS_EXPR_LIKE_H
 
 #include "base/arena.h"
+#include "simd/kernels.h"
 
 /* A run of wildcards, whose order does not matter, and the text after it. */
 typedef struct ls_like_piece {
@@ -30,7 +31,8 @@ typedef struct ls_like {
 ls_status ls_like_compile(ls_slice pattern, ls_slice escape, bool characters, ls_arena *arena,
                           ls_like *like, ls_error *error);
 
-bool ls_like_matches(const ls_like *like, ls_slice text);
+/* `kernels` make it faster, but need padding after the text. They may be NULL. */
+bool ls_like_matches(const ls_like *like, ls_slice text, const ls_kernels *kernels);
 
 #define LS_LIKE_ESCAPE "!"
 

@@ -108,7 +108,7 @@ static void match_by_search(const ls_kernels *kernels, const ls_like *like, ls_s
         }
         if (found + literal.length <= (size_t)offsets[row + 1] &&
             (like->shape == LS_LIKE_CONTAINS ||
-             ls_like_matches(like, ls_array_bytes(array, row)))) {
+             ls_like_matches(like, ls_array_bytes(array, row), kernels))) {
             ls_bits_set(out, row);
         }
     }
@@ -124,7 +124,7 @@ static void match_like(const ls_kernels *kernels, const ls_like *like, const ls_
     } else if (literal.bytes.length > 0) {
         match_by_search(kernels, like, literal.bytes, array, rows, out);
     } else {
-        LS_FILL_BITS(out, rows, ls_like_matches(like, ls_array_bytes(array, row)))
+        LS_FILL_BITS(out, rows, ls_like_matches(like, ls_array_bytes(array, row), kernels))
     }
 }
 
