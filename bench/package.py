@@ -3,7 +3,6 @@
 import sys
 from pathlib import Path
 
-from bench import peers
 from bench.peers import Batches, Peer
 from bench.query import THREADS, Query
 
@@ -17,12 +16,6 @@ def read(query: Query, call: str) -> Batches:
     import lakescan
 
     table = lakescan.open(query.table, options={"threads": THREADS})
-    if call.startswith("collect"):
-        return peers.collect_polars(table.scan().to_lazy_frame(), query, call)
-    if call == "to_arrow_reader":
-        connection = peers.duckdb_connection().register("ours", table.scan().to_dataset())
-        batches: Batches = connection.sql(query.sql("ours")).to_arrow_reader()
-        return batches
     scan = table.scan(query.columns, query.where.sql() if query.where else None)
     if call == "to_batches":
         return scan.to_batches()

@@ -33,6 +33,6 @@ lint-python: library-wheel
 	clang-tidy-14 --quiet -p $(BUILD)-wheel --header-filter=bindings/python --extra-arg=-Werror \
 		bindings/python/native/*.c
 
-ifneq ($(filter python scan shapes stores,$(or $(SUITES),python)),)
+ifneq ($(filter python queries scan shapes stores,$(or $(SUITES),python)),)
 bench: python-package
 endif

@@ -1,43 +1,31 @@
 """TPC-H lineitem at scale 1, as Delta tables whose files deltalake, pyarrow or Spark wrote."""
 
 import os
-import subprocess
-import sys
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import deltalake
-import pyarrow.dataset
 import pyarrow.parquet
 
+from bench.data import tpch
 from bench.data.cache import cached
-
-
-def _generate(folder: Path) -> None:
-    generator = Path(sys.executable).with_name("tpchgen-cli")
-    options = ["--scale-factor=1", "--tables=lineitem", "--quiet", f"--output-dir={folder}"]
-    subprocess.run([generator, "parquet", *options], check=True)
 
 
 def source(data: Path) -> Any:
     """The generator's own output, from which the expected answers come."""
-    path = cached(data / "tpch", _generate) / "lineitem.parquet"
-    # The file asks for string views, which pyarrow cannot filter.
-    fields = [
-        (field.name, pyarrow.string() if field.type == pyarrow.string_view() else field.type)
-        for field in pyarrow.parquet.read_schema(path)
-    ]
-    return pyarrow.dataset.dataset(path, schema=pyarrow.schema(fields))
+    return tpch.source(data, "lineitem", 1)
 
 
-def table(data: Path, codec: Literal["SNAPPY", "ZSTD"] = "SNAPPY") -> Path:
+def table(data: Path) -> Path:
+    return tpch.table(data, "lineitem", 1)
+
+
+def with_zstd(data: Path) -> Path:
     def write(folder: Path) -> None:
-        rows = source(data).to_table()
-        level = 3 if codec == "ZSTD" else None
-        properties = deltalake.WriterProperties(compression=codec, compression_level=level)
-        deltalake.write_deltalake(folder, rows, writer_properties=properties)
+        properties = deltalake.WriterProperties(compression="ZSTD", compression_level=3)
+        deltalake.write_deltalake(folder, source(data).to_table(), writer_properties=properties)
 
-    return cached(data / ("lineitem" if codec == "SNAPPY" else "lineitem-zstd"), write)
+    return cached(data / "lineitem-zstd", write)
 
 
 def by_pyarrow(data: Path) -> Path:

@@ -4,16 +4,24 @@ import math
 from collections.abc import Mapping
 from functools import partial
 from statistics import geometric_mean
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow
 
 from bench import report
 from bench.measure import ReadError, best_time, take_turns
-from bench.queries.engines import Session
+from bench.queries.session import Session
 from bench.queries.workload import Query
 
 Times = dict[str, dict[str, float]]  # Seconds by query, and then by side.
+# A query this brief is noisy, and cheap to repeat.
+_BRIEF_SECONDS = 0.02
+
+
+class Summary(NamedTuple):
+    mean: float
+    least: float
+    worst: str
 
 
 def _rows(result: Any) -> list[tuple[Any, ...]]:
@@ -48,12 +56,21 @@ def measure(sessions: Mapping[str, Session], queries: Mapping[str, Query], runs:
         calls = {side: partial(session.run, query) for side, session in sessions.items()}
         check(name, {side: call() for side, call in calls.items()})
         timers = [partial(best_time, call, 1) for call in calls.values()]
-        times[name] = dict(zip(calls, take_turns(timers, runs), strict=True))
+        best = take_turns(timers, runs)
+        if max(best) < _BRIEF_SECONDS:
+            best = take_turns(timers, 5 * runs)
+        times[name] = dict(zip(calls, best, strict=True))
     return times
 
 
-def speeds(times: Times) -> dict[str, float]:
-    return {name: sides["own"] / sides["lakescan"] for name, sides in times.items()}
+def speeds(times: Times, rival: str) -> dict[str, float]:
+    return {name: sides[rival] / sides["lakescan"] for name, sides in times.items()}
+
+
+def summary(times: Times, rival: str) -> Summary:
+    speed = speeds(times, rival)
+    worst = min(speed, key=speed.__getitem__)
+    return Summary(geometric_mean(speed.values()), speed[worst], worst)
 
 
 def show(times: Times) -> None:
@@ -63,8 +80,7 @@ def show(times: Times) -> None:
     if len(sides) == 1:
         report.table(header, rows)
         return
-    speed = speeds(times)
+    speed = speeds(times, "own")
     report.table([*header, "speed"], [[*row, f"{speed[row[0]]:.2f}"] for row in rows])
-    worst = min(speed, key=speed.__getitem__)
-    mean = geometric_mean(speed.values())
-    report.paragraph(f"Geometric mean {mean:.2f}; worst {speed[worst]:.2f} ({worst}).")
+    mean, least, worst = summary(times, "own")
+    report.paragraph(f"Geometric mean {mean:.2f}; worst {least:.2f} ({worst}).")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from polars import LazyFrame
 
@@ -17,10 +18,8 @@ class Query:
 @dataclass(frozen=True)
 class Table:
     location: Path
-    plain: Path  # A folder of Parquet files that hold just the table's live rows.
-
-    def plain_files(self) -> list[str]:
-        return sorted(str(path) for path in self.plain.glob("*.parquet"))
+    plain: tuple[Path, ...]  # Parquet files that hold just the live rows, and fill one folder.
+    format: Literal["delta", "iceberg", "hudi"] = "delta"
 
 
 @dataclass(frozen=True)
@@ -28,3 +27,6 @@ class Group:
     title: str
     tables: Callable[[Path], Mapping[str, Table]]  # Builds them in that folder.
     queries: Mapping[str, Query]
+    polars_reads: bool = False  # Whether Polars' reader of the table format takes part.
+    reopened: bool = False  # Whether each run opens its tables anew.
+    delay: float | None = None  # Of the store that the tables are in, if they are.

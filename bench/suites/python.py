@@ -28,10 +28,7 @@ READERS = [
     package.BATCHES,
     Peer("package, to pyarrow", ("to_arrow",), package.read),
     Peer("package, to Polars", ("to_polars",), package.read),
-    Peer("package under Polars", peers.POLARS.calls, package.read),
-    Peer("package under DuckDB", ("to_arrow_reader",), package.read),
     peers.POLARS,
-    peers.DUCKDB_BARE,
 ]
 
 

@@ -29,7 +29,7 @@ def run(setup: contest.Setup) -> list[targets.Target]:
         results.append(targets.speed(title, outcome, at_least=aim))
 
     title = "Full scan, zstd"
-    query = Query(lineitem.table(setup.data, "ZSTD"))
+    query = Query(lineitem.with_zstd(setup.data))
     least = floor.zstd_seconds(query.table, setup.runs)
     expected = answer_of(source.to_batches())
     outcome = contest.run(setup, title, query, expected, peers.delta_readers(), least)

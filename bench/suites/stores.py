@@ -1,38 +1,22 @@
 """Delta tables in an S3 store on loopback that adds 30 ms to every request."""
 
-import os
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path, PosixPath
 
-from bench import contest, peers, report, targets
+from bench import contest, peers, report, store, targets
 from bench.answer import answer_of
 from bench.data import lineitem, lineitem_small_files
 from bench.measure import measure_peer, time_lakescan
 from bench.query import Comparison, Query
-from tests.support import offline
 from tests.support.mock_server import Server
-from tests.support.mock_store import FolderStore
 
 DELAY_SECONDS = 0.03
-
-
-class Stored(PosixPath):
-    """A bucket and a key, which readers get as a URL."""
-
-    def __str__(self) -> str:
-        return "s3://" + "/".join(self.parts)
-
-
-def _storage_options() -> dict[str, str]:
-    names = ("AWS_ENDPOINT_URL", "AWS_REGION", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")
-    return {name.lower(): os.environ[name] for name in names} | {"aws_allow_http": "true"}
 
 
 def _read_polars(query: Query, call: str) -> peers.Batches:
     import polars
 
-    options = _storage_options()
+    options = store.options()
     frame = polars.scan_delta(str(query.table), storage_options=options, credential_provider=None)
     return peers.collect_polars(frame, query, call)
 
@@ -40,7 +24,7 @@ def _read_polars(query: Query, call: str) -> peers.Batches:
 def _read_deltalake(query: Query, call: str) -> peers.Batches:
     import deltalake
 
-    table = deltalake.DeltaTable(str(query.table), storage_options=_storage_options())
+    table = deltalake.DeltaTable(str(query.table), storage_options=store.options())
     where = query.where.sql() if query.where else None
     if call == "scan":
         return table.scan(columns=query.columns, predicate=where)
@@ -88,12 +72,8 @@ def _contest(
     return outcome
 
 
-def _stored(table: Path) -> Stored:
-    return Stored(table.parent.name, table.name)
-
-
 def run(setup: contest.Setup) -> list[targets.Target]:
-    table = _stored(lineitem.table(setup.data))
+    table = store.stored(lineitem.table(setup.data), setup.data)
     rows = lineitem.source(setup.data)
     selective = Query(
         table,
@@ -105,14 +85,11 @@ def run(setup: contest.Setup) -> list[targets.Target]:
         ("Three columns of 1% from S3", selective, rows, RIVALS),
         (
             "1,000 files from S3",
-            Query(_stored(lineitem_small_files.table(setup.data))),
+            Query(store.stored(lineitem_small_files.table(setup.data), setup.data)),
             lineitem_small_files.source(setup.data),
             SLOW_RIVALS,
         ),
     ]
-    offline.enter()
-    with Server(FolderStore(setup.data.parent), delay=DELAY_SECONDS) as server:
-        os.environ["AWS_ENDPOINT_URL"] = server.url
+    with store.serving(setup.data, DELAY_SECONDS) as server:
         outcomes = {case[0]: _contest(setup, server, *case) for case in cases}
-    offline.enter()
     return [targets.speed(title, outcome, at_least=1.5) for title, outcome in outcomes.items()]

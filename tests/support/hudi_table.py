@@ -64,7 +64,13 @@ def _avro_type(kind: pa.DataType) -> Any:
 
 
 def avro_schema(schema: pa.Schema) -> dict[str, Any]:
-    return _record("row", {field.name: _avro_type(field.type) for field in schema})
+    fields: dict[str, Any] = {}
+    for field in schema:
+        kind = _avro_type(field.type)
+        # Avro defines a named type once, and then refers to it.
+        repeated = pa.types.is_decimal(field.type) and kind in fields.values()
+        fields[field.name] = kind["name"] if repeated else kind
+    return _record("row", fields)
 
 
 def _metadata_schema(action: str) -> dict[str, Any]:
