@@ -394,6 +394,14 @@ LAKESCAN_API lakescan_status lakescan_scan_files(lakescan_scan *scan,
                                                  struct ArrowArrayStream *stream,
                                                  lakescan_error *error);
 
+/* For an engine that would rather use its own Parquet reader. A row per file, in the stream's
+ * order: path, size, rows, and values, a JSON object of its partition values as a split has them.
+ * This call or the stream fails with LAKESCAN_UNSUPPORTED and the reason, unless reading those
+ * local files by the columns' names is sure to give the scan's rows; see docs/splits.md. */
+LAKESCAN_API lakescan_status lakescan_scan_plain_files(lakescan_scan *scan,
+                                                       struct ArrowArrayStream *stream,
+                                                       lakescan_error *error);
+
 /* Rows of (property, value): the engine and why, the filter, files kept and pruned. */
 LAKESCAN_API lakescan_status lakescan_scan_explain(lakescan_scan *scan,
                                                    struct ArrowArrayStream *stream,

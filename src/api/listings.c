@@ -4,8 +4,11 @@
 
 #include "api/arrow_stream.h"
 #include "api/handles.h"
+#include "base/location.h"
 #include "column/value_text.h"
 #include "exec/workers.h"
+#include "scan/plain.h"
+#include "scan/split_json.h"
 
 enum { FILES_PER_BATCH = 4096 };
 
@@ -23,6 +26,7 @@ typedef struct listing {
     ls_planner *planner; /* while the listing goes through splits */
     /* Adds more rows; NULL once all are in the report. */
     ls_status (*refill)(struct listing *self, ls_error *error);
+    ls_status (*report_split)(struct listing *self, ls_split *split, ls_error *error);
 } listing;
 
 typedef struct heading {
@@ -236,7 +240,10 @@ static void report_if_known(ls_report *report, int64_t value) {
     }
 }
 
-static void report_file(const ls_split *split, const ls_field *schema, ls_report *report) {
+static ls_status report_file(listing *self, ls_split *split, ls_error *error) {
+    (void)error;
+    const ls_field *schema = &self->query.shape.schema;
+    ls_report *report = &self->report;
     ls_text partition = {0};
     ls_text_add(&partition, split->partition ? split->partition : "");
     for (size_t i = 0; !split->partition && i < split->constant_count; i++) {
@@ -254,6 +261,7 @@ static void report_file(const ls_split *split, const ls_field *schema, ls_report
     report_if_known(report, split->size);
     report_if_known(report, split->rows);
     ls_report_adopt(report, &partition);
+    return LAKESCAN_OK;
 }
 
 static ls_status more_files(listing *self, ls_error *error) {
@@ -261,8 +269,9 @@ static ls_status more_files(listing *self, ls_error *error) {
         ls_split *split = NULL;
         LS_TRY(self->planner->next(self->planner, &split, error));
         if (split) {
-            report_file(split, &self->scan->query.shape.schema, &self->report);
+            const ls_status status = self->report_split(self, split, error);
             ls_split_free(split);
+            LS_TRY(status);
         } else {
             self->refill = NULL;
         }
@@ -274,6 +283,7 @@ static ls_status fill_files(listing *self, ls_error *error) {
     self->query = self->scan->query;
     self->query.counting = true;
     self->refill = more_files;
+    self->report_split = report_file;
     LS_TRY(ls_scan_plan(self->scan, &self->session.runtime, &self->query, &self->planner, error));
     return self->planner ? LAKESCAN_OK
                          : LS_UNSUPPORTED(error, "the %s engine cannot list the files of this scan",
@@ -287,6 +297,37 @@ lakescan_status lakescan_scan_files(lakescan_scan *scan, struct ArrowArrayStream
     LS_ENTER(error);
     LS_REQUIRE(scan && stream, error);
     return ls_leave(make_listing((subject){.scan = scan}, HEADINGS, fill_files, stream, error),
+                    LAKESCAN_PHASE_PLAN, error);
+}
+
+static ls_status report_plain_file(listing *self, ls_split *split, ls_error *error) {
+    LS_TRY(ls_split_check_plain(&self->session.runtime, &self->query, split, error));
+    ls_text values = {0};
+    ls_split_write_partition_values(split, &self->query.output, &values);
+    ls_report_text(&self->report, ls_slice_of(ls_location_local_path(split->path)));
+    ls_report_integer(&self->report, split->size);
+    ls_report_integer(&self->report, split->rows);
+    ls_report_adopt(&self->report, &values);
+    return LAKESCAN_OK;
+}
+
+static ls_status fill_plain_files(listing *self, ls_error *error) {
+    LS_TRY(ls_scan_check_splittable(self->scan, error));
+    self->query = self->scan->query;
+    self->refill = more_files;
+    self->report_split = report_plain_file;
+    LS_TRY(ls_query_check_plain(&self->session.runtime, &self->query, error));
+    return ls_scan_plan(self->scan, &self->session.runtime, &self->query, &self->planner, error);
+}
+
+lakescan_status lakescan_scan_plain_files(lakescan_scan *scan, struct ArrowArrayStream *stream,
+                                          lakescan_error *error) {
+    static const heading HEADINGS[] = {
+        {"path", LS_STRING}, {"size", LS_INT64}, {"rows", LS_INT64}, {"values", LS_STRING}, {0}};
+    LS_ENTER(error);
+    LS_REQUIRE(scan && stream, error);
+    const subject of = {.scan = scan};
+    return ls_leave(make_listing(of, HEADINGS, fill_plain_files, stream, error),
                     LAKESCAN_PHASE_PLAN, error);
 }
 

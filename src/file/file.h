@@ -133,6 +133,10 @@ struct ls_file_format {
     ls_status (*read)(ls_column *column, const ls_batch_range *range, ls_array **chain,
                       ls_error *error);
 
+    /* Optional: fails as ls_split_check_plain does, if another reader might give other values or
+     * miss an error. What holds for a whole file is checked only with its `first` column. */
+    ls_status (*check_plain)(ls_column *column, bool first, ls_error *error);
+
     /* Optional, for remote files: these add the bytes that will be read for a row group as a whole,
      * for a column's indexes, and for its rows in `ranges`. The last two come together. */
     void (*want_group)(const ls_file *file, size_t group, ls_wants *wants);

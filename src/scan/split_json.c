@@ -148,6 +148,22 @@ static void write_constants(const ls_split *split, size_t use, ls_text *out) {
     ls_text_add(out, written ? "}," : "");
 }
 
+void ls_split_write_partition_values(const ls_split *split, const ls_field *columns, ls_text *out) {
+    size_t written = 0;
+    ls_text_add(out, "{");
+    for (size_t i = 0; i < columns->child_count; i++) {
+        const ls_field *column = &columns->children[i];
+        ls_constant constant;
+        if (column->partition && ls_split_constant(split, column, &constant)) {
+            ls_text_add(out, written++ ? "," : "");
+            ls_json_write_string(ls_slice_of(column->name), out);
+            ls_text_add(out, ":");
+            write_value(&constant, out);
+        }
+    }
+    ls_text_add(out, "}");
+}
+
 /* Each has its type, since a field that only a payload needs is not in the split's schema. */
 static void write_field_values(const ls_split *split, ls_text *out) {
     for (size_t i = 0; i < split->field_value_count; i++) {

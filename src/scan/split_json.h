@@ -28,6 +28,9 @@ ls_status ls_shared_parse(const ls_json *root, ls_arena *arena, ls_shared *share
 /* Appends a whole object, around `shared_members`. */
 void ls_split_write(const ls_split *split, const char *shared_members, ls_text *out);
 
+/* Appends an object like the member `values`, for the partition columns among `columns`. */
+void ls_split_write_partition_values(const ls_split *split, const ls_field *columns, ls_text *out);
+
 /* The format of the shape, which may be NULL, takes the payload. */
 ls_status ls_split_parse(const ls_json *root, const ls_shared *shared, ls_split **split,
                          ls_error *error);

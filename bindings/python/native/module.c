@@ -156,6 +156,7 @@ static const starter STARTERS[] = {
     {"history", PY_TABLE, .of_table = lakescan_table_history},
     {"rows", PY_SCAN, .of_scan = lakescan_scan_stream},
     {"files", PY_SCAN, .of_scan = lakescan_scan_files},
+    {"plain_files", PY_SCAN, .of_scan = lakescan_scan_plain_files},
     {"explain", PY_SCAN, .of_scan = lakescan_scan_explain},
 };
 

@@ -1,6 +1,7 @@
 #include "file/parquet/parquet.h"
 
 #include "file/parquet/column.h"
+#include "file/parquet/plain.h"
 #include "file/parquet/statistics.h"
 #include "file/parquet/wants.h"
 
@@ -17,6 +18,7 @@ const ls_file_format ls_parquet_format = {
     .add_dictionary = ls_parquet_add_dictionary,
     .page_bounds = ls_parquet_page_bounds,
     .read = ls_parquet_column_read,
+    .check_plain = ls_parquet_check_plain,
     .want_index = ls_parquet_want_index,
     .want_rows = ls_parquet_want_rows,
 };

@@ -89,15 +89,13 @@ static bool has_known_order(const ls_parquet_leaf *leaf) {
     return leaf->signed_order || leaf->type_order;
 }
 
-ls_bounds ls_parquet_chunk_bounds(const ls_column *column) {
-    const ls_parquet_column *self = (const ls_parquet_column *)column;
+static statistics parse_chunk_statistics(const ls_parquet_column *self, statistics *deprecated) {
     statistics given = {.rows = self->rows, .nulls = -1, .nans = -1};
-    statistics deprecated = {0};
     ls_cursor cursor = self->chunk.statistics;
     for (ls_thrift_field field = {0}; cursor.at && ls_thrift_next(&cursor, &field);) {
         switch (field.key) {
-        case LS_THRIFT_BINARY(1): deprecated.max = ls_thrift_binary(&cursor); break;
-        case LS_THRIFT_BINARY(2): deprecated.min = ls_thrift_binary(&cursor); break;
+        case LS_THRIFT_BINARY(1): deprecated->max = ls_thrift_binary(&cursor); break;
+        case LS_THRIFT_BINARY(2): deprecated->min = ls_thrift_binary(&cursor); break;
         case LS_THRIFT_INTEGER(3): given.nulls = ls_cursor_zigzag(&cursor); break;
         case LS_THRIFT_BINARY(5): given.max = ls_thrift_binary(&cursor); break;
         case LS_THRIFT_BINARY(6): given.min = ls_thrift_binary(&cursor); break;
@@ -105,6 +103,13 @@ ls_bounds ls_parquet_chunk_bounds(const ls_column *column) {
         default: ls_thrift_skip(&cursor, field);
         }
     }
+    return given;
+}
+
+ls_bounds ls_parquet_chunk_bounds(const ls_column *column) {
+    const ls_parquet_column *self = (const ls_parquet_column *)column;
+    statistics deprecated = {0};
+    statistics given = parse_chunk_statistics(self, &deprecated);
     if (!has_known_order(self->leaf) || ls_parquet_writer_doubts(self).merged_bounds) {
         given.max = (ls_slice){0};
     } else if (self->leaf->signed_order && !given.min.data && !given.max.data) {
@@ -112,6 +117,17 @@ ls_bounds ls_parquet_chunk_bounds(const ls_column *column) {
         given.max = deprecated.max;
     }
     return to_bounds(self, &given);
+}
+
+bool ls_parquet_chunk_is_believed(const ls_column *column) {
+    const ls_parquet_column *self = (const ls_parquet_column *)column;
+    statistics deprecated = {0};
+    const statistics given = parse_chunk_statistics(self, &deprecated);
+    const bool bounded =
+        given.min.data || given.max.data || deprecated.min.data || deprecated.max.data;
+    return (!bounded || ls_parquet_chunk_bounds(column).has_max) &&
+           (given.nulls < 0 ||
+            given.nulls == null_count(self, &given, ls_parquet_writer_doubts(self)));
 }
 
 ls_status ls_parquet_add_dictionary(ls_column *column, ls_bounds *bounds, ls_error *error) {

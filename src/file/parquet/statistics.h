@@ -6,6 +6,10 @@
 #include "file/file.h"
 
 ls_bounds ls_parquet_chunk_bounds(const ls_column *column);
+
+/* Whether those leave out none of the bounds and null count that the chunk records. */
+bool ls_parquet_chunk_is_believed(const ls_column *column);
+
 ls_status ls_parquet_add_bloom_filter(ls_column *column, ls_bounds *bounds, ls_error *error);
 ls_status ls_parquet_add_dictionary(ls_column *column, ls_bounds *bounds, ls_error *error);
 ls_status ls_parquet_page_bounds(ls_column *column, ls_page_bounds **pages, size_t *count,

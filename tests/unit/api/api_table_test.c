@@ -101,6 +101,20 @@ static void listings_outlive_their_handles(void **state) {
     assert_true(rows_of_listing(&explanation) > 0);
 }
 
+static void plain_files_are_listed_only_without_a_filter(void **state) {
+    (void)state;
+    lakescan_table *table = table_of("table", NULL);
+    lakescan_scan *whole = make_scan(table, NULL);
+    lakescan_scan *filtered = make_scan(table, WITH("where", "part < 2"));
+    struct ArrowArrayStream files;
+    assert_int_equal(lakescan_scan_plain_files(filtered, &files, NULL), LAKESCAN_UNSUPPORTED);
+    assert_ok(lakescan_scan_plain_files(whole, &files, &last_error));
+    lakescan_scan_release(filtered);
+    lakescan_scan_release(whole);
+    lakescan_table_release(table);
+    assert_int_equal(rows_of_listing(&files), TABLE_FILES);
+}
+
 static void each_call_of_the_callers_file_access_can_fail(void **state) {
     (void)state;
     fail_each_call(CALLBACK_ROOT "table", TABLE_ROWS);
@@ -112,6 +126,7 @@ int main(void) {
         cmocka_unit_test(a_scan_can_name_a_range),
         cmocka_unit_test(planned_splits_carry_their_partition),
         cmocka_unit_test(listings_outlive_their_handles),
+        cmocka_unit_test(plain_files_are_listed_only_without_a_filter),
         cmocka_unit_test(each_call_of_the_callers_file_access_can_fail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -18,7 +18,7 @@ Extreme: TypeAlias = tuple[bytes | None, int]
 # Name, Arrow format, nullable, metadata and children.
 FieldTuple: TypeAlias = tuple[str, str, bool, list[tuple[bytes, bytes]], list[FieldTuple]]
 StreamKind: TypeAlias = Literal[
-    "namespaces", "tables", "columns", "info", "history", "rows", "files", "explain"
+    "namespaces", "tables", "columns", "info", "history", "rows", "files", "plain_files", "explain"
 ]
 # From a location to its credentials and their expiry, in milliseconds since 1970 or 0.
 Provider: TypeAlias = Callable[[str], tuple[dict[str, str], int]]
