@@ -1,15 +1,36 @@
 """A Polars LazyFrame on a scan."""
 
 from collections.abc import Iterator
+from inspect import signature
+from typing import Any
 
 import polars
 from polars.io.plugins import register_io_source
 
-from lakescan import _polars_filter, _pushdown
+from lakescan import _polars_filter
 from lakescan._source import Source
 
+# The provider rests on what is private to Polars.
+RELEASE = "2.2.0"
+# Polars works best on about so many rows, and each batch costs a turn in Python.
+BATCH_ROWS = "131072"
 
-def lazy_frame(source: Source) -> polars.LazyFrame:
+
+def lazy_frame(source: Source, hand_over: bool = False) -> polars.LazyFrame:
+    """With `hand_over` Polars may read the files itself, which a scan's metrics would not show."""
+    if "batch_rows" not in source.settings:
+        source = source.derive(source.query, batch_rows=BATCH_ROWS)
+    if polars.__version__ != RELEASE:
+        reason = f"the faster route needs Polars {RELEASE}, not {polars.__version__}"
+        source.note("polars", f"an I/O source without statistics: {reason}")
+        return _io_source(source, reason)
+    from lakescan import _polars_provider
+
+    source.note("polars", "a dataset provider with statistics")
+    return _polars_provider.lazy_frame(source, hand_over)
+
+
+def _io_source(source: Source, reason: str) -> polars.LazyFrame:
     def read(
         columns: list[str] | None,
         predicate: polars.Expr | None,
@@ -20,12 +41,14 @@ def lazy_frame(source: Source) -> polars.LazyFrame:
         # Polars counts the rows before it filters them, so a scan with a limit takes no filter.
         pushed = source.derive(query if rows is None else query.head(rows))
         if predicate is not None:
-            condition = _polars_filter.translate(predicate, source.schema)
-            pushed, _ = _pushdown.filtered(pushed, condition)
+            pushed, _ = _polars_filter.push_down(pushed, [predicate])
         for batch in pushed.batches():
             frame = polars.DataFrame(batch)
             # Even after an exact translation, since the form that it was read from may change.
             yield frame if predicate is None else frame.filter(predicate)
 
     schema = polars.Schema(source.schema)
-    return register_io_source(read, schema=schema, is_pure=True)
+    labels: dict[str, Any] = {"explain_name": "lakescan", "explain_detail": reason}
+    # Not every release can show them.
+    shown = labels if labels.keys() <= signature(register_io_source).parameters.keys() else {}
+    return register_io_source(read, schema=schema, is_pure=True, **shown)

@@ -2,28 +2,51 @@
 
 import io
 import json
+import operator
 import struct
+from collections.abc import Iterable
+from functools import reduce
 from typing import Any
 
 import polars
 
-from lakescan import _operands
+from lakescan import _operands, _polars_regex
 from lakescan import _pushdown as push
 from lakescan._filter import Column
 from lakescan._operands import Path
 from lakescan._pushdown import Condition, Operand, Untranslatable
 from lakescan._schema import Schema
+from lakescan._source import Source
 
 _COMPARISONS = {"Eq": "=", "NotEq": "<>", "Lt": "<", "LtEq": "<=", "Gt": ">", "GtEq": ">="}
 _SCALES = {"Nanoseconds": 9, "Microseconds": 6, "Milliseconds": 3}
 _BOUNDS = {"Both": (">=", "<="), "Left": (">=", "<"), "Right": (">", "<="), "None": (">", "<")}
 
 
-def translate(predicate: polars.Expr, schema: Schema) -> Condition:
+def push_down(
+    source: Source, predicates: Iterable[polars.Expr]
+) -> tuple[Source, list[polars.Expr]]:
+    """The scan with as much of them as it can take, and those that must still be applied."""
+    given = [(each, _parsed(each)) for each in predicates]
+    needed = [(each, _condition(node, source.schema)) for each, node in given if _is_needed(node)]
+    whole = reduce(operator.and_, (condition for _, condition in needed), push.CONSTANTS[True])
+    source, taken = push.filtered(source, whole._replace(exact=True))
+    return source, [each for each, condition in needed if not (taken and condition.exact)]
+
+
+def _parsed(predicate: polars.Expr) -> Any:
     try:
-        return _condition(json.loads(predicate.meta.serialize(format="json")), schema)
+        return json.loads(predicate.meta.serialize(format="json"))
     except (polars.exceptions.PolarsError, RecursionError):
-        return push.UNKNOWN
+        return None
+
+
+def _is_needed(node: Any) -> bool:
+    """The threshold of a top-N is not, and comes as a placeholder that cannot be evaluated."""
+    match node:
+        case {"Display": {"fmt_str": str(text)}}:
+            return not text.startswith("dynamic_pred")
+    return True
 
 
 def _condition(node: Any, schema: Schema) -> Condition:
@@ -44,7 +67,7 @@ def _condition(node: Any, schema: Schema) -> Condition:
                 return push.is_true(_operand(node, schema))
             case {"Function": {"function": function, "input": [subject, *arguments]}}:
                 return _test(function, _operand(subject, schema), arguments, schema)
-    except push.FAILURES:
+    except (*push.FAILURES, RecursionError):
         pass
     return push.UNKNOWN
 
@@ -80,6 +103,8 @@ def _test(function: Any, subject: Operand, arguments: list[Any], schema: Schema)
                     return push.holds_text(subject, Column.ends_with, text)
                 case {"Contains": {"literal": True}}:
                     return push.holds_text(subject, Column.contains, text)
+                case {"Contains": {"literal": False}}:
+                    return _polars_regex.matches(subject, text)
     raise Untranslatable
 
 
@@ -96,7 +121,21 @@ def _operand(node: Any, schema: Schema) -> Operand:
     match node:
         case {"Literal": {"Scalar": dict(scalar)}} if len(scalar) == 1:
             return _scalar(*scalar.popitem())
+        case {"Cast": {"expr": {"Column": str(name)}, "dtype": {"Literal": kind}}} if (
+            name in schema and _widens(schema[name].type, kind)
+        ):
+            return push.column(schema, (name,))
     return push.column(schema, _path(node))
+
+
+def _widens(ours: str, theirs: Any) -> bool:
+    """Whether a cast keeps every value."""
+    match theirs:
+        case {"Decimal": [38, int(scale)]}:
+            return ours.startswith("decimal(") and ours.endswith(f",{scale})")
+        case "Int64" | "Int128":
+            return ours in ("int8", "int16", "int32", "int64", "uint8", "uint16", "uint32")
+    return False
 
 
 def _scalar(kind: str, content: Any) -> Operand:

@@ -207,4 +207,6 @@ def scan_polars(
     credentials: Credentials | None = None,
 ) -> "polars.LazyFrame":
     """Opens a table as a LazyFrame, whose columns, filters and limit reach the scan."""
-    return open(location, at, as_of, options, credentials=credentials).scan().to_lazy_frame()
+    scan = open(location, at, as_of, options, credentials=credentials).scan()
+    # Nobody else holds the scan, to look at its metrics or cancel it.
+    return scan._lazy_frame(hand_over=True)

@@ -1,0 +1,102 @@
+"""A scan as one of Polars' external readers, which is given the columns, filters and slice."""
+
+import weakref
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import polars
+from polars._plr import PyLazyFrame
+from polars._utils.wrap import wrap_ldf
+from polars.io.external_reader import FileReader, FileReaderBuilder, FilterExpr, ReaderCapabilities
+from polars.io.scan_options._options import ScanOptions
+
+from lakescan import _native, _polars_filter
+from lakescan._polars_statistics import Promises
+from lakescan._source import Batch, Source, batches_of
+
+_MOST_ROWS = 2**63 - 1
+
+
+def scan(source: Source, schema: polars.Schema, promises: Promises) -> polars.LazyFrame:
+    """The whole scan is one file to Polars, since the library's threads read ahead and in order."""
+    options = ScanOptions(
+        expand_paths=False,
+        hive_partitioning=False,
+        table_statistics=promises.frame,
+        table_statistics_tight=promises.tight,
+        row_count=None if promises.rows is None else (promises.rows, 0),
+    )
+    builder = _Builder(source, schema)
+    return wrap_ldf(
+        PyLazyFrame.new_from_external_reader_builder(["lakescan"], builder, schema, options)
+    )
+
+
+class _Query:
+    """Polars keeps it for as long as a query runs, and gives no other sign of the end."""
+
+
+class _Builder(FileReaderBuilder):
+    def __init__(self, source: Source, schema: polars.Schema) -> None:
+        self._source = source
+        self._schema = schema
+
+    def reader_capabilities(self) -> ReaderCapabilities:
+        return ReaderCapabilities(pre_slice=True, supported_filter="full")
+
+    def build_file_reader(
+        self, source: str | bytes, multi_scan_context: dict[Any, Any]
+    ) -> FileReader:
+        query = multi_scan_context.setdefault(_Query, _Query())
+        return _Reader(self._source, self._schema, weakref.ref(query))
+
+
+class _Reader(FileReader):
+    def __init__(self, source: Source, schema: polars.Schema, query: "weakref.ref[_Query]") -> None:
+        self._source = source
+        self._schema = schema
+        self._query = query
+
+    def schema(self) -> polars.Schema:
+        return self._schema
+
+    def n_rows_in_file(self, limit: int | None = None) -> int:
+        query = self._source.query.select([])
+        return self._source.derive(query if limit is None else query.head(limit)).count()
+
+    def collect_batches(
+        self,
+        *,
+        columns: Sequence[str],
+        row_index: tuple[str, int] | None,
+        pre_slice: tuple[int, int | None] | None,
+        filters: Sequence[FilterExpr],
+        num_pipelines: int,
+    ) -> Iterator[polars.DataFrame]:
+        skipped, length = pre_slice or (0, None)
+        query = self._source.query.select(columns)
+        # Polars slices before it filters, and a scan with a limit takes no filter.
+        end = _MOST_ROWS if length is None else min(skipped + length, _MOST_ROWS)
+        source = self._source.derive(query if pre_slice is None else query.head(end))
+        source, left = _polars_filter.push_down(source, (each.expr for each in filters))
+        if not columns and not left:
+            return iter([polars.DataFrame(height=max(source.count() - skipped, 0))])
+        # Not in a generator, which Polars runs on a thread where Ctrl-C would not cancel the read.
+        handle = source.start()
+        stream = _native.stream(handle, "rows")
+        running = self._query()
+        if running is None:
+            return iter([])
+        # A filter that keeps no more rows would read on after the query has had enough.
+        weakref.finalize(running, _native.cancel, handle)
+        return _frames(batches_of(handle, stream), skipped, left)
+
+
+def _frames(
+    batches: Iterator[Batch], skipped: int, filters: list[polars.Expr]
+) -> Iterator[polars.DataFrame]:
+    for batch in batches:
+        frame = polars.DataFrame(batch)
+        if skipped:
+            frame, skipped = frame.slice(skipped), max(skipped - frame.height, 0)
+        yield frame.filter(filters) if filters else frame
