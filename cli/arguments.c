@@ -151,6 +151,13 @@ static lakescan_status take_operands(cli_request *request, char **words, lakesca
     return LAKESCAN_OK;
 }
 
+static lakescan_status note_given(cli_request *request, const char *key, const char *value,
+                                  lakescan_error *error) {
+    ls_text_append(&request->given, key, strlen(key) + 1);
+    ls_text_append(&request->given, value, strlen(value) + 1);
+    return ls_text_check(&request->given, error);
+}
+
 static lakescan_status set_setting(cli_request *request, const char *key, const char *value,
                                    lakescan_error *error) {
     LS_TRY(lakescan_options_set(request->settings, key, value, error));
@@ -159,9 +166,7 @@ static lakescan_status set_setting(cli_request *request, const char *key, const 
     } else if (strcmp(key, "threads") == 0) {
         request->threads = strtoll(value, NULL, 10);
     }
-    ls_text_append(&request->given, key, strlen(key) + 1);
-    ls_text_append(&request->given, value, strlen(value) + 1);
-    return ls_text_check(&request->given, error);
+    return note_given(request, key, value, error);
 }
 
 static lakescan_status set_any_setting(cli_request *request, const char *assignment,
@@ -187,7 +192,9 @@ static lakescan_status take_option(cli_request *request, argument given, lakesca
         return set_setting(request, given.option->setting, given.value, error);
     case CLI_SWITCH_ON: return set_setting(request, given.option->setting, "true", error);
     case CLI_SET_ANY_SETTING: return set_any_setting(request, given.value, error);
-    case CLI_SET_CATALOG: request->catalog = given.value; break;
+    case CLI_SET_CATALOG:
+        request->catalog = given.value;
+        return note_given(request, "catalog", given.value, error);
     case CLI_SET_FORMAT: return cli_format_by_name(given.value, &request->format, error);
     case CLI_SET_OUTPUT:
         request->output = strcmp(given.value, "-") == 0 ? NULL : given.value;

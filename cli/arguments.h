@@ -18,7 +18,7 @@ typedef struct cli_request {
     int64_t limit;              /* the `limit` setting, or -1 without one */
     int64_t threads;            /* the `threads` setting, or 0 without one */
     lakescan_options *settings; /* for context, table and scan alike */
-    ls_text given;              /* the keys and values that the call gave, each ending with 0 */
+    ls_text given;              /* for DuckDB: the settings and `catalog`, as key\0value\0 */
 } cli_request;
 
 /* The request borrows from `words`. Release it even if this fails. */

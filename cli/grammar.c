@@ -64,7 +64,7 @@ const cli_option cli_options[] = {
      "settles a folder that holds several table formats"},
     {"guess-latest", NULL, "guess_latest", CLI_SWITCH_ON, CLI_TABLE_COMMANDS, 0,
      "Iceberg: trust a folder's newest metadata file"},
-    {"catalog", "URL", NULL, CLI_SET_CATALOG, CLI_ALL_COMMANDS & ~(1 << CLI_SQL), 0,
+    {"catalog", "URL", NULL, CLI_SET_CATALOG, CLI_ALL_COMMANDS, 0,
      "TABLE is a name in this Iceberg REST catalog"},
     {"format", "FORMAT", NULL, CLI_SET_FORMAT, CLI_ALL_COMMANDS & ~(1 << CLI_COUNT_ROWS), 0,
      "table, csv, spreadsheet, jsonl, arrow, parquet or none"},

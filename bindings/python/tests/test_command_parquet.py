@@ -115,16 +115,12 @@ def test_a_sum_of_integers_is_written_exactly(tmp_path):
     ]
 
 
-def test_a_type_that_widens_is_named(tmp_path):
+def test_instants_in_milliseconds_get_a_finer_unit_and_a_warning(tmp_path):
     rows = pa.table(
-        {
-            "code": pa.array([b"ab"], pa.binary(2)),
-            "at": pa.array([{"start": 1}], pa.struct({"start": pa.timestamp("ms", "UTC")})),
-        }
+        {"at": pa.array([{"start": 1}], pa.struct({"start": pa.timestamp("ms", "UTC")}))}
     )
     done = run("read", source_of(tmp_path, rows), "-o", tmp_path / "rows.parquet")
-    named = [line.split("'")[1] for line in done.stderr.decode().splitlines()]
-    assert named == ["code", "at.start"]
+    assert done.stderr.startswith(b"lakescan: warning: column 'at.start'")
     assert pq.read_table(tmp_path / "rows.parquet").to_pylist() == rows.to_pylist()
 
 
@@ -135,6 +131,7 @@ def test_a_type_that_widens_is_named(tmp_path):
         ({"": [1]}, "empty name"),
         ({"s": [{"a": 1, "": 2}]}, "column 's'"),
         ({"half": pa.array([1.5], pa.float16())}, "column 'half'"),
+        ({"code": pa.array([b"ab"], pa.binary(2))}, "column 'code'"),
     ],
 )
 def test_what_a_table_would_lose_is_refused_by_name(tmp_path, old, rows, expected):

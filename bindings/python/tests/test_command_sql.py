@@ -3,13 +3,18 @@
 import json
 import os
 import pty
+import re
 import signal
 import subprocess
+import sys
 
 import duckdb
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from command_support import PLAIN, complaint, output, run, started, wait_until
+from sample_tables import HUDI, KEYS, ROOT, SALES
+from support.spark_answers import extract
 
 # An expression, and its value as JSON.
 VALUES = {
@@ -87,6 +92,13 @@ def test_the_plain_program_takes_a_query_from_standard_input(tmp_path):
     assert (tmp_path / "rows.jsonl").read_text() == '{"i":0}\n{"i":1}\n'
 
 
+def test_a_query_reads_all_of_a_pipe():
+    assert (
+        output("sql", "SELECT sum(a) AS s FROM read_csv('/dev/stdin')", input=b"a\n1\n2\n")
+        == "s\n3\n"
+    )
+
+
 def test_duckdb_gets_the_threads_and_the_memory_limit():
     query = "SELECT current_setting('threads') AS t, current_setting('memory_limit') AS m"
     assert output("sql", query, "--threads=3", "--memory-limit=1.5g") == "t,m\n3,1.5 GiB\n"
@@ -99,6 +111,7 @@ def test_duckdb_gets_the_threads_and_the_memory_limit():
         ("SELECT 'hush', nothing FROM range(1)", 2, "nothing"),
         ("SELECT 'hush' FROM query", 2, "query"),
         ("SELECT 'hush', if(range < 400000, '1', 'x')::INT FROM range(500000)", 1, "'x'"),
+        ("-- hush\n", 2, "empty"),
         (b"SELECT '\xff'", 2, "not UTF-8"),
     ],
 )
@@ -147,3 +160,71 @@ def test_ctrl_c_ends_a_query_and_removes_what_it_spilled(tmp_path):
         assert process.communicate()[1] == b""
     assert process.returncode == -signal.SIGINT
     wait_until(lambda: not os.listdir(tmp_path))
+
+
+def rows_of(query, *words, **options):
+    return [
+        *map(json.loads, output("sql", query, "--format=jsonl", *words, **options).splitlines())
+    ]
+
+
+def test_a_table_is_printed_as_read_prints_it(mixed):
+    assert output("sql", f"FROM lakescan('{mixed}')") == output("read", mixed)
+
+
+def test_settings_apply_to_each_table_and_the_limit_to_the_result(sales):
+    query = """
+        SELECT count(*) AS n FROM lakescan('sales')
+        UNION ALL SELECT count(*) FROM lakescan('sales', version = 2)
+        UNION ALL SELECT -1
+    """
+    assert rows_of(query, "--at=0", "--limit=2", cwd=sales.parent) == [{"n": 250}, {"n": 750}]
+
+
+def test_keys_reach_the_store_and_no_plan(s3):
+    words = [f"--set={key}={value}" for key, value in (s3.options | KEYS).items()]
+    query = "SELECT sum(id) AS total FROM lakescan('s3://lake/sales')"
+    assert rows_of(query, *words, program=PLAIN) == [{"total": 999 * 1000 // 2}]
+    assert "hush" not in output("sql", f"EXPLAIN ANALYZE {query}", *words)
+
+
+def test_tables_can_be_names_in_a_catalog(s3, rest):
+    words = [f"--catalog={rest.url}", "--set=credential=id:hush", f"--set=s3.endpoint={s3.url}"]
+    assert rows_of("SELECT max(id) AS id FROM lakescan('shop.orders')", *words) == [{"id": 999}]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "expected"),
+    [
+        ("'nowhere'", 1, "nowhere"),
+        ("'sales', version = 99", 1, "99"),
+        ("'sales', verison = 1", 2, "verison"),
+    ],
+)
+def test_a_table_that_cannot_be_opened_has_read_s_status(sales, arguments, status, expected):
+    query = f"FROM lakescan({arguments})"
+    assert expected in complaint("sql", query, status=status, cwd=sales.parent)
+
+
+def test_notes_go_to_standard_error(tmp_path):
+    table = extract(HUDI, "event_time_v9", tmp_path) / "table"
+    notes = run("read", table, "--verbose").stderr
+    assert b"lakescan: note: " in notes
+    assert set(run("sql", f"FROM lakescan('{table}')", "--verbose").stderr.splitlines()) == set(
+        notes.splitlines()
+    )
+
+
+def test_the_manual_s_commands(sales, tmp_path):
+    later = (ROOT / "docs/cli.md").read_text().partition("\n## SQL\n")[2]
+    lines = "".join(re.findall(r"^```sh\n(.*?)^```", later, re.M | re.S))
+    (tmp_path / "sales").symlink_to(sales)
+    script = f'lakescan() {{ "$0" -m lakescan "$@"; }}\n{lines}'
+    shown = output(sys.executable, program=["sh", "-ec", script], cwd=tmp_path).splitlines()
+    totals = SALES.group_by("city").aggregate([("amount", "sum")]).sort_by("city").to_pylist()
+    sums = [f"{row['city'] or ''},{row['amount_sum']}" for row in totals]
+    assert shown == ["city,total", *sums, '{"sales":500}']
+    ids = {path.stem: pq.read_table(path)["id"].to_pylist() for path in tmp_path.glob("*.parquet")}
+    assert ids["top"] == [*range(999, 990, -1), 989]
+    assert sorted(ids["large"]) == [i for i in range(401, 1000) if i % 10]
+    assert sorted(ids["changes"]) == list(range(750, 1000))

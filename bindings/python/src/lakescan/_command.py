@@ -6,16 +6,18 @@ A ValueError is a wrong call, and any other exception a failure.
 import atexit
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lakescan import _command_types, _duckdb
-from lakescan._errors import Error, InvalidArgumentError
+from lakescan._errors import Error, InvalidArgumentError, warn
 from lakescan._schema import field_of
 from lakescan._settings import Settings
 
@@ -77,6 +79,14 @@ def _prepare(connection: duckdb.DuckDBPyConnection) -> None:
     connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
 
 
+def _show_log(cursor: duckdb.DuckDBPyConnection) -> None:
+    logged = "SELECT message FROM duckdb_logs() WHERE log_level = 'WARNING' ORDER BY timestamp"
+    # After a fatal error, the database answers nothing.
+    with suppress(duckdb.Error):
+        for (message,) in cursor.execute(logged).fetchall():
+            warn(message)
+
+
 def _size_for_duckdb(size: str) -> str:
     """DuckDB needs the unit in full."""
     return size + ("B" if not size[-1].isalpha() else "" if size[-1] in "bB" else "iB")
@@ -99,8 +109,21 @@ def _without_last_comments(text: str) -> str:
     return encoded.decode()
 
 
+def _spool_pipes(text: str) -> None:
+    """A relation is bound more than once, and each time would take rows out of a pipe."""
+    for number in re.findall(r"/dev/(?:stdin|fd/(\d{1,4}))\b", text):
+        descriptor = int(number or 0)
+        if Path(f"/dev/fd/{descriptor}").is_fifo():
+            with open(descriptor, "rb", closefd=False) as pipe, tempfile.TemporaryFile() as file:
+                shutil.copyfileobj(pipe, file)
+                os.dup2(file.fileno(), descriptor)
+
+
 def _run(connection: duckdb.DuckDBPyConnection, text: str) -> duckdb.DuckDBPyRelation | None:
     """Runs the statements, but only binds the last if it is a SELECT."""
+    if not text.strip():
+        raise InvalidArgumentError("the query is empty")
+    _spool_pipes(text)
     result: duckdb.DuckDBPyRelation | None = connection.sql(text)
     if result is not None and result.columns in (["Success"], ["Count"]):
         selects = connection.extract_statements(text)[-1].type == duckdb.StatementType.SELECT
@@ -118,6 +141,12 @@ def _result(
         configuration["memory_limit"] = _size_for_duckdb(settings["memory_limit"])
     connection = _duckdb.connect(config=configuration)
     _prepare(connection)
+    # The extension's warnings go to DuckDB's log.
+    connection.execute("SET logging_level = 'WARNING'; SET enable_logging = true")
+    atexit.register(_show_log, connection.cursor())
+    # The limit is the result's, not each table's.
+    settings.pop("limit", None)
+    _duckdb.set_defaults(connection, settings)
     try:
         result = _run(connection, _without_last_comments(text))
         connection.execute(_ARROW_SETTINGS)

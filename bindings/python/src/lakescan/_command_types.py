@@ -1,6 +1,6 @@
 """Casts DuckDB's types to those that an output format holds exactly, or refuses them by name."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from lakescan._errors import UnsupportedError, warn
@@ -27,10 +27,7 @@ _TO_ARROW = _TO_PARQUET | dict.fromkeys(
     ("interval", "time with time zone", "bit", "bignum", "union", "type"), "VARCHAR"
 )
 # A HUGEINT comes as 128 bits of a decimal, which the text formats print in full.
-_TO_TEXT = _TO_ARROW | {"hugeint": "HUGEINT", "uhugeint": "VARCHAR"}
-
-# The types of a scan that DuckDB reads as wider ones.
-_WIDENED = {"fixed": "binary", "timestamptz(3)": "timestamptz(6)"}
+_TO_TEXT = {**_TO_ARROW, "hugeint": None, "uhugeint": "VARCHAR"}
 
 
 def quote(name: str) -> str:
@@ -47,7 +44,7 @@ def _parts(kind: Any) -> list[tuple[str, Any]]:
     return kind.children[:1] if kind.id in ("list", "array") else []
 
 
-def _target(column: str, kind: Any, casts: dict[str, str]) -> str | None:
+def _target(column: str, kind: Any, casts: Mapping[str, str | None]) -> str | None:
     """The type to cast to, or None if it can stay."""
     if kind.id in casts:
         return casts[kind.id]
@@ -67,7 +64,7 @@ def _target(column: str, kind: Any, casts: dict[str, str]) -> str | None:
     return f"{kind.id}({', '.join(texts)})"
 
 
-def _cast(rows: "DuckDBPyRelation", casts: dict[str, str]) -> "DuckDBPyRelation":
+def _cast(rows: "DuckDBPyRelation", casts: Mapping[str, str | None]) -> "DuckDBPyRelation":
     targets = [_target(*pair, casts) for pair in zip(rows.columns, rows.types, strict=True)]
     if not any(targets):
         return rows
@@ -121,8 +118,10 @@ def for_parquet(rows: "DuckDBPyRelation") -> "DuckDBPyRelation":
 def _check_field(path: str, field: Field) -> None:
     if field.type == "float16":
         raise _refusal(path, "DuckDB, which writes Parquet, has no float16")
-    if wider := _WIDENED.get(field.type) or _WIDENED.get(field.type.partition("(")[0]):
-        warn(f"column '{path}' is written as {wider}, since DuckDB has no {field.type}")
+    if field.type.startswith("fixed("):
+        raise _refusal(path, f"DuckDB has no {field.type}; `lakescan sql` writes it as binary")
+    if field.type == "timestamptz(3)":
+        warn(f"column '{path}' is written in microseconds: DuckDB has no coarser instants")
     for child in field.children:
         _check_field(f"{path}.{child.name}", child)
 
