@@ -10,7 +10,8 @@ typedef enum ls_cached_kind {
     LS_CACHED_FILE_LIST = 1,
     LS_CACHED_FOOTER,
     LS_CACHED_EQUALITY_DELETES,
-    LS_CACHED_POSITION_DELETES
+    LS_CACHED_POSITION_DELETES,
+    LS_CACHED_HUDI_MERGE
 } ls_cached_kind;
 
 /* The value is immutable, and outlives the scan and the table that made it. So it points to no

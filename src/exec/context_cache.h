@@ -1,4 +1,4 @@
-/* The context's cache of immutable values: file lists, footers and delete sets.
+/* The context's cache of immutable values: file lists, footers, delete sets and merges.
  *
  * A key is a fingerprint, seeded with an ls_cached_kind, of everything that the value depends on.
  * The cache knows nothing of files or readers: it is for the caller to make sure that the key

@@ -93,6 +93,11 @@ ls_uint128 ls_source_identity(const ls_source *source) {
     return ls_fingerprint((ls_slice){(const char *)parts, sizeof parts}, 0);
 }
 
+ls_uint128 ls_source_join_identity(const ls_source *source, ls_uint128 others) {
+    const ls_uint128 both[] = {others, others ? ls_source_identity(source) : 0};
+    return both[1] ? ls_fingerprint((ls_slice){(const char *)both, sizeof both}, 0) : 0;
+}
+
 void ls_source_close(ls_source *source) {
     if (source->open && source->runtime->io) {
         source->runtime->io->close(source->runtime->io->state, source->handle);

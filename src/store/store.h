@@ -32,6 +32,9 @@ void ls_source_close(ls_source *source);
  * reader who has a file's identity may also read it. */
 ls_uint128 ls_source_identity(const ls_source *source);
 
+/* Stands for this file and for those of `others`, which is 1 for none. 0 if either is. */
+ls_uint128 ls_source_join_identity(const ls_source *source, ls_uint128 others);
+
 /* Stands for the settings of the runtime's stores, its endpoints and credentials among them. */
 ls_uint128 ls_store_identity(const ls_runtime *runtime);
 

@@ -215,6 +215,7 @@ ls_status ls_hudi_log_sweep(ls_hudi_log *log, const char *path, int64_t least_si
     sweeper sweep = {log, .reader = {&sweep.source, .least = 2L * FIRST_HEADER_BYTES},
                      .error = error};
     LS_TRY(ls_source_open(log->runtime, path, &sweep.source, error));
+    log->identity = ls_source_join_identity(&sweep.source, log->identity);
     const ls_status status = sweep.source.size < least_size
                                  ? LS_CORRUPT(error,
                                               "the log has shrunk from %" PRId64 " to %" PRId64

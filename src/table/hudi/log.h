@@ -47,9 +47,10 @@ typedef struct ls_hudi_block {
 /* Start from the first four members. */
 typedef struct ls_hudi_log {
     const ls_runtime *runtime;
-    ls_arena *arena; /* for the blocks */
-    bool strict;     /* a corrupt block is an error */
-    int64_t room;    /* bytes of content that may yet be kept, to save reading them again */
+    ls_arena *arena;     /* for the blocks */
+    bool strict;         /* a corrupt block is an error */
+    int64_t room;        /* bytes of content that may yet be kept, to save reading them again */
+    ls_uint128 identity; /* of all files that were swept; once it is 0, it stays so */
     ls_hudi_block *blocks;
     size_t count;
 } ls_hudi_log;

@@ -272,9 +272,10 @@ static ls_status choose_key_filter(merger *self, ls_error *error) {
     return LAKESCAN_OK;
 }
 
-ls_status ls_hudi_merge(ls_hudi_slice *slice, ls_error *error) {
+ls_status ls_hudi_merge(ls_hudi_slice *slice, bool *whole, ls_error *error) {
     merger self = {
         slice, {slice->runtime, .version_count = slice->payload->change.data ? 2 : 1}, .rows = 1};
+    *whole = true;
     if (slice->block_count == 0) {
         return LAKESCAN_OK;
     }
@@ -289,6 +290,7 @@ ls_status ls_hudi_merge(ls_hudi_slice *slice, ls_error *error) {
     if (status == LAKESCAN_OK) {
         status = ls_hudi_entries_run(&self.entries, run_pass, &self, error);
     }
+    *whole = self.key_filter.conjunct_count == 0;
     ls_buffer_release(self.updated.bits);
     ls_buffer_release(self.positions.bits);
     return status;

@@ -4,7 +4,8 @@
 
 #include "table/hudi/slice.h"
 
-/* Fills the slice's selections. Its blocks must have their `rows`. */
-ls_status ls_hudi_merge(ls_hudi_slice *slice, ls_error *error);
+/* Fills the slice's selections. Its blocks must have their `rows`. `*whole` is false if the query's
+ * filter has kept some keys out. */
+ls_status ls_hudi_merge(ls_hudi_slice *slice, bool *whole, ls_error *error);
 
 #endif

@@ -7,6 +7,7 @@
 #include "table/hudi/cdc.h"
 #include "table/hudi/deletes.h"
 #include "table/hudi/merge.h"
+#include "table/hudi/merge_cache.h"
 #include "table/hudi/metadata_index.h"
 #include "table/hudi/partial.h"
 
@@ -255,6 +256,29 @@ static ls_status count_rows(ls_hudi_slice *slice, ls_hudi_block *block, ls_error
     return LAKESCAN_OK;
 }
 
+static ls_status count_blocks(ls_hudi_slice *slice, ls_error *error) {
+    for (size_t i = 0; i < slice->block_count; i++) {
+        ls_hudi_block *block = &slice->sources.blocks[i];
+        if (!slice->payload->skip_merge || block->type != LS_HUDI_DELETE_BLOCK) {
+            LS_TRY(count_rows(slice, block, error));
+        }
+    }
+    return LAKESCAN_OK;
+}
+
+static ls_status merge(ls_hudi_slice *slice, ls_error *error) {
+    ls_uint128 key = 0;
+    bool found = false, whole = false;
+    LS_TRY(ls_hudi_merge_key(slice, &key, error));
+    LS_TRY(ls_hudi_merge_restore(slice, key, &found, error));
+    if (found) {
+        return LAKESCAN_OK;
+    }
+    LS_TRY(count_blocks(slice, error));
+    LS_TRY(ls_hudi_merge(slice, &whole, error));
+    return whole ? ls_hudi_merge_keep(slice, key, error) : LAKESCAN_OK;
+}
+
 static ls_status plan_parts(part_planner *self, ls_error *error) {
     enum { MOST_INDEXED_ROWS = 4096 };
     ls_hudi_slice *slice = self->slice;
@@ -265,16 +289,13 @@ static ls_status plan_parts(part_planner *self, ls_error *error) {
         return add_chunks(self, (recipe){.kind = INDEXED}, ls_hudi_index_count(slice->index),
                           MOST_INDEXED_ROWS, error);
     }
-    for (size_t i = 0; i < slice->block_count; i++) {
-        ls_hudi_block *block = &slice->sources.blocks[i];
-        if (!unmerged || block->type != LS_HUDI_DELETE_BLOCK) {
-            LS_TRY(count_rows(slice, block, error));
-        }
+    if (unmerged || cdc) {
+        LS_TRY(count_blocks(slice, error));
     }
     if (unmerged) {
         return add_selection(self, LS_HUDI_INSERT, true, error);
     }
-    LS_TRY(cdc ? ls_hudi_cdc_select(slice, error) : ls_hudi_merge(slice, error));
+    LS_TRY(cdc ? ls_hudi_cdc_select(slice, error) : merge(slice, error));
     for (ls_hudi_change change = 0;
          change < (slice->payload->change.data ? LS_HUDI_CHANGE_COUNT : 1); change++) {
         if (cdc) {

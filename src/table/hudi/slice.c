@@ -66,7 +66,8 @@ static ls_status load(ls_hudi_slice *slice, const ls_split *split, ls_error *err
     LS_TRY(take_payload(slice, split, error));
     const ls_hudi_payload *payload = slice->payload;
     slice->sources = (ls_hudi_log){slice->runtime, &slice->arena, payload->strict,
-                                   .room = ls_hudi_budget(slice->runtime) / 2};
+                                   .room = ls_hudi_budget(slice->runtime) / 2,
+                                   .identity = slice->runtime->context_cache != NULL};
     for (size_t i = 0; i < payload->log_count; i++) {
         LS_TRY(sweep(slice, &payload->logs[i], error));
     }

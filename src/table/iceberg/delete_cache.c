@@ -38,9 +38,7 @@ static ls_status visit_files(const lookup *look, void *set, ls_uint128 *identity
         ls_prefetch_slide(&ahead, look->runtime, files, i);
         status = ls_source_open(look->runtime, look->locations[i], &source, error);
         if (status == LAKESCAN_OK) {
-            const ls_uint128 both[] = {*identity, ls_source_identity(&source)};
-            const ls_slice bytes = {(const char *)both, sizeof both};
-            *identity = both[0] && both[1] ? ls_fingerprint(bytes, 0) : 0;
+            *identity = ls_source_join_identity(&source, *identity);
         }
         if (status == LAKESCAN_OK && set) {
             status = request->type->read_file(set, request->state, i, error);
