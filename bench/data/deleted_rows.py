@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import deltalake
 import numpy
 import pyarrow.parquet
 import pyroaring
@@ -84,3 +85,13 @@ def surviving_rows(folder: Path) -> Iterator[Any]:
     """What a reader must give, worked out without reading the deletion vectors."""
     for add, deleted in _files(folder):
         yield pyarrow.parquet.read_table(folder / add["path"]).filter(~deleted)
+
+
+def plain(data: Path) -> Path:
+    """The surviving rows alone, in files from the table's writer."""
+
+    def write(folder: Path) -> None:
+        rows = pyarrow.concat_tables(surviving_rows(table(data)))
+        deltalake.write_deltalake(folder, rows.sort_by("l_orderkey"))
+
+    return cached(data / "lineitem-surviving", write)

@@ -9,6 +9,7 @@ import pyarrow
 import pyarrow.parquet
 
 from bench.data import lineitem
+from bench.data.cache import cached
 from bench.data.iceberg_cache import cached_in_place
 from bench.data.iceberg_writer import DATA, EQUALITY_DELETES, POSITION_DELETES, Record, TableWriter
 
@@ -79,3 +80,13 @@ def table(data: Path, by_key: bool) -> Path:
         writer.finish("delete")
 
     return cached_in_place(data / f"iceberg-deletes-by-{'key' if by_key else 'position'}", write)
+
+
+def plain(data: Path) -> Path:
+    """The surviving rows alone, in files like the table's."""
+
+    def write(folder: Path) -> None:
+        for number, rows in enumerate(surviving_rows(data)):
+            pyarrow.parquet.write_table(rows, folder / f"{number}.parquet", compression="zstd")
+
+    return cached(data / "iceberg-surviving", write)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
-from bench.data import deleted_rows, hudi_lineitem, iceberg_deletes, plain, tpch
+from bench.data import deleted_rows, hudi_lineitem, iceberg_deletes, tpch
 from bench.queries import everyday, tpch_frames, tpch_sql
 from bench.queries.workload import Group, Query, Table
 
@@ -25,19 +25,17 @@ def _delta(names: Iterable[str], scale: float, data: Path) -> dict[str, Table]:
 
 
 def _deletion_vectors(data: Path) -> Table:
-    folder = deleted_rows.table(data)
-    return Table(folder, _files(plain.copy(folder, deleted_rows.surviving_rows(folder), "snappy")))
+    return Table(deleted_rows.table(data), _files(deleted_rows.plain(data)))
 
 
 def _iceberg(data: Path, by_key: bool) -> Table:
-    folder = iceberg_deletes.table(data, by_key)
-    copy = plain.copy(folder, iceberg_deletes.surviving_rows(data), "zstd")
-    return Table(folder, _files(copy), "iceberg")
+    plain = _files(iceberg_deletes.plain(data))
+    return Table(iceberg_deletes.table(data, by_key), plain, "iceberg")
 
 
 def _hudi(data: Path) -> Table:
-    folder, copy = hudi_lineitem.table(data)
-    return Table(folder, _files(copy), "hudi")
+    folder, plain = hudi_lineitem.table(data)
+    return Table(folder, _files(plain), "hudi")
 
 
 def _changed(title: str, lineitem: Callable[[Path], Table], polars_reads: bool) -> Group:
