@@ -4,6 +4,7 @@
 
 #include "catalog/catalog.h"
 #include "expr/tightening.h"
+#include "scan/dictionaries.h"
 #include "scan/engine.h"
 #include "simd/kernels.h"
 
@@ -49,7 +50,8 @@ struct lakescan_scan {
     ls_settings settings;
     ls_arena arena; /* holds the query */
     ls_query query;
-    const char *where;    /* all of its filter but the built one, as text; or NULL */
+    ls_known_dictionary *dictionaries; /* shared with the scans that are derived from it */
+    const char *where;                 /* all of its filter but the built one, as text; or NULL */
     ls_engine *engine;    /* NULL unless it reads the table in place of the native reader */
     const char *declined; /* the native reader's reason, if `auto` fell back */
     ls_metrics metrics;

@@ -4,7 +4,6 @@
 #include "api/handles.h"
 #include "column/export.h"
 #include "exec/file_list.h"
-#include "scan/dictionaries.h"
 
 ls_status ls_scan_allocate(lakescan_context *context, lakescan_scan **scan, ls_error *error) {
     *scan = calloc(1, sizeof **scan);
@@ -48,6 +47,12 @@ ls_status ls_scan_bind(lakescan_scan *scan, const ls_shape *shape, const char *c
     const ls_settings *settings = &scan->settings;
     LS_TRY(ls_query_bind(shape, settings->values[LS_SETTING_COLUMNS], where, where_count, settings,
                          &scan->arena, &scan->query, error));
+    const size_t columns = scan->query.shape.schema.child_count;
+    const lakescan_scan *parent = scan->parent;
+    scan->dictionaries = parent && parent->query.shape.schema.child_count == columns
+                             ? parent->dictionaries
+                             : LS_ARENA_NEW(&scan->arena, ls_known_dictionary, columns);
+    LS_TRY_ALLOCATE(scan->dictionaries, error);
     /* Under a limit, other rows would take the place of those that were dropped. */
     if (!scan->engine && !ls_settings_is(settings, LS_SETTING_ENGINE, "reference") &&
         scan->query.limit < 0) {
@@ -57,7 +62,8 @@ ls_status ls_scan_bind(lakescan_scan *scan, const ls_shape *shape, const char *c
 }
 
 ls_status ls_scan_find_dictionaries(lakescan_scan *scan, ls_error *error) {
-    if (!ls_query_may_have_dictionaries(&scan->query) || scan->engine) {
+    if (!ls_query_may_have_dictionaries(&scan->query) || scan->engine ||
+        ls_query_recall_dictionaries(&scan->query, scan->dictionaries)) {
         return LAKESCAN_OK;
     }
     /* The reading will count the first file, and give any warnings. */
@@ -77,7 +83,12 @@ ls_status ls_scan_find_dictionaries(lakescan_scan *scan, ls_error *error) {
     const ls_status status = planner->next(planner, &first, error);
     planner->free(planner);
     LS_TRY(ls_error_in_phase(status, LAKESCAN_PHASE_PLAN, error));
-    return ls_query_find_dictionaries(&session.runtime, &scan->query, first, error);
+    const bool has_file = first != NULL;
+    LS_TRY(ls_query_find_dictionaries(&session.runtime, &scan->query, first, error));
+    if (has_file) {
+        ls_query_remember_dictionaries(&scan->query, scan->dictionaries);
+    }
+    return LAKESCAN_OK;
 }
 
 static ls_status bind(lakescan_scan *scan, const lakescan_table *table,

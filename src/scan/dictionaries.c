@@ -39,9 +39,20 @@ static ls_status mark_by_file(const ls_runtime *runtime, ls_query *query, ls_spl
     return status == LAKESCAN_OUT_OF_MEMORY || status == LAKESCAN_CANCELLED ? status : LAKESCAN_OK;
 }
 
-static void mark_in_schema(ls_field *schema, const ls_field *column) {
-    for (size_t i = 0; i < schema->child_count; i++) {
-        schema->children[i].dictionary |= schema->children[i].origin == column->origin;
+static size_t index_in_schema(const ls_query *query, const ls_field *column) {
+    size_t index = 0;
+    while (query->shape.schema.children[index].origin != column->origin) {
+        index++;
+    }
+    return index;
+}
+
+static void mark_in_schema(ls_query *query) {
+    for (size_t i = 0; i < query->output.child_count; i++) {
+        const ls_field *column = &query->output.children[i];
+        if (column->dictionary) {
+            query->shape.schema.children[index_in_schema(query, column)].dictionary = true;
+        }
     }
 }
 
@@ -62,10 +73,31 @@ ls_status ls_query_find_dictionaries(const ls_runtime *runtime, ls_query *query,
     if (first) {
         LS_TRY(mark_by_file(runtime, query, first, error));
     }
+    mark_in_schema(query);
+    return LAKESCAN_OK;
+}
+
+enum { UNKNOWN, PLAIN, DICTIONARY };
+
+void ls_query_remember_dictionaries(const ls_query *query, ls_known_dictionary *known) {
     for (size_t i = 0; i < query->output.child_count; i++) {
-        if (query->output.children[i].dictionary) {
-            mark_in_schema(&query->shape.schema, &query->output.children[i]);
+        const ls_field *column = &query->output.children[i];
+        if (ls_type_is_variable(column->type)) {
+            known[index_in_schema(query, column)] = column->dictionary ? DICTIONARY : PLAIN;
         }
     }
-    return LAKESCAN_OK;
+}
+
+bool ls_query_recall_dictionaries(ls_query *query, const ls_known_dictionary *known) {
+    for (size_t i = 0; i < query->output.child_count; i++) {
+        ls_field *column = &query->output.children[i];
+        const uint8_t found =
+            ls_type_is_variable(column->type) ? known[index_in_schema(query, column)] : PLAIN;
+        if (found == UNKNOWN) {
+            return false;
+        }
+        column->dictionary = found == DICTIONARY;
+    }
+    mark_in_schema(query);
+    return true;
 }

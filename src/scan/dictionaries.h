@@ -14,4 +14,13 @@ bool ls_query_may_have_dictionaries(const ls_query *query);
 ls_status ls_query_find_dictionaries(const ls_runtime *runtime, ls_query *query, ls_split *first,
                                      ls_error *error);
 
+/* What earlier queries on a schema found, for each of its columns. Start from 0. Threads share it.
+ */
+typedef _Atomic uint8_t ls_known_dictionary;
+
+void ls_query_remember_dictionaries(const ls_query *query, ls_known_dictionary *known);
+
+/* Marks the columns by what is known, and returns whether that was enough for all of them. */
+bool ls_query_recall_dictionaries(ls_query *query, const ls_known_dictionary *known);
+
 #endif

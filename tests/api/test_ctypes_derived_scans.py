@@ -144,3 +144,20 @@ def test_it_stays_at_the_version(library, tmp_path, settings, expected):
     scan = library.scan(tmp_path, **settings)
     write_deltalake(tmp_path, pa.table({"id": [3]}), mode="append")
     assert sorted(ids(derive(scan, where="id > 0"))) == expected
+
+
+def test_derived_scans_agree_on_dictionaries_once_one_has_met_a_file(library, tmp_path):
+    write_deltalake(tmp_path, pa.table({"id": range(500), "tag": ["same"] * 500}))
+    distinct = [f"tag number {n}" for n in range(500)]
+    write_deltalake(tmp_path, pa.table({"id": range(500, 1000), "tag": distinct}), mode="append")
+
+    def tags(parent, where):
+        return derive(parent, columns="tag", where=where, dictionaries="stored").read()["tag"]
+
+    assert tags(library.scan(tmp_path), "id >= 500").type == pa.string()
+    parent = library.scan(tmp_path)
+    assert tags(parent, "id < 0").type == pa.string()
+    assert pa.types.is_dictionary(tags(parent, "id < 500").type)
+    later = tags(parent, "id >= 500")
+    assert pa.types.is_dictionary(later.type)
+    assert later.to_pylist() == distinct
