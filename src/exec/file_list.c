@@ -71,6 +71,56 @@ static void adopt(ls_file_list *list, const ls_cached *cached) {
     }
 }
 
+/* Plans on the side, for as long as `wanted` returns true. The scan's own plan counts the files,
+ * and meets any warning or failure that concerns it. */
+static void plan_aside(ls_file_list *list, const ls_query *query,
+                       bool (*wanted)(ls_file_list *, const ls_query *, const ls_split *)) {
+    ls_metrics counted = {0};
+    ls_runtime quiet = *list->runtime;
+    quiet.metrics = quiet.decode_metrics = &counted;
+    quiet.warn = NULL;
+    ls_planner *planner = NULL;
+    ls_error ignored;
+    if (query->shape.format->plan(&quiet, list->table, query, &planner, &ignored) != LAKESCAN_OK) {
+        return;
+    }
+    bool more = true;
+    for (ls_split *split;
+         more && planner->next(planner, &split, &ignored) == LAKESCAN_OK && split;) {
+        more = !wanted || wanted(list, query, split);
+        ls_split_free(split);
+    }
+    planner->free(planner);
+    ls_metrics_add_reads(list->runtime->metrics, &counted);
+}
+
+static bool prefetch_split(ls_file_list *list, const ls_query *query, const ls_split *split) {
+    enum { MOST_FILES = 32, MOST_BYTES = 4 << 20 };
+    ls_prefetch *files = &list->first_files;
+    if (!ls_split_ruled_out(split, ls_query_filter(query))) {
+        ls_prefetch_add(files, list->runtime, split->path, split->size,
+                        ls_file_format_need(split->file_format));
+    }
+    return query->limit < 0 && files->count < MOST_FILES && files->bytes < MOST_BYTES;
+}
+
+/* Checking a remote list takes a round trip, and the first files' footers can come in the same one.
+ * They are as fresh as if the scan had asked for them itself. */
+static void prefetch_first_files(ls_file_list *list, const ls_query *query,
+                                 const ls_cached **cached) {
+    if (((const ls_list_value *)(*cached)->value)->count == 0 || query->counting ||
+        query->describing || !ls_store_is_remote(list->runtime, list->table->location)) {
+        return;
+    }
+    ls_query guess = *query;
+    guess.guessing = true;
+    plan_aside(list, &guess, prefetch_split);
+    ls_runtime uncounted = *list->runtime;
+    uncounted.metrics = NULL;
+    ls_cached_release(*cached); /* that plan may have added to the list */
+    *cached = ls_context_cache_find(&uncounted, key_of(list->table));
+}
+
 void ls_file_list_open(ls_file_list *list, const ls_runtime *runtime, const ls_table *table,
                        const ls_query *query) {
     *list = (ls_file_list){0};
@@ -81,7 +131,10 @@ void ls_file_list_open(ls_file_list *list, const ls_runtime *runtime, const ls_t
     const bool due = ls_file_list_is_due(table, query);
     ((ls_table *)table)->planned = true;
     const ls_cached *cached = ls_context_cache_find(runtime, key_of(table));
-    if (cached) {
+    if (query->guessing) {
+        list->stamp = cached ? ((const ls_list_value *)cached->value)->stamp : 0;
+    } else if (cached) {
+        prefetch_first_files(list, query, &cached);
         list->stamp = ls_table_stamp_now(runtime, table);
     } else if (due) {
         list->stamp = ls_table_stamp_for_reading(runtime, table, &list->version_file);
@@ -95,23 +148,9 @@ void ls_file_list_fill(ls_file_list *list, const ls_query *query) {
         query->filter.conjunct_count == 0) {
         return;
     }
-    /* The scan's own plan counts the files, and meets any warning or failure that concerns it. */
-    ls_metrics counted = {0};
-    ls_runtime quiet = *list->runtime;
-    quiet.metrics = quiet.decode_metrics = &counted;
-    quiet.warn = NULL;
     ls_query whole = *query;
     whole.limit = -1;
-    ls_planner *planner = NULL;
-    ls_error ignored;
-    if (query->shape.format->plan(&quiet, list->table, &whole, &planner, &ignored) != LAKESCAN_OK) {
-        return;
-    }
-    for (ls_split *split; planner->next(planner, &split, &ignored) == LAKESCAN_OK && split;) {
-        ls_split_free(split);
-    }
-    planner->free(planner);
-    ls_metrics_add_reads(list->runtime->metrics, &counted);
+    plan_aside(list, &whole, NULL);
     adopt(list, ls_context_cache_find(list->runtime, key_of(list->table)));
 }
 
@@ -203,6 +242,7 @@ void ls_file_list_close(ls_file_list *list) {
     }
     stop_keeping(list);
     ls_prefetch_free(&list->version_file);
+    ls_prefetch_free(&list->first_files);
     ls_cached_release(list->cached);
 }
 

@@ -37,6 +37,7 @@ typedef struct ls_file_list {
     const ls_table *table;
     ls_uint128 stamp;
     ls_prefetch version_file;
+    ls_prefetch first_files; /* of the scan, asked for while the stamp was checked */
     const ls_cached *cached;
     const ls_list_part *parts; /* as they were found; threads can share them */
     size_t part_count;

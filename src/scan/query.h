@@ -35,6 +35,7 @@ typedef struct ls_query {
     bool splits_apart;  /* no batch may have rows of two splits */
     bool counting;      /* only row counts matter, so planners should find them */
     bool describing;    /* the splits go to the caller, or into statistics */
+    bool guessing;      /* the splits are only prefetched, so a cached file list needs no check */
     ls_layouts layouts; /* of the output */
     size_t batch_rows;  /* the most rows in a batch */
     int64_t limit;      /* -1 for none */

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import threading
 from collections.abc import Callable
 from ctypes import byref, c_int64
 from pathlib import Path
@@ -155,3 +156,23 @@ def test_a_plain_scan_of_a_remote_file_asks_nothing_twice(library, store, bucket
     table = library.make("table_open", library.context(), b"s3://lake/a.parquet", None)
     assert ids_of(library, table) == [1, 2, 3]
     assert sum(asked.path.endswith("a.parquet") for asked in store.requests) == 1
+
+
+@pytest.mark.parametrize("write", [delta_commit, iceberg])
+def test_the_first_files_are_asked_for_during_the_check(library, store, files, bucket, write):
+    write(bucket / "t", [1, 2, 3])
+    table = library.make("table_open", library.context(), b"s3://lake/t", library.options())
+    assert ids_of(library, table, where="id = 2") == [2]
+    data_asked, seen = threading.Event(), []
+
+    def handle(asked: Request) -> Reply:
+        if asked.path.endswith(".parquet"):
+            data_asked.set()
+            seen.append("data")
+        else:
+            seen.append("check beside it" if data_asked.wait(5) else "check before it")
+        return files(asked)
+
+    store.handle = handle
+    assert ids_of(library, table, where="id = 3") == [3]
+    assert sorted(seen) == ["check beside it", "data"]
