@@ -50,8 +50,9 @@ unique_ptr<FunctionData> bind_registered(ClientContext &context, TableFunctionBi
     const auto loan = find_loan(input.inputs[0]);
     const auto open = [&] {
         const auto &lent = loan->source;
-        return Source{loan, Scan(lakescan_scan_retain(lent.scan), lakescan_scan_release),
-                      loan->title, [lent](lakescan_scan *scan) { lent.started(lent.state, scan); }};
+        return Source{make_cancel_flag(), loan,
+                      Scan(lakescan_scan_retain(lent.scan), lakescan_scan_release), loan->title,
+                      [lent](lakescan_scan *scan) { lent.started(lent.state, scan); }};
     };
     auto table = Session::of(context).table(context, {{"token", loan->token}}, open);
     return bind_table(std::move(table), types, names);
@@ -81,6 +82,10 @@ unique_ptr<FunctionData> bind_hand_over(ClientContext &context, TableFunctionBin
 
 void load(ExtensionLoader &loader) {
     register_functions(loader);
+    // Python looks for it, since DuckDB lists its settings much sooner than its functions.
+    DBConfig::GetConfig(loader.GetDatabaseInstance())
+        .AddExtensionOption("lakescan_version", "The release of the lakescan extension",
+                            LogicalType::VARCHAR, Value(LAKESCAN_VERSION));
     FunctionSignature token;
     token.AddPositionalOnly("token", LogicalType::VARCHAR);
     loader.RegisterFunction(table_function("lakescan_registered", token, bind_registered));

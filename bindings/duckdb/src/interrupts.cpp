@@ -5,6 +5,22 @@
 
 namespace lakescan {
 
+CancelFlag make_cancel_flag() {
+    static auto &lock = *new std::mutex;
+    static auto &unused = *new vector<volatile int *>;
+    const std::lock_guard<std::mutex> guard(lock);
+    if (unused.empty()) {
+        unused.push_back(new int(0));
+    }
+    auto *flag = unused.back();
+    unused.pop_back();
+    return CancelFlag(flag, [](volatile int *released) {
+        const std::lock_guard<std::mutex> returning(lock);
+        *released = 0;
+        unused.push_back(released);
+    });
+}
+
 struct InterruptWatch::State {
     std::mutex lock;
     std::condition_variable changed;
@@ -12,14 +28,14 @@ struct InterruptWatch::State {
 };
 
 // The thread is detached, so that no query waits for it to get a core.
-InterruptWatch::InterruptWatch(ClientContext &context, std::function<void()> cancel)
+InterruptWatch::InterruptWatch(ClientContext &context, const CancelFlag &flag)
     : state(std::make_shared<State>()) {
-    std::thread([watch = state, &context, cancel = std::move(cancel)] {
+    std::thread([watch = state, &context, flag] {
         const std::chrono::milliseconds interval(50);
         std::unique_lock<std::mutex> guard(watch->lock);
         while (!watch->changed.wait_for(guard, interval, [&] { return watch->ended; })) {
             if (context.IsInterrupted()) {
-                cancel();
+                *flag = 1;
                 return;
             }
         }

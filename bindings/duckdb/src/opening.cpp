@@ -2,7 +2,6 @@
 
 #include "duckdb/logging/logger.hpp"
 #include "files.h"
-#include "interrupts.h"
 #include "secrets.h"
 
 namespace lakescan {
@@ -74,13 +73,16 @@ Source Opener::open(ClientContext &client, const string &location, const Setting
         const lakescan_io io = duckdb_files(client);
         call(lakescan_options_set_io, options.get(), &io);
     }
-    const auto cancelled = std::make_shared<volatile int>(0);
+    const auto cancelled = make_cancel_flag();
     lakescan_options_set_cancel_flag(options.get(), cancelled.get());
-    const InterruptWatch watch(client, [cancelled] { *cancelled = 1; });
+    const InterruptWatch watch(client, cancelled);
 
     Handle<lakescan_table> table;
     if (catalog_url.empty()) {
-        table = create(lakescan_table_release, lakescan_table_open, context.get(), location.c_str(),
+        const bool in_home = StringUtil::StartsWith(location, "~/");
+        const string path =
+            in_home ? FileSystem::GetFileSystem(client).ExpandPath(location) : location;
+        table = create(lakescan_table_release, lakescan_table_open, context.get(), path.c_str(),
                        options.get());
     } else {
         const auto catalog = create(lakescan_catalog_release, lakescan_catalog_open, context.get(),
@@ -93,7 +95,7 @@ Source Opener::open(ClientContext &client, const string &location, const Setting
     if (const int64_t version = lakescan_table_version(table.get()); version >= 0) {
         title += " at version " + std::to_string(version);
     }
-    return {std::const_pointer_cast<int>(cancelled),
+    return {cancelled, nullptr,
             create(lakescan_scan_release, lakescan_scan_create, table.get(), options.get()),
             std::move(title), nullptr};
 }

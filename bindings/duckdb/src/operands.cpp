@@ -107,7 +107,7 @@ std::optional<lakescan_operand> Operands::constant(const Value &value) {
     case LogicalTypeId::UINTEGER:
         return integer_operand(LAKESCAN_OPERAND_INTEGER, value.GetValue<int64_t>());
     case LogicalTypeId::UBIGINT:
-    case LogicalTypeId::HUGEINT: return decimal_operand(IntegralValue::Get(value), 0);
+    case LogicalTypeId::HUGEINT: return decimal_operand(value.GetValue<hugeint_t>(), 0);
     case LogicalTypeId::DECIMAL:
         return decimal_operand(IntegralValue::Get(value), DecimalType::GetScale(type));
     case LogicalTypeId::FLOAT:

@@ -9,8 +9,8 @@ namespace lakescan {
 // For conditions on one column, which then arrive as table filters.
 void add_pushdown(TableFunction &function);
 
-// For those on several. They move into the scan after all other optimizers have run, so the
-// estimates and the order of joins are those of any other table.
+// For those on several, and for limits. They move into the scan after all other optimizers have
+// run, so the estimates and the order of joins are those of any other table.
 void register_optimizer(DatabaseInstance &database);
 
 } // namespace lakescan

@@ -5,21 +5,24 @@
 #include "duckdb/execution/partition_info.hpp"
 #include "duckdb/main/profiler/profiling_node.hpp"
 #include "duckdb/parallel/task_scheduler.hpp"
-#include "interrupts.h"
 #include "projection.h"
+#include "top_n.h"
 
 namespace lakescan {
 namespace {
 
-Scan derive_scan(const Table &table, const Projection &projection, const Filter &filter) {
+Scan derive_scan(const Binding &binding, const Projection &projection, const Filter &filter) {
     // The types that are DuckDB's own, or nearly so.
     const auto options =
         options_of({{"decimal_bits", "32"}, {"strings", "view"}, {"dictionaries", "stored"}});
     projection.select_columns(options.get());
     if (filter) {
         lakescan_options_set_filter(options.get(), filter.get());
+    } else if (binding.limit && !projection.condition) {
+        // A limit makes the scan one task, which would slow a search for rare rows.
+        call(lakescan_options_set, options.get(), "limit", std::to_string(*binding.limit).c_str());
     }
-    return table.derive(options);
+    return binding.table->derive(options);
 }
 
 // What the threads of one read share.
@@ -28,12 +31,17 @@ struct Read final : GlobalTableFunctionState {
         : table(binding.table), filters(binding, input),
           projection(*table, input, filters.remainder),
           threads(TaskScheduler::GetScheduler(context).NumberOfThreads()),
-          scan(derive_scan(*table, projection, filters.exact)),
-          watch(context, [scan = scan.get()] { lakescan_scan_cancel(scan); }) {
+          watch(context, table->source.cancelled),
+          scan(derive_scan(binding, projection, filters.exact)) {
         if (table->source.started) {
             table->source.started(scan.get());
         }
         filters.tighten(context, scan);
+        if (binding.top_n && filters.remainder.empty()) {
+            if (const Filter bound = first_bound(context, binding, filters.exact)) {
+                call(lakescan_scan_tighten, scan.get(), bound.get());
+            }
+        }
         call(lakescan_scan_schema, scan.get(), &schema.arrow_schema);
         tasks = create(lakescan_tasks_release, lakescan_scan_tasks, scan.get(), threads);
     }
@@ -49,8 +57,8 @@ struct Read final : GlobalTableFunctionState {
     TableFilters filters;
     Projection projection;
     idx_t threads;
-    Scan scan;
     InterruptWatch watch;
+    Scan scan;
     ArrowSchemaWrapper schema;
     Handle<lakescan_tasks> tasks;
 };
@@ -183,7 +191,7 @@ double percent_read(ClientContext &context, const FunctionData *,
     const int64_t done = read.metric(planned ? "bytes_finished" : "rows");
     const int64_t all =
         planned ? read.metric("bytes_planned") : read.table->statistics(context).rows;
-    return all > 0 ? 100.0 * double(MinValue(done, all)) / double(all) : 0;
+    return all > 0 ? 100.0 * double(MinValue(done, all)) / double(all) : -1;
 }
 
 // Each thread calls it as it ends. DuckDB adds up the rows, and shows the last thread's text.

@@ -1,6 +1,5 @@
 #include "table.h"
 
-#include "interrupts.h"
 #include "registry.h"
 
 namespace lakescan {
@@ -40,16 +39,15 @@ Table::~Table() {
 }
 
 Scan Table::derive(const Handle<lakescan_options> &options) const {
+    lakescan_options_set_cancel_flag(options.get(), source.cancelled.get());
     return create(lakescan_scan_release, lakescan_scan_derive, source.scan.get(), options.get());
 }
 
 const Statistics &Table::statistics(ClientContext &context) {
     const std::lock_guard<std::mutex> guard(lock);
     if (!known_statistics) {
-        // Cancelling is for good, and the source may serve later queries.
-        const Scan scan = derive(nullptr);
-        const InterruptWatch watch(context, [scan = scan.get()] { lakescan_scan_cancel(scan); });
-        known_statistics = make_uniq<Statistics>(scan, fields);
+        const InterruptWatch watch(context, source.cancelled);
+        known_statistics = make_uniq<Statistics>(derive(options_of({})), fields);
     }
     return *known_statistics;
 }

@@ -2,13 +2,16 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
+#include "interrupts.h"
 #include "statistics.h"
 
 namespace lakescan {
 
 struct Source {
-    Handle<void> owner; // of the scan's callbacks, so it comes first and goes last
+    CancelFlag cancelled;
+    Handle<void> owner; // of the scan's callbacks, so it is released after the scan
     Scan scan;
     string title; // for EXPLAIN, so without secrets
     std::function<void(lakescan_scan *)> started;
@@ -26,6 +29,9 @@ class Table {
     Table(const Table &) = delete;
     ~Table();
 
+    bool takes_filters() const {
+        return lakescan_scan_takes_filters(source.scan.get());
+    }
     Scan derive(const Handle<lakescan_options> &options) const;
     const Statistics &statistics(ClientContext &context);
 
@@ -58,7 +64,16 @@ struct Binding final : FunctionData {
     }
 
     Handle<Table> table;
-    Filter filter; // taken over from the operator above the scan, or null
+
+    // From the operators above the scan, once DuckDB has optimized the plan:
+    struct TopN {
+        int64_t rows;
+        idx_t column;
+        bool descending;
+    };
+    Filter filter;                // or null; nothing else applies it
+    std::optional<int64_t> limit; // no more rows are needed
+    std::optional<TopN> top_n;    // only these are, with nulls last
 };
 
 } // namespace lakescan

@@ -20,7 +20,7 @@ TableFilters::TableFilters(const Binding &binding, const TableFunctionInitInput 
         translated.push_back(binding.filter);
     }
     if (input.filters) {
-        const bool takes_filters = lakescan_scan_takes_filters(table.source.scan.get());
+        const bool takes_filters = table.takes_filters();
         for (const auto &entry : *input.filters) {
             const idx_t place = entry.GetIndex();
             const auto &filter = ExpressionFilter::GetExpressionFilter(entry.Filter(), "lakescan");

@@ -7,7 +7,7 @@ import pyarrow
 import pyarrow.dataset
 from pyarrow.fs import LocalFileSystem
 
-from lakescan import _arrow_filter, _pushdown
+from lakescan import _arrow_filter, _duckdb_estimates, _pushdown
 from lakescan._errors import InvalidArgumentError, UnsupportedError
 from lakescan._source import Source
 
@@ -89,6 +89,10 @@ class Dataset(pyarrow.dataset.UnionDataset):  # type: ignore[misc]
         )
         super().__init__(schema, [unreadable])
         self._source = source
+        _duckdb_estimates.offer()
+
+    def _most_rows(self) -> int | None:
+        return self._source.most_rows()
 
     def scanner(self, columns: Projection = None, filter: Any = None, **_: Any) -> Scanner:
         """The other arguments of pyarrow's only tune it."""

@@ -4,6 +4,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from lakescan import _duckdb_extension as extension
+from lakescan import _duckdb_macros
 from lakescan._errors import require
 from lakescan._settings import Settings
 from lakescan._source import Source
@@ -18,6 +19,10 @@ def connect(*arguments: Any, **keywords: Any) -> "DuckDBPyConnection":
     with suppress(extension.Unavailable):
         extension.link()
     connection: DuckDBPyConnection = duckdb.connect(*arguments, **keywords)
+    try:
+        extension.load(connection)
+    except extension.Unavailable as reason:
+        _duckdb_macros.define(connection, str(reason))
     return connection
 
 
@@ -39,6 +44,8 @@ def register(connection: "DuckDBPyConnection", name: str, source: Source) -> Non
 
 def set_defaults(connection: "DuckDBPyConnection", settings: Settings) -> None:
     """Gives `settings` to every `lakescan(...)` of the connection, without their being in SQL."""
+    if _duckdb_macros.set_defaults(connection, settings):
+        return
     connection.execute(
         "CALL lakescan_set_defaults(map(?::VARCHAR[], ?::VARCHAR[]))",
         [list(settings), list(settings.values())],

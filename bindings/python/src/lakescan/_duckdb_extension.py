@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _STATE = """
     SELECT
-        EXISTS (FROM duckdb_functions() WHERE function_name = 'lakescan_registered'),
+        EXISTS (FROM duckdb_settings() WHERE name = 'lakescan_version'),
         current_setting('allow_unsigned_extensions') AND current_setting('enable_external_access')
 """
 
@@ -32,7 +32,7 @@ class Unavailable(UnsupportedError):
 
 
 def _path() -> str:
-    """The extension calls DuckDB's C++ classes and our library, so both releases must be its own."""
+    """It calls DuckDB's C++ classes and our library, so both releases must be its own."""
     try:
         wheel = import_module("lakescan_duckdb")
     except ModuleNotFoundError:
@@ -59,7 +59,7 @@ def _library(path: str) -> ctypes.CDLL:
         library = ctypes.CDLL(path)
     except OSError as error:
         raise Unavailable(
-            f"lakescan-duckdb does not fit this build of DuckDB, so install DuckDB's own wheel: {error}"
+            f"lakescan-duckdb does not fit this build of DuckDB ({error}): install DuckDB's wheel"
         ) from None
     library.lakescan_duckdb_lend.argtypes = [ctypes.c_void_p, ctypes.c_char_p, ctypes.c_char_p]
     library.lakescan_duckdb_lend.restype = ctypes.c_void_p

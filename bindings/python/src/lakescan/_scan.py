@@ -129,6 +129,9 @@ class Scan:
         """Picklable pieces of the scan: one for each file, or at most `count` of equal size."""
         return [Split(parts, self._source.settings) for parts in _parts.plan(self._source, count)]
 
+    def _most_rows(self) -> int | None:
+        return self._source.most_rows()
+
     def __arrow_c_schema__(self) -> object:
         return self._source.__arrow_c_schema__()
 

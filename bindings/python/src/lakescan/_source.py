@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from lakescan import _native
+from lakescan import _duckdb_estimates, _native
 from lakescan._listing import Properties
 from lakescan._query import Query
 from lakescan._schema import Schema
@@ -117,11 +117,17 @@ class Source:
     def count(self) -> int:
         return _native.count(self.start())
 
+    def most_rows(self) -> int | None:
+        """From metadata alone."""
+        (rows, precision), _ = _native.statistics(self.fresh())
+        return rows if precision else None
+
     def batches(self) -> Iterator[Batch]:
         handle = self.start()
         yield from batches_of(handle, _native.stream(handle, "rows"))
 
     def __arrow_c_schema__(self) -> object:
+        _duckdb_estimates.offer()  # DuckDB asks for the schema first
         return _native.scan_schema(self._idle)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:

@@ -148,6 +148,9 @@ class Table:
         source = Source(bind, self._title(), settings, query, self._provider, lambda: self.schema)
         return Scan(source)
 
+    def _most_rows(self) -> int | None:
+        return self.scan()._most_rows()
+
     def __arrow_c_schema__(self) -> object:
         return self.scan().__arrow_c_schema__()
 
