@@ -3,12 +3,12 @@
 
 #include "describe_cli.h"
 
-/* The values of an option, with spaces between them; empty if it takes free text or a file. */
+/* The values of an option, with spaces between them; empty if it takes free text or a file. Parquet
+ * is left out: only some commands write it, to a file whose name already says so. */
 static const char *choices_of(const cli_option *option) {
-    static const char *const known[][2] = {
-        {"format", "table csv spreadsheet jsonl arrow parquet none"},
-        {"engine", "auto native reference kernel"},
-        {"table-format", "delta iceberg hudi"}};
+    static const char *const known[][2] = {{"format", "table csv spreadsheet jsonl arrow none"},
+                                           {"engine", "auto native reference kernel"},
+                                           {"table-format", "delta iceberg hudi"}};
     for (size_t i = 0; i < LS_COUNT(known); i++) {
         if (strcmp(option->name, known[i][0]) == 0) {
             return known[i][1];
