@@ -228,3 +228,15 @@ def test_the_manual_s_commands(sales, tmp_path):
     assert ids["top"] == [*range(999, 990, -1), 989]
     assert sorted(ids["large"]) == [i for i in range(401, 1000) if i % 10]
     assert sorted(ids["changes"]) == list(range(750, 1000))
+
+
+def test_without_the_extension_the_rows_and_statuses_are_the_same(sales, tmp_path):
+    start = (
+        "import sys; sys.modules['lakescan_duckdb'] = None; import lakescan.__main__ as m; m.main()"
+    )
+    options = {"program": [sys.executable, "-c", start], "cwd": sales.parent}
+    query = "SELECT sum(id) AS s FROM lakescan('sales')"
+    assert rows_of(query, "--at=0", **options) == [{"s": sum(range(250))}]
+    output("sql", query, "-o", tmp_path / "sum.parquet", **options)
+    assert pq.read_table(tmp_path / "sum.parquet").to_pylist() == [{"s": sum(range(1000))}]
+    assert "nowhere" in complaint("sql", "FROM lakescan('nowhere')", status=1, **options)
