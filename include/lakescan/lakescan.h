@@ -172,6 +172,8 @@ LAKESCAN_API void lakescan_free(void *memory);
  *   decimal_bits  128 (default), 64 or 32: the least width of a decimal; see docs/types.md
  *   batch_rows    the most rows in a batch
  *   ordered       true (default), or false to get batches as they become ready
+ *   highest_first, lowest_first  a column's name, unquoted: for a top-N, the files and row groups
+ *                 with such values come first; see docs/filters.md
  *   from, after, to  a range of commits: inclusive or exclusive start, inclusive end, which
  *                 defaults to the table's version
  *   changes       true for the range's change feed in place of its appended rows

@@ -4,6 +4,7 @@
 #include "api/handles.h"
 #include "column/export.h"
 #include "exec/file_list.h"
+#include "scan/read_order.h"
 
 ls_status ls_scan_allocate(lakescan_context *context, lakescan_scan **scan, ls_error *error) {
     *scan = calloc(1, sizeof **scan);
@@ -79,6 +80,7 @@ ls_status ls_scan_find_dictionaries(lakescan_scan *scan, ls_error *error) {
     /* As for any look-up that stops early, the list is then made whole for the reading. */
     ls_query query = scan->query;
     query.limit = query.filter.conjunct_count > 0 ? 1 : query.limit;
+    query.read_order.column = NULL;
     LS_TRY(ls_scan_plan(scan, &session.runtime, &query, &planner, error));
     const ls_status status = planner->next(planner, &first, error);
     planner->free(planner);
@@ -131,9 +133,12 @@ ls_status ls_scan_plan(const lakescan_scan *scan, const ls_runtime *runtime, con
         return ls_error_in_phase(scan->engine->plan(scan->engine, runtime, query, planner, error),
                                  LAKESCAN_PHASE_PLAN, error);
     }
-    const ls_status status =
+    ls_status status =
         scan->table ? query->shape.format->plan(runtime, scan->table->table, query, planner, error)
                     : ls_planner_of_splits(runtime->metrics, scan->splits, scan->split_count,
                                            planner, error);
+    if (status == LAKESCAN_OK) {
+        status = ls_planner_follow_read_order(query, planner, error);
+    }
     return ls_error_in_phase(status, LAKESCAN_PHASE_PLAN, error);
 }

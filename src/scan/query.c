@@ -43,6 +43,27 @@ static ls_layouts layouts_of(const ls_settings *settings) {
     return layouts;
 }
 
+static ls_status bind_read_order(const ls_settings *settings, ls_query *query, ls_error *error) {
+    const char *highest = settings->values[LS_SETTING_HIGHEST_FIRST];
+    const char *lowest = settings->values[LS_SETTING_LOWEST_FIRST];
+    if (!highest && !lowest) {
+        return LAKESCAN_OK;
+    }
+    if (highest && lowest) {
+        return LS_INVALID(error, "highest_first and lowest_first exclude each other");
+    }
+    const ls_field *column = ls_field_child(&query->shape.schema, highest ? highest : lowest);
+    if (!column) {
+        return LS_INVALID(error, "%s_first: unknown column \"%.200s\"",
+                          highest ? "highest" : "lowest", highest ? highest : lowest);
+    }
+    /* Under a limit, another order would give other rows. */
+    if (query->limit < 0 && ls_type_domain(column->type) != LS_DOMAIN_NONE) {
+        query->read_order = (ls_read_order){column, highest != NULL};
+    }
+    return LAKESCAN_OK;
+}
+
 ls_status ls_query_bind(const ls_shape *shape, const char *columns, const char *const *where,
                         size_t where_count, const ls_settings *settings, ls_arena *arena,
                         ls_query *query, ls_error *error) {
@@ -63,6 +84,7 @@ ls_status ls_query_bind(const ls_shape *shape, const char *columns, const char *
     ls_field *schema = &query->shape.schema;
     LS_TRY(add_metadata_columns(schema, arena, error));
     LS_TRY(ls_projection_bind(columns, schema, arena, &query->output, error));
+    LS_TRY(bind_read_order(settings, query, error));
     const ls_filter_source source = {
         where, where_count,
         .condition = where && settings->filter ? &settings->filter->syntax : NULL};

@@ -21,6 +21,12 @@ typedef struct ls_shape {
     bool rebase; /* see ls_file_options */
 } ls_shape;
 
+/* See scan/read_order.h. */
+typedef struct ls_read_order {
+    const ls_field *column; /* of the schema; NULL for the table's order */
+    bool descending;
+} ls_read_order;
+
 typedef struct ls_query {
     ls_shape shape;
     const ls_zone *zone; /* of times that were stored without one */
@@ -30,12 +36,13 @@ typedef struct ls_query {
     /* If not NULL, where a tighter filter may be put while the scan runs. It has the columns and
      * conjuncts of `filter` first, and it lasts as long as the query. */
     _Atomic(const ls_filter *) *tightened;
-    bool exact;         /* false: the filter only prunes */
-    bool ordered;       /* false: batches may overtake each other */
-    bool splits_apart;  /* no batch may have rows of two splits */
-    bool counting;      /* only row counts matter, so planners should find them */
-    bool describing;    /* the splits go to the caller, or into statistics */
-    bool guessing;      /* the splits are only prefetched, so a cached file list needs no check */
+    bool exact;        /* false: the filter only prunes */
+    bool ordered;      /* false: batches may overtake each other */
+    bool splits_apart; /* no batch may have rows of two splits */
+    bool counting;     /* only row counts matter, so planners should find them */
+    bool describing;   /* the splits go to the caller, or into statistics */
+    bool guessing;     /* the splits are only prefetched, so a cached file list needs no check */
+    ls_read_order read_order;
     ls_layouts layouts; /* of the output */
     size_t batch_rows;  /* the most rows in a batch */
     int64_t limit;      /* -1 for none */

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "scan/read_order.h"
+
 static ls_status choose_groups(ls_reader *reader, ls_error *error) {
     const ls_file *file = reader->file;
     const ls_split *split = reader->split;
@@ -90,7 +92,8 @@ static ls_status open_file(ls_reader *reader, ls_error *error) {
         }
         LS_TRY(shape->format->open_payload(reader->runtime, split, &reader->mask, error));
     }
-    return conform(reader, error);
+    LS_TRY(conform(reader, error));
+    return ls_reader_follow_read_order(reader, error);
 }
 
 static ls_status deliver(ls_status status, ls_reader *made, ls_reader **reader) {

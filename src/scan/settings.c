@@ -36,6 +36,8 @@ static const struct {
     [LS_SETTING_DECIMAL_BITS] = {"decimal_bits", CHOICE, .choices = {"32", "64", "128"}},
     [LS_SETTING_BATCH_ROWS] = {"batch_rows", NUMBER, 1, .greatest = 1 << 24},
     [LS_SETTING_ORDERED] = {"ordered", .form = BOOLEAN},
+    [LS_SETTING_HIGHEST_FIRST] = {"highest_first", .form = TEXT},
+    [LS_SETTING_LOWEST_FIRST] = {"lowest_first", .form = TEXT},
     [LS_SETTING_FROM] = {"from", .form = TEXT},
     [LS_SETTING_AFTER] = {"after", .form = TEXT},
     [LS_SETTING_TO] = {"to", .form = TEXT},

@@ -15,7 +15,7 @@ from support.delta_log import Log, field, legacy_protocol, metadata, statistics
 from support.library import Library, LibraryError
 from support.random_files import write_random_file
 from support.random_queries import random_filter
-from support.spark_answers import FIXTURES, extract
+from support.spark_answers import FIXTURES, assert_same_rows, extract, read_answer
 from support.values import values_of
 
 ROWS, GROUP_ROWS = 400_000, 10_000
@@ -151,6 +151,39 @@ def test_threshold_ends_a_scan_that_is_under_way(library, builder, path):
     found += values_of(batches.read_all()["id"])
     assert found[:1501] == list(range(1501))
     assert len(found) < ROWS // 4
+
+
+@pytest.mark.parametrize("name", ["id", "part"])
+def test_read_order_sorts_files_by_their_statistics(library, table, name):
+    assert ids(library.scan(table, lowest_first=name))[::2] == [0, 10, 20, 30, 40]
+    assert ids(library.scan(table, highest_first=name))[::2] == [40, 30, 20, 10, 0]
+    assert ids(library.scan(table, highest_first=name, where="id <> 30"))[:3] == [40, 41, 31]
+
+
+def test_read_order_starts_at_the_better_end_of_a_file(library, path):
+    starts = list(range(0, ROWS, GROUP_ROWS))
+    assert ids(library.scan(path, columns="id", lowest_first="id"))[::GROUP_ROWS] == starts
+    found = ids(library.scan(path, columns="id", highest_first="id"))
+    assert found[::GROUP_ROWS] == starts[::-1]
+    assert sorted(found) == list(range(ROWS))
+    assert ids(library.scan(path, columns="id", highest_first="inner"))[0] == 0
+    assert ids(library.scan(path, columns="id", highest_first="id", limit=2)) == [0, 1]
+    with pytest.raises(LibraryError, match='highest_first: unknown column "absent"'):
+        library.scan(path, highest_first="absent")
+    with pytest.raises(LibraryError, match="exclude each other"):
+        library.scan(path, highest_first="id", lowest_first="id")
+
+
+@pytest.mark.parametrize(
+    "name", ["hudi/event_time_v6", "hudi/partial_updates_v9", "row_tracking_deletion_vectors"]
+)
+def test_read_order_keeps_the_rows_whatever_the_column(library, tmp_path, name):
+    root = extract(FIXTURES, name, tmp_path)
+    answer = read_answer(root, "latest")
+    for column_name in library.scan(root / "table").read().column_names:
+        columns = ",".join(answer.column_names)
+        scan = library.scan(root / "table", columns=columns, highest_first=column_name)
+        assert_same_rows(scan.read(), answer, column_name)
 
 
 def test_probe_sees_dictionaries_and_keeps_nulls(library, builder, path):

@@ -10,6 +10,7 @@ JOBS = [
     ("row_tracking_deletion_vectors", "read", {}, "latest"),
     ("row_tracking_deletion_vectors", "splits", {"where": "id >= 0 OR id IN (-1, -2)"}, "latest"),
     ("row_tracking_deletion_vectors", "read", {"built": "id"}, "latest"),
+    ("row_tracking_deletion_vectors", "read", {"highest_first": "id"}, "latest"),
     ("row_tracking_deletion_vectors", "splits", {"built": "id"}, "latest"),
     ("row_tracking_deletion_vectors", "read", {"dictionaries": "stored"}, "latest"),
     ("hudi/event_time_v9", "read", {"dictionaries": "stored"}, "latest"),
