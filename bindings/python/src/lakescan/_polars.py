@@ -16,18 +16,19 @@ RELEASE = "2.2.0"
 BATCH_ROWS = "131072"
 
 
-def lazy_frame(source: Source, hand_over: bool = False) -> polars.LazyFrame:
-    """With `hand_over` Polars may read the files itself, which a scan's metrics would not show."""
+def lazy_frame(source: Source, give_files: bool, give_rows: bool) -> polars.LazyFrame:
+    """Where Polars is given the files, or all rows at once, its queries start no scan."""
     if "batch_rows" not in source.settings:
         source = source.derive(source.query, batch_rows=BATCH_ROWS)
     if polars.__version__ != RELEASE:
         reason = f"the faster route needs Polars {RELEASE}, not {polars.__version__}"
         source.note("polars", f"an I/O source without statistics: {reason}")
         return _io_source(source, reason)
-    from lakescan import _polars_provider
+    from lakescan import _polars_provider, _polars_small
 
     source.note("polars", "a dataset provider with statistics")
-    return _polars_provider.lazy_frame(source, hand_over)
+    frame = _polars_provider.lazy_frame(source, give_files)
+    return _polars_small.lazy_frame(source, frame) if give_rows else frame
 
 
 def _io_source(source: Source, reason: str) -> polars.LazyFrame:

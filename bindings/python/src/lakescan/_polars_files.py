@@ -3,7 +3,7 @@
 import json
 import os
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING
 
 import polars
 
@@ -13,8 +13,8 @@ from lakescan._listing import Listing
 from lakescan._polars_statistics import Promises
 from lakescan._source import Source
 
-# Polars takes longer to open a smaller file than the library takes to read it.
-LEAST_FILE_ROWS = 50_000
+if TYPE_CHECKING:
+    from lakescan._native import StreamKind
 
 
 class Files:
@@ -23,10 +23,12 @@ class Files:
         self._schema = schema
         self._typed: set[tuple[object, ...]] = set()
 
-    def scan(self, promises: Promises) -> polars.LazyFrame | None:
+    def scan(self, promises: Promises, most_files: int) -> polars.LazyFrame | None:
         """None leaves the scan to the library, which also reports what is wrong with it."""
         try:
-            files = self._listed(promises.rows or 0)
+            # The first listing opens no file.
+            few = len(self._listing("files")) <= most_files
+            files = list(self._listing("plain_files")) if few else []
             if not files:
                 return None
             values = [json.loads(file["values"]) for file in files]
@@ -56,14 +58,8 @@ class Files:
             _table_statistics_tight=promises.tight,
         )
 
-    def _listed(self, rows: int) -> list[dict[str, Any]]:
-        def listing(kind: "_native.StreamKind") -> Listing:
-            return Listing(partial(_native.stream, self._source.fresh(), kind))
-
-        # The first listing opens no file.
-        return (
-            list(listing("plain_files")) if len(listing("files")) * LEAST_FILE_ROWS <= rows else []
-        )
+    def _listing(self, kind: "StreamKind") -> Listing:
+        return Listing(partial(_native.stream, self._source.fresh(), kind))
 
     def _has_our_types(self, path: str, partitions: dict[str, str | None]) -> bool:
         """Polars, unlike the library, goes by an Arrow schema in the footer."""

@@ -1,7 +1,9 @@
 """A scan as one of Polars' external readers, which is given the columns, filters and slice."""
 
 import weakref
+from collections import deque
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 import polars
@@ -22,7 +24,7 @@ def scan(source: Source, schema: polars.Schema, promises: Promises) -> polars.La
     options = ScanOptions(
         expand_paths=False,
         hive_partitioning=False,
-        table_statistics=promises.frame,
+        table_statistics=promises.of_scan(),
         table_statistics_tight=promises.tight,
         row_count=None if promises.rows is None else (promises.rows, 0),
     )
@@ -74,11 +76,13 @@ class _Reader(FileReader):
         num_pipelines: int,
     ) -> Iterator[polars.DataFrame]:
         skipped, length = pre_slice or (0, None)
-        query = self._source.query.select(columns)
-        # Polars slices before it filters, and a scan with a limit takes no filter.
-        end = _MOST_ROWS if length is None else min(skipped + length, _MOST_ROWS)
-        source = self._source.derive(query if pre_slice is None else query.head(end))
+        source = self._source
+        if pre_slice is not None:
+            # Polars slices before it filters, and a scan with a limit takes no filter.
+            end = _MOST_ROWS if length is None else min(skipped + length, _MOST_ROWS)
+            source = source.derive(source.query.head(end))
         source, left = _polars_filter.push_down(source, (each.expr for each in filters))
+        source = source.derive(source.query.select(columns))
         if not columns and not left:
             return iter([polars.DataFrame(height=max(source.count() - skipped, 0))])
         # Not in a generator, which Polars runs on a thread where Ctrl-C would not cancel the read.
@@ -89,14 +93,26 @@ class _Reader(FileReader):
             return iter([])
         # A filter that keeps no more rows would read on after the query has had enough.
         weakref.finalize(running, _native.cancel, handle)
-        return _frames(batches_of(handle, stream), skipped, left)
+        frames = _frames(batches_of(handle, stream), skipped)
+        return _filtered(frames, left, num_pipelines) if left else frames
 
 
-def _frames(
-    batches: Iterator[Batch], skipped: int, filters: list[polars.Expr]
-) -> Iterator[polars.DataFrame]:
+def _frames(batches: Iterator[Batch], skipped: int) -> Iterator[polars.DataFrame]:
     for batch in batches:
         frame = polars.DataFrame(batch)
         if skipped:
             frame, skipped = frame.slice(skipped), max(skipped - frame.height, 0)
-        yield frame.filter(filters) if filters else frame
+        yield frame
+
+
+def _filtered(
+    frames: Iterator[polars.DataFrame], filters: list[polars.Expr], threads: int
+) -> Iterator[polars.DataFrame]:
+    """In order, and several at a time. Polars leaves a reader all of its filters or none."""
+    with ThreadPoolExecutor(threads) as pool:
+        pending: deque[Future[polars.DataFrame]] = deque()
+        for frame in frames:
+            pending.append(pool.submit(frame.filter, filters))
+            while pending and (len(pending) > threads or pending[0].done()):
+                yield pending.popleft().result()
+        yield from map(Future.result, pending)

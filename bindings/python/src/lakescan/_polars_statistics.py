@@ -1,46 +1,79 @@
 """A scan's statistics as Polars takes them. It answers from them, so each is a promise."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import polars
 
 from lakescan import _statistics
 from lakescan._source import Source
+from lakescan._statistics import ColumnStatistics
 
 
 class Promises(NamedTuple):
     rows: int | None = None  # only if it is exact
-    frame: polars.DataFrame | None = None  # one row: len, and columns' _min, _max and _nc
-    tight: bool = False  # the frame's figures are the answers of len, min and max
+    most_rows: int | None = None
+    figures: tuple[polars.Series, ...] = ()  # of one value: columns' _min, _max and _nc
+    tight: bool = False  # they are the answers of min, max and null_count
 
-    def of_files(self, rows: list[int]) -> polars.DataFrame | None:
-        """A row for each file. The scan's bounds hold for each, and so does a null count of 0."""
-        if self.frame is None:
+    def of_scan(self) -> polars.DataFrame | None:
+        if self.most_rows is None:
             return None
-        kept = [
-            each.new_from_index(0, len(rows))
-            for each in self.frame
-            if each.name != "len" and not (each.name.endswith("_nc") and each[0])
-        ]
-        return polars.DataFrame([polars.Series("len", rows, polars.UInt64), *kept])
+        return polars.DataFrame([_counts("len", [self.most_rows]), *self.figures])
+
+    def of_files(self, rows: list[int]) -> polars.DataFrame:
+        """A row for each file. The scan's bounds hold for each, and so does a null count of 0."""
+        kept = [each for each in self.figures if not (each.name.endswith("_nc") and each[0])]
+        repeated = [each.new_from_index(0, len(rows)) for each in kept]
+        return polars.DataFrame([_counts("len", rows), *repeated])
+
+
+def _counts(name: str, counts: Sequence[int | None]) -> polars.Series:
+    """One that is too large for Polars becomes null, which stands for unknown."""
+    return polars.Series(name, counts, polars.get_index_type(), strict=False)
 
 
 def _has_range(kind: polars.DataType) -> bool:
-    """Polars estimates by these ranges. Others would only prune, which the library does."""
+    """Polars estimates or answers by these ranges. Others would only prune, as the library does."""
     return kind.is_integer() or kind.is_decimal() or kind in (polars.Boolean, polars.Date)
 
 
-def of(source: Source, schema: polars.Schema, names: Iterable[str]) -> Promises:
-    known = _statistics.of(source.derive(source.query.select(names)).fresh())
-    exact = known.rows.precision == "exact"
-    figures = [polars.Series("len", [known.rows.value], polars.UInt64)]
-    tight = exact
-    for name, (minimum, maximum, nulls) in known.columns.items():
-        if nulls.precision == "exact" and not schema[name].is_nested():
-            figures.append(polars.Series(f"{name}_nc", [nulls.value], polars.get_index_type()))
-        if _has_range(schema[name]) and None not in (minimum.value, maximum.value):
-            figures.append(polars.Series(f"{name}_min", [minimum.value], schema[name]))
-            figures.append(polars.Series(f"{name}_max", [maximum.value], schema[name]))
-            tight = tight and minimum.precision == maximum.precision == "exact"
-    return Promises(known.rows.value if exact else None, polars.DataFrame(figures), tight)
+class Statistics:
+    def __init__(self, source: Source, schema: polars.Schema) -> None:
+        self._selected = lru_cache(16)(lambda names: source.derive(source.query.select(names)))
+        self._schema = schema
+
+    @cached_property
+    def estimate(self) -> Promises:
+        """Only a guess at the rows, so it can be kept: asking a store again costs a request."""
+        return Promises(most_rows=self.promises([]).most_rows)
+
+    def promises(self, names: list[str]) -> Promises:
+        rows, columns = _statistics.of(self._selected(tuple(dict.fromkeys(names))).fresh())
+        figures = [_figures(name, self._schema[name], known) for name, known in columns.items()]
+        exact = rows.precision == "exact"
+        return Promises(
+            rows.value if exact else None,
+            rows.value,
+            tuple(each for series, _ in figures for each in series),
+            exact and all(tight for _, tight in figures),
+        )
+
+
+@lru_cache(maxsize=256)  # Polars is slow to take Python's values.
+def _figures(
+    name: str, kind: polars.DataType, known: ColumnStatistics
+) -> tuple[list[polars.Series], bool]:
+    """A column's figures, and whether they are tight."""
+    minimum, maximum, nulls = known
+    counted = nulls.precision == "exact" and not kind.is_nested()
+    figures = [_counts(f"{name}_nc", [nulls.value])] if counted else []
+    if not _has_range(kind):
+        return figures, True
+    # A stored decimal can exceed its precision, and then becomes null as an unknown bound does.
+    bounds = polars.Series([minimum.value, maximum.value], dtype=kind, strict=False)
+    if bounds.has_nulls():
+        return figures, True
+    figures += [bounds[:1].alias(f"{name}_min"), bounds[1:].alias(f"{name}_max")]
+    return figures, minimum.precision == maximum.precision == "exact"

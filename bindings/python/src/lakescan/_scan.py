@@ -178,13 +178,13 @@ class Scan:
 
     def to_lazy_frame(self) -> "polars.LazyFrame":
         """A Polars LazyFrame, whose columns, filters and limit reach the scan."""
-        return self._lazy_frame(hand_over=False)
+        return self._lazy_frame(give_files=False, give_rows=False)
 
-    def _lazy_frame(self, hand_over: bool) -> "polars.LazyFrame":
+    def _lazy_frame(self, give_files: bool, give_rows: bool) -> "polars.LazyFrame":
         require("polars", "a LazyFrame")
         from lakescan._polars import lazy_frame
 
-        return lazy_frame(self._for_polars()._for_pushdown(), hand_over)
+        return lazy_frame(self._for_polars()._for_pushdown(), give_files, give_rows)
 
     def to_dataset(self) -> "pyarrow.dataset.Dataset":
         """A source for DuckDB and DataFusion, whose columns and filters reach the scan."""

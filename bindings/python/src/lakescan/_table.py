@@ -210,6 +210,7 @@ def scan_polars(
     credentials: Credentials | None = None,
 ) -> "polars.LazyFrame":
     """Opens a table as a LazyFrame, whose columns, filters and limit reach the scan."""
-    scan = open(location, at, as_of, options, credentials=credentials).scan()
-    # Nobody else holds the scan, to look at its metrics or cancel it.
-    return scan._lazy_frame(hand_over=True)
+    table = open(location, at, as_of, options, credentials=credentials)
+    local = "://" not in table.location or table.location.startswith("file:")
+    # Nobody else holds the scan, to look at its metrics or cancel it. A single file can change.
+    return table.scan()._lazy_frame(give_files=local, give_rows=local and table.version is not None)
