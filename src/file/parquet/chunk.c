@@ -8,6 +8,8 @@ static void parse_encodings(ls_cursor *cursor, ls_parquet_chunk *chunk) {
     for (size_t left = ls_thrift_list(cursor); left; left--) {
         const int32_t encoding = ls_thrift_int32(cursor);
         chunk->any_dictionary |= ls_encoding_uses_dictionary(encoding);
+        chunk->rare_encoding |=
+            encoding > LS_ENCODING_BIT_PACKED && encoding != LS_ENCODING_RLE_DICTIONARY;
         other |= encoding != LS_ENCODING_PLAIN_DICTIONARY && encoding != LS_ENCODING_RLE &&
                  encoding != LS_ENCODING_BIT_PACKED;
     }

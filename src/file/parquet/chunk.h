@@ -47,6 +47,7 @@ typedef struct ls_parquet_chunk {
     int64_t data_page_count; /* 0 if it is not known */
     bool any_dictionary;     /* its list of encodings names a dictionary */
     bool all_dictionary;     /* every data page is known to use the dictionary */
+    bool rare_encoding;      /* the list names a delta encoding, byte stream split or a later one */
 } ls_parquet_chunk;
 
 ls_status ls_parquet_chunk_parse(const ls_parquet_file *file, size_t group, size_t leaf,

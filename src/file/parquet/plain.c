@@ -16,6 +16,9 @@ static const char *find_oddity(const ls_parquet_column *column, ls_codec codec) 
         codec == LS_CODEC_LZ4_HADOOP) {
         return "its writer's pages depart from the format";
     }
+    if (column->chunk.rare_encoding) {
+        return "it has an encoding that not every reader knows";
+    }
     return ls_parquet_chunk_is_believed(&column->base) ? NULL : "its statistics are in doubt";
 }
 
