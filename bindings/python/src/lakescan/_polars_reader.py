@@ -88,11 +88,8 @@ class _Reader(FileReader):
         # Not in a generator, which Polars runs on a thread where Ctrl-C would not cancel the read.
         handle = source.start()
         stream = _native.stream(handle, "rows")
-        running = self._query()
-        if running is None:
-            return iter([])
-        # A filter that keeps no more rows would read on after the query has had enough.
-        weakref.finalize(running, _native.cancel, handle)
+        # A filter that keeps no more rows would read on after the query has ended.
+        weakref.finalize(self._query() or _Query(), _native.cancel, handle)
         frames = _frames(batches_of(handle, stream), skipped)
         return _filtered(frames, left, num_pipelines) if left else frames
 

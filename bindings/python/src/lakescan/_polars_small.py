@@ -11,7 +11,7 @@ from lakescan import _native
 from lakescan._errors import Error
 from lakescan._source import Source
 
-MOST_STORED_BYTES = 1 << 20
+MOST_STORED_BYTES = 2 << 20
 _MOST_FILES = 64
 _MOST_DECODED_BYTES = 16 << 20
 
