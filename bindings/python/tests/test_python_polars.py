@@ -163,6 +163,14 @@ def test_a_read_ends_with_its_query(endless):
     assert run_python(program, endless) == "True\n"
 
 
+def test_python_exits_cleanly_right_after_a_query_that_ends_early(endless):
+    program = """
+        import sys, lakescan, polars as pl
+        print(lakescan.scan_polars(sys.argv[1]).filter("flag").head(1).collect().height)
+    """
+    assert [run_python(program, endless) for _ in range(3)] == ["1\n"] * 3
+
+
 @pytest.mark.parametrize("small", [True, False])
 def test_only_a_query_that_needs_a_damaged_file_fails(tmp_path, monkeypatch, small):
     if not small:

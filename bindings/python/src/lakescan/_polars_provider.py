@@ -60,7 +60,9 @@ class Provider:
         return frame, ""
 
     def _promises(self, request: Request) -> Promises:
-        if request.described or (request.columns == [] and request.limit is None):
+        # A count that someone may watch is left to the reader, for the sake of the metrics.
+        counted = self._give_files and request.columns == [] and request.limit is None
+        if request.described or counted:
             return self._statistics.promises(request.described + request.filtered)
         return self._statistics.estimate if request.may_be_joined else Promises()
 

@@ -1,6 +1,5 @@
 """A scan as one of Polars' external readers, which is given the columns, filters and slice."""
 
-import weakref
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -13,6 +12,7 @@ from polars.io.external_reader import FileReader, FileReaderBuilder, FilterExpr,
 from polars.io.scan_options._options import ScanOptions
 
 from lakescan import _native, _polars_filter
+from lakescan._polars_lifetime import Lifetime
 from lakescan._polars_statistics import Promises
 from lakescan._source import Batch, Source, batches_of
 
@@ -34,10 +34,6 @@ def scan(source: Source, schema: polars.Schema, promises: Promises) -> polars.La
     )
 
 
-class _Query:
-    """Polars keeps it for as long as a query runs, and gives no other sign of the end."""
-
-
 class _Builder(FileReaderBuilder):
     def __init__(self, source: Source, schema: polars.Schema) -> None:
         self._source = source
@@ -49,15 +45,17 @@ class _Builder(FileReaderBuilder):
     def build_file_reader(
         self, source: str | bytes, multi_scan_context: dict[Any, Any]
     ) -> FileReader:
-        query = multi_scan_context.setdefault(_Query, _Query())
-        return _Reader(self._source, self._schema, weakref.ref(query))
+        return _Reader(self._source, self._schema, Lifetime(multi_scan_context))
 
 
 class _Reader(FileReader):
-    def __init__(self, source: Source, schema: polars.Schema, query: "weakref.ref[_Query]") -> None:
+    def __init__(self, source: Source, schema: polars.Schema, lifetime: Lifetime) -> None:
         self._source = source
         self._schema = schema
-        self._query = query
+        self._lifetime = lifetime
+
+    def on_drop(self) -> None:
+        self._lifetime.end()
 
     def schema(self) -> polars.Schema:
         return self._schema
@@ -88,8 +86,7 @@ class _Reader(FileReader):
         # Not in a generator, which Polars runs on a thread where Ctrl-C would not cancel the read.
         handle = source.start()
         stream = _native.stream(handle, "rows")
-        # A filter that keeps no more rows would read on after the query has ended.
-        weakref.finalize(self._query() or _Query(), _native.cancel, handle)
+        self._lifetime.cancel_after_query(handle)
         frames = _frames(batches_of(handle, stream), skipped)
         return _filtered(frames, left, num_pipelines) if left else frames
 
