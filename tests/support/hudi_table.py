@@ -46,7 +46,7 @@ def _avro_type(kind: pa.DataType) -> Any:
         digits = {"precision": kind.precision, "scale": kind.scale}
         return {
             "type": "fixed",
-            "name": f"d{kind.scale}",
+            "name": f"d{kind.precision}_{kind.scale}",
             "size": 16,
             "logicalType": "decimal",
         } | digits

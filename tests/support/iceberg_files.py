@@ -22,6 +22,7 @@ from .delta_vectors import serialize
 
 Field = dict[str, Any]
 
+METRICS = "lower_bounds", "upper_bounds", "value_counts", "null_value_counts", "nan_value_counts"
 ARROW_TYPES = {
     "boolean": pa.bool_(),
     "int": pa.int32(),
@@ -77,18 +78,18 @@ def bounds(kind: str, values: Iterable[Any]) -> list[bytes | None]:
 
 
 def metrics(fields: list[Field], rows: list[tuple[Any, ...]]) -> dict[str, Any]:
-    names = "lower_bounds", "upper_bounds", "value_counts", "null_value_counts", "nan_value_counts"
-    maps: dict[str, Any] = {name: [] for name in names}
+    maps: dict[str, Any] = {name: [] for name in METRICS}
     for column, values in zip(fields, zip(*rows, strict=True), strict=True):
         if column["id"] and isinstance(column["type"], str):
             counts = len(values), values.count(None), sum(map(is_nan, values))
-            for name, value in zip(names, (*bounds(column["type"], values), *counts), strict=True):
+            figures = (*bounds(column["type"], values), *counts)
+            for name, value in zip(METRICS, figures, strict=True):
                 maps[name] += [] if value is None else [{"key": column["id"], "value": value}]
     return maps
 
 
-def write_rows(path: Path, fields: list[Field], rows: list[tuple[Any, ...]]) -> None:
-    """The path's suffix chooses the format."""
+def write_rows(path: Path, fields: list[Field], rows: list[tuple[Any, ...]], **writing: Any) -> None:
+    """The path's suffix chooses the format. `writing` goes to pyarrow's writer."""
     records = [dict(zip((column["name"] for column in fields), row, strict=True)) for row in rows]
     path.parent.mkdir(parents=True, exist_ok=True)
     if path.suffix == ".avro":
@@ -100,7 +101,7 @@ def write_rows(path: Path, fields: list[Field], rows: list[tuple[Any, ...]]) -> 
             fastavro.writer(file, {"type": "record", "name": "row", "fields": members}, records)
     else:
         table = pa.Table.from_pylist(records, pa.schema(map(arrow_field, fields)))
-        (orc if path.suffix == ".orc" else pq).write_table(table, path)
+        (orc if path.suffix == ".orc" else pq).write_table(table, path, **writing)
 
 
 def write_puffin(path: Path, data_file: str, positions: set[int]) -> tuple[int, int]:

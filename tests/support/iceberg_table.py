@@ -65,11 +65,12 @@ class Table:
         fields: list[Field] | None = None,
         form: str = "parquet",
         name: str = "",
+        writing: dict[str, Any] | None = None,
         **members: Any,
     ) -> File:
         path = f"{self.root}/data/{name or next(self.numbers)}.{form}"
         rows, fields = as_tuples(rows), fields or self.fields
-        files.write_rows(Path(path), fields, rows)
+        files.write_rows(Path(path), fields, rows, **(writing or {}))
         return {
             "content": 0,
             "file_path": path,
