@@ -1,5 +1,6 @@
 """Columns, filters and limits of Polars, DuckDB and DataFusion reach the scan: by its metrics."""
 
+import math
 from datetime import date
 
 import datafusion
@@ -7,6 +8,7 @@ import duckdb
 import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 import pytest
 from sample_tables import DAYS, SALES, run_python, write_sales
 from support import delta_log
@@ -83,7 +85,7 @@ def test_columns_are_pushed(sales, check):
         ("id < 250 AND city NOT IN ('Lima', 'Osaka', 'x', 'y')", 100, 3),
         ("id < 10 OR id > 990", 19, 2),
         ("amount IS NULL", 100, 0),
-        ("amount < 1.0", 3, 3),
+        ("amount = 0.5", 1, 3),
     ],
 )
 def test_filters_are_pushed(sales, check, where, rows, pruned):
@@ -194,3 +196,24 @@ def test_the_rest_of_pyarrows_api_raises_and_does_not_crash(sales):
                 print("has only scanner" in str(error))
     """
     assert run_python(program, sales).split() == ["True"] * 4
+
+
+@pytest.mark.parametrize("limit", [None, 9])
+@pytest.mark.parametrize(
+    ("where", "ids"),
+    [
+        ("x > 0", [3, 4]),
+        ("x < 0", [0, 1]),
+        ("x = 0 OR x = 'NaN'::double", [2, 4]),
+        ("id NOT IN (0, 1, 2, 3)", [4]),
+        ("NULL", []),
+    ],
+)
+def test_datafusion_keeps_its_own_logic_on_a_dataset(tmp_path, where, ids, limit):
+    """It orders a NaN by its sign. A scan with a limit takes no part of the filter."""
+    numbers = [-math.nan, -1.0, -0.0, 1.0, math.nan, None]
+    rows = pa.table({"id": [0, 1, 2, 3, 4, None], "x": numbers, "name": ["a"] * 6})
+    pq.write_table(rows, tmp_path / "t.parquet")
+    scan = lakescan.open(tmp_path / "t.parquet").scan(limit=limit, options={"strings": "view"})
+    found = datafusion_rows(scan.to_dataset(), f"SELECT id, name FROM t WHERE {where} ORDER BY id")
+    assert found == [(number, "a") for number in ids]

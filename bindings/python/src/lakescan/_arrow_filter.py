@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import pyarrow
-from pyarrow import types
+from pyarrow import compute, types
 
 from lakescan import _filter, _native
 from lakescan import _pushdown as push
@@ -17,7 +17,7 @@ from lakescan._operands import Path
 from lakescan._pushdown import Condition, Operand, Untranslatable
 from lakescan._schema import Schema
 
-_COMPARISONS = {
+COMPARISONS = {
     "equal": "=",
     "not_equal": "<>",
     "less": "<",
@@ -64,10 +64,13 @@ Node = Column | Literal | Call
 class Translation(NamedTuple):
     condition: Condition
     columns: set[str] | None  # those that the expression reads; None if they are not known
+    tree: Node | None = None
 
 
 def translate(expression: Any, schema: Schema, *, sql_logic: bool) -> Translation:
-    """With `sql_logic`, NaN and null mean what they do in SQL, and not what they do in pyarrow."""
+    """With `sql_logic`, NaN and null mean what they do in DataFusion, and not in pyarrow."""
+    if isinstance(expression, pyarrow.Scalar):
+        expression = compute.scalar(expression)
     try:
         _, (pickled,) = expression.__reduce__()
         values = pyarrow.ipc.open_file(pickled).get_batch(0)
@@ -76,7 +79,7 @@ def translate(expression: Any, schema: Schema, *, sql_logic: bool) -> Translatio
         entries = ((key.decode(), text.decode()) for key, text in metadata)
         tree = _parse(*next(entries), entries, values)
         condition = _Translator(schema, sql_logic).condition(tree)
-        return Translation(condition, set(_columns_of(tree)))
+        return Translation(condition, set(_columns_of(tree)), tree)
     except (Untranslatable, pyarrow.ArrowException, ValueError, StopIteration, RecursionError):
         return Translation(push.UNKNOWN, None)
 
@@ -154,8 +157,8 @@ class _Translator:
                     return ~self.condition(inner)
                 case Call("if_else", [test, if_true, if_false]):
                     return self.condition(test).choose(*map(self.condition, (if_true, if_false)))
-                case Call(function, [left, right]) if function in _COMPARISONS:
-                    return self._compare(left, _COMPARISONS[function], right)
+                case Call(function, [left, right]) if function in COMPARISONS:
+                    return self._compare(left, COMPARISONS[function], right)
                 case Call(function, [Column() as subject], options):
                     return self._test(function, self._operand(subject), options)
         except push.FAILURES:
@@ -172,13 +175,16 @@ class _Translator:
     def _compare(self, left: Node, symbol: str, right: Node) -> Condition:
         operands = self._operand(left, right), self._operand(right, left)
         compared = push.compare(operands[0], symbol, operands[1])
-        if self._sql_logic or operands[0].family != "float":
+        if operands[0].family != "float":
             return compared
-        # In pyarrow a NaN differs from all, and is neither above nor below anything.
         subject, other = operands if operands[0].is_column else operands[::-1]
         if other.is_column or _is_nan(other.value):
             raise Untranslatable
         nan = push.is_nan(subject)
+        if self._sql_logic:
+            # DataFusion orders a NaN by its sign, which our filters do not see.
+            return compared if symbol in ("=", "<>") else compared.unsure_of(nan.true)
+        # In pyarrow a NaN differs from all, and is neither above nor below anything.
         return compared | nan if symbol == "<>" else compared & ~nan
 
     def _test(self, function: str, subject: Operand, options: Any) -> Condition:
@@ -207,6 +213,8 @@ class _Translator:
             members, family = list(members), subject.family
         found = push.is_in(subject, members, family)
         if self._sql_logic:
+            if family == "float" and any(map(_is_nan, members)):
+                raise Untranslatable
             return found | push.CONSTANTS[None] if has_null else found
         nulls = options["null_matching_behavior"].as_py()
         # pyarrow looks floats up by their bits, and is never null here.

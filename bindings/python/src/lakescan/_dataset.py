@@ -7,7 +7,7 @@ import pyarrow
 import pyarrow.dataset
 from pyarrow.fs import LocalFileSystem
 
-from lakescan import _arrow_filter, _duckdb_estimates, _pushdown
+from lakescan import _arrow_filter, _datafusion_filter, _duckdb_estimates, _pushdown
 from lakescan._errors import InvalidArgumentError, UnsupportedError
 from lakescan._source import Source
 
@@ -22,15 +22,18 @@ class Scanner:
     def __init__(
         self, source: Source, columns: Projection, expression: Any, sql_logic: bool
     ) -> None:
-        exact, needed = True, set[str]()
+        exact, needed, tree = True, set[str](), None
         if expression is not None:
-            condition, used = _arrow_filter.translate(
+            condition, used, tree = _arrow_filter.translate(
                 expression, source.schema, sql_logic=sql_logic
             )
             source, exact = _pushdown.filtered(source, condition)
             needed = set() if exact else set(source.schema.names) if used is None else used
         # What the scan cannot do is left to pyarrow, a batch at a time.
         self._rest = {} if exact else {"filter": expression}
+        self._tree = tree if sql_logic and not exact else None
+        if self._tree:
+            self._rest["filter"] = None
         if isinstance(columns, Mapping):
             self._rest["columns"] = dict(columns)
         elif columns is not None:
@@ -45,6 +48,8 @@ class Scanner:
         self.projected_schema = self._finish([], schema).schema if self._rest else schema
 
     def _finish(self, batches: list[pyarrow.RecordBatch], schema: pyarrow.Schema) -> pyarrow.Table:
+        if self._tree:
+            batches = [_datafusion_filter.filtered(batch, self._tree) for batch in batches]
         rows = pyarrow.dataset.InMemoryDataset(batches, schema)
         return rows.to_table(**self._rest, use_threads=False)
 
@@ -81,6 +86,8 @@ class Dataset(pyarrow.dataset.UnionDataset):  # type: ignore[misc]
     """The engines want a subclass of pyarrow's, though they call only these methods."""
 
     def __init__(self, source: Source) -> None:
+        # pyarrow cannot filter views, or compare narrow decimals.
+        source = source.derive(source.query, strings="plain", decimal_bits="128")
         # pyarrow's C++ would crash on a dataset with nothing behind it, and take an empty one's
         # word. So what lies behind this is a file that cannot exist.
         schema = source.schema.to_arrow()

@@ -76,6 +76,9 @@ class Condition(NamedTuple):
     def __or__(self, other: "Condition") -> "Condition":
         return ~(~self & ~other)
 
+    def unsure_of(self, rows: Rows) -> "Condition":
+        return Condition(_either(self.true, rows), _either(self.false, rows), exact=False)
+
     def choose(self, if_true: "Condition", if_false: "Condition") -> "Condition":
         """Null where this is null."""
 
