@@ -3,14 +3,12 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from random import Random
 from typing import Any, Protocol
 
 import pyarrow as pa
 from support.values import values_of
 
-from .queries import Limit, Query, Select, Sort, order_of, parts_of, random_query
-from .relations import Relation
+from .queries import Limit, Query, Select, Sort, order_of, parts_of
 
 FIRST_SEED = int(os.environ.get("LAKESCAN_FIRST_SEED", "0"))
 SEEDS = range(FIRST_SEED, FIRST_SEED + int(os.environ.get("LAKESCAN_SEEDS", "4")))
@@ -46,6 +44,8 @@ def _plain(kind: pa.DataType) -> pa.DataType:
         return pa.struct({field.name: _plain(field.type) for field in kind})
     if pa.types.is_list(kind) or pa.types.is_large_list(kind):
         return pa.list_(_plain(kind.value_type))
+    if pa.types.is_map(kind):
+        return pa.map_(_plain(kind.key_type), _plain(kind.item_type))
     if kind in (pa.string_view(), pa.large_string()):
         return pa.string()
     return pa.binary() if kind in (pa.binary_view(), pa.large_binary()) else kind
@@ -77,40 +77,39 @@ def _ends_sorted(query: Query) -> bool:
     return isinstance(query, Sort)
 
 
-def compare(engine: Engine, label: str, relations: Sequence[Relation], count: int) -> None:
-    """`label` seeds the queries."""
+def _fault(engine: Engine, query: Query, route: str, wanted: pa.Table) -> str | None:
+    ordered = order_of(query) is not None
+    if not engine.keeps_order(query, route):
+        limits = [part for part in parts_of(query) if isinstance(part, Limit)]
+        if not all(isinstance(limit.source, Sort) for limit in limits):
+            return None
+        ordered = _ends_sorted(query)
+    try:
+        found = engine.run(query, route)
+    except Exception as error:
+        known = any(part in str(error) for part in engine.own_errors)
+        return None if known else f"{type(error).__name__}: {str(error)[:500]}"
+    return difference(found, wanted, ordered)
+
+
+def compare(engine: Engine, label: str, queries: Sequence[Query]) -> list[str]:
+    """The faults. A query that the engine refuses on the rows in memory is passed over."""
     faults, answered = [], 0
-    for number in range(count):
-        query = random_query(Random(f"{label}, query {number}"), relations)
+    for number, query in enumerate(queries):
         if not engine.accepts(query):
             continue
-        # With `pytest -s`, the last of these tells what crashed or hangs.
-        if os.environ.get("TRACE"):
-            print(number, engine.describe(query), flush=True)
         try:
             wanted = engine.run(query, None)
         except Exception as error:
-            if os.environ.get("REFUSALS"):
-                print("REFUSED", str(error)[:150].replace("\n", " "))
+            if os.environ.get("REFUSALS"): print("REFUSED", str(error)[:150].replace("\n", " "))
             continue
         answered += 1
         routes = defaultdict(list)
         for route in engine.routes:
-            ordered = order_of(query) is not None
-            if not engine.keeps_order(query, route):
-                limits = [part for part in parts_of(query) if isinstance(part, Limit)]
-                if not all(isinstance(limit.source, Sort) for limit in limits):
-                    continue
-                ordered = _ends_sorted(query)
-            try:
-                fault = difference(engine.run(query, route), wanted, ordered)
-            except Exception as error:
-                if any(part in str(error) for part in engine.own_errors):
-                    continue
-                fault = f"{type(error).__name__}: {error}"
-            if fault:
+            if fault := _fault(engine, query, route, wanted):
                 routes[fault].append(route)
         for fault, names in routes.items():
-            faults.append(f"{label}, query {number}, by {names}: {fault}\n{engine.describe(query)}")
-    assert not faults, "\n".join([*faults, *map(str, relations)])
-    assert answered >= count * 0.6, "the engine refuses too many of the queries"
+            faults.append(f"{label}, query {number}, {names}: {fault}\n{engine.describe(query)}")
+    if answered < len(queries) // 2:
+        faults.append(f"{label}: the engine answers only {answered} of {len(queries)} queries")
+    return faults

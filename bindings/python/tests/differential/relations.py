@@ -66,11 +66,11 @@ def _columns(array: pa.ChunkedArray, *path: str) -> list[Column]:
     return found
 
 
-def _with_null_fields(array: pa.Array) -> pa.Array:
+def with_null_fields(array: pa.Array) -> pa.Array:
     """pyarrow leaves zeros in the fields of a null struct, and DataFusion takes them for values."""
     if not pa.types.is_struct(array.type):
         return array
-    fields = [*map(_with_null_fields, array.flatten())]
+    fields = [*map(with_null_fields, array.flatten())]
     return pa.StructArray.from_arrays(fields, array.type.names, mask=array.is_null())
 
 
@@ -99,7 +99,7 @@ def _random_scan(random: Random, table: Relation) -> Relation:
 
 
 def random_relations(seed: int, folder: Path) -> list[Relation]:
-    """A table of each format, one of them with several batches, then a plain one, tiny ones and scans."""
+    """A table of each format, one with several batches; a plain one; tiny ones; then scans."""
     random = Random(seed)
     sizes = [60, 150, 300, 5000]
     shapes = [(form, form[0], sizes[(seed + i) % 4]) for i, form in enumerate(FORMATS)]
@@ -110,6 +110,6 @@ def random_relations(seed: int, folder: Path) -> list[Relation]:
         contents = random_contents(random, name, count, FORMATS[form].holds, name == "plain")
         written = FORMATS[form].write(random, folder / name, contents)
         columns = pa.RecordBatch.from_pylist(written.rows, contents.schema).columns
-        rows = pa.table([*map(_with_null_fields, columns)], contents.schema.names)
+        rows = pa.table([*map(with_null_fields, columns)], contents.schema.names)
         tables.append(Relation(name, written.location, rows, written.ordered))
     return tables + [_random_scan(random, table) for table in tables[: len(FORMATS)]]
