@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING
+from weakref import WeakSet
 
 from lakescan import _native
 from lakescan._errors import Error, UnsupportedError
@@ -21,6 +23,8 @@ _STATE = """
         EXISTS (FROM duckdb_settings() WHERE name = 'lakescan_version'),
         current_setting('allow_unsigned_extensions') AND current_setting('enable_external_access')
 """
+
+_loaded: "WeakSet[DuckDBPyConnection]" = WeakSet()
 
 _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
     ("PyCapsule_GetPointer", ctypes.pythonapi)
@@ -78,15 +82,18 @@ def load(connection: "DuckDBPyConnection") -> None:
     """Makes sure that the connection has the extension, or raises Unavailable."""
     path = _path()
     _library(path)
+    if connection in _loaded:
+        return
     # A statement that failed would abort the user's transaction, so this asks first.
     [(loaded, may_load)] = connection.execute(_STATE).fetchall()
-    if loaded:
-        return
-    if not may_load:
+    if not loaded and not may_load:
         raise Unavailable(
             "this database was opened without the extension: open it with lakescan.connect_duckdb"
         )
-    connection.execute("LOAD '" + path.replace("'", "''") + "'")
+    if not loaded:
+        connection.execute("LOAD '" + path.replace("'", "''") + "'")
+    if not isinstance(connection, ModuleType):  # whose default connection can be replaced
+        _loaded.add(connection)
 
 
 @contextmanager
