@@ -20,6 +20,11 @@ extern "C" {
 
 typedef struct lakescan_tasks lakescan_tasks;
 
+/* 1 if its table, or each of its splits, is read from the local disk. Otherwise tasks and
+ * statistics wait for a store or a lakescan_io, which the threads of an asynchronous engine should
+ * not. */
+LAKESCAN_API int lakescan_scan_is_local(const lakescan_scan *scan);
+
 /* Starts from the beginning; call it as often as you like. `threads` is how many will take tasks,
  * or 0 for the context's number. It only decides how finely the work is cut; a remote row group
  * never is. A scan with a limit, or with the kernel engine, is one task: an engine that wants any

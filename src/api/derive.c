@@ -2,9 +2,23 @@
 #include "api/handles.h"
 #include "expr/built.h"
 #include "expr/projection.h"
+#include "store/address.h"
 
 int lakescan_scan_takes_filters(const lakescan_scan *scan) {
     return scan && scan->query.exact && scan->query.limit < 0;
+}
+
+static bool is_local(const char *location) {
+    return ls_address_of(location).kind == LS_STORE_LOCAL;
+}
+
+int lakescan_scan_is_local(const lakescan_scan *scan) {
+    bool local =
+        scan && !scan->settings.io.open && (!scan->table || is_local(scan->table->location));
+    for (size_t i = 0; local && i < scan->split_count; i++) {
+        local = is_local(scan->splits[i]->path);
+    }
+    return local;
 }
 
 /* The choice is made among the parent's columns, and then said in the table's terms. */

@@ -7,6 +7,8 @@ import pyarrow.parquet as pq
 import pytest
 from deltalake import write_deltalake
 from support.library import LibraryError, Scan
+from support.mock_server import Server
+from support.mock_store import FolderStore
 
 POINT = pa.struct([("x", pa.int64()), ("y", pa.int64()), ("z", pa.int64())])
 SCHEMA = pa.schema(
@@ -71,6 +73,17 @@ def test_all_filters_apply(base):
     assert ids(derive(first, built="id <> 7", where="id <> 3")) == [4, 6, 8]
     assert ids(derive(scan)) == ids(scan) == list(range(3, 20))
     assert takes_filters(scan)
+
+
+def test_it_knows_whether_it_is_local(library, path):
+    is_local = library.functions.lakescan_scan_is_local
+    with Server(FolderStore(path.parent.parent)) as server:
+        url = f"{server.url}/{path.parent.name}/{path.name}"
+        for location, wanted in (path, 1), (path.as_uri(), 1), (url, 0):
+            scan = library.scan(location)
+            (split,) = scan.splits()
+            scans = [scan, derive(scan), library.scan_split(split)]
+            assert [is_local(each.handle) for each in scans] == [wanted] * 3
 
 
 def test_its_splits_carry_all_filters(library, base):
