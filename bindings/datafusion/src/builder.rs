@@ -14,7 +14,7 @@ use crate::sys::{self, Comparison, Content, Handle, Kind};
 
 /// A column or a value.
 pub struct Operand {
-    raw: sys::Operand,
+    pub raw: sys::Operand,
     /// What `raw` points into.
     _bytes: Vec<u8>,
     _names: (Vec<CString>, Vec<*const c_char>),
@@ -115,7 +115,7 @@ impl Operand {
 pub struct Filter(Arc<Owned>);
 
 impl Filter {
-    fn new(create: impl FnOnce(*mut Handle, *mut sys::Error) -> c_int) -> Result<Self> {
+    pub fn new(create: impl FnOnce(*mut Handle, *mut sys::Error) -> c_int) -> Result<Self> {
         let filter = Owned::new(sys::lakescan_filter_release, create)?;
         Ok(Self(Arc::new(filter)))
     }

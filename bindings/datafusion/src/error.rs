@@ -1,9 +1,11 @@
 //! The library's errors, and the way into a thread that may block.
 
 use std::ffi::{CStr, c_int};
-use std::fmt;
+use std::{fmt, thread};
 
+use datafusion::common::internal_datafusion_err;
 use datafusion::error::{DataFusionError, Result};
+use futures::channel::oneshot;
 
 use crate::sys;
 
@@ -47,10 +49,13 @@ pub(crate) fn call(function: impl FnOnce(*mut sys::Error) -> c_int) -> Result<()
     })))
 }
 
-/// Runs `work` off the async runtime's threads.
+/// Runs `work` on a thread of its own. Tokio's blocking threads would not do: in Python, the
+/// runtime belongs to another copy of Tokio.
 pub(crate) async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    let ended = tokio::task::spawn_blocking(work).await;
-    ended.map_err(|error| DataFusionError::ExecutionJoin(Box::new(error)))?
+    let (sender, receiver) = oneshot::channel();
+    thread::Builder::new().spawn(move || sender.send(work()).is_ok())?;
+    let ended = receiver.await;
+    ended.map_err(|_| internal_datafusion_err!("a thread of lakescan's has panicked"))?
 }

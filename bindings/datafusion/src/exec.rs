@@ -1,10 +1,9 @@
 //! The scan as a node of the physical plan.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use arrow::datatypes::SchemaRef;
-use datafusion::common::stats::Precision;
 use datafusion::common::tree_node::TreeNodeRecursion;
 use datafusion::common::{Statistics, internal_err};
 use datafusion::config::ConfigOptions;
@@ -18,76 +17,99 @@ use datafusion::physical_plan::execution_plan::{
 use datafusion::physical_plan::filter_pushdown::{
     ChildPushdownResult, FilterPushdownPhase, FilterPushdownPropagation,
 };
-use datafusion::physical_plan::metrics::{ExecutionPlanMetricsSet, MetricsSet};
+use datafusion::physical_plan::metrics::{
+    ExecutionPlanMetricsSet, MetricBuilder, MetricType, MetricsSet,
+};
+use datafusion::physical_plan::stream::RecordBatchStreamAdapter;
 use datafusion::physical_plan::{
     DisplayAs, DisplayFormatType, ExecutionPlan, Partitioning, PlanProperties,
     SendableRecordBatchStream, StatisticsArgs,
 };
 
 use crate::builder::Filter;
-use crate::handles::{Settings, Split, Table};
-use crate::partition::{Partition, counter};
-
-/// The library's own limit on `batch_rows`.
-const MOST_BATCH_ROWS: usize = 1 << 24;
-
-#[derive(Debug)]
-pub enum Work {
-    /// Each partition's splits.
-    Splits(Vec<Vec<Split>>),
-    /// The query but for its filter, for an engine that has no splits.
-    Whole(Settings),
-}
+use crate::dynamic::DynamicFilter;
+use crate::handles::{Scan, metric_names};
+use crate::reader::Batches;
+use crate::run::Runs;
 
 /// What planning has settled.
 #[derive(Debug)]
 pub struct Planned {
-    pub table: Arc<Table>,
+    /// Each run derives its own from it.
+    pub scan: Scan,
     pub schema: SchemaRef,
-    pub engine: String,
     pub filter: Option<Filter>,
-    /// For each partition.
     pub limit: Option<usize>,
-    pub rows: Precision<usize>,
-    pub work: Work,
-    pub metrics: Vec<(&'static str, usize)>,
+    pub statistics: Statistics,
+    pub partitions: usize,
+    pub batch_rows: usize,
+    /// Whether a call to the library could hold up the runtime for long.
+    pub blocks: bool,
 }
 
 /// A scan of a [`LakescanTable`](crate::LakescanTable).
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct LakescanExec {
-    planned: Arc<Planned>,
-    dynamic_filters: Vec<PhysicalExprRef>,
+    pub(crate) planned: Arc<Planned>,
+    dynamic_filters: Vec<Arc<dyn DynamicFilter>>,
+    facts: Vec<String>,
+    name: String,
     properties: Arc<PlanProperties>,
+    runs: Mutex<Runs>,
     metrics: ExecutionPlanMetricsSet,
 }
 
 impl LakescanExec {
-    pub(crate) fn new(planned: Planned) -> Self {
-        let partitions = match &planned.work {
-            Work::Splits(partitions) => partitions.len().max(1),
-            Work::Whole(_) => 1,
-        };
+    pub(crate) fn new(planned: Arc<Planned>, dynamic_filters: Vec<Arc<dyn DynamicFilter>>) -> Self {
         let properties = PlanProperties::new(
             EquivalenceProperties::new(planned.schema.clone()),
-            Partitioning::UnknownPartitioning(partitions),
+            Partitioning::UnknownPartitioning(planned.partitions),
             EmissionType::Incremental,
             Boundedness::Bounded,
         );
-        let metrics = ExecutionPlanMetricsSet::new();
-        for &(name, value) in &planned.metrics {
-            counter(&metrics, name, 0).add(value);
-        }
-        Self {
-            planned: Arc::new(planned),
-            dynamic_filters: Vec::new(),
+        let columns = planned.schema.fields().iter().map(|field| &**field.name());
+        let mut facts = planned.scan.origin.facts();
+        facts.push(format!("engine={}", planned.scan.engine()));
+        facts.push(format!("partitions={}", planned.partitions));
+        facts.push(format!("columns=[{}]", Vec::from_iter(columns).join(", ")));
+        facts.extend(planned.filter.iter().map(|it| format!("filter={it}")));
+        facts.extend(planned.limit.map(|it| format!("limit={it}")));
+        let mut exec = Self {
+            planned,
+            dynamic_filters,
+            facts,
+            name: "LakescanExec".into(),
             properties: Arc::new(properties.with_scheduling_type(SchedulingType::Cooperative)),
-            metrics,
+            runs: Mutex::default(),
+            metrics: ExecutionPlanMetricsSet::new(),
+        };
+        if crate::EXPLAINS_BY_NAME {
+            exec.name = format!("LakescanExec: {}", exec.describe(", "));
         }
+        exec
+    }
+
+    /// A copy that has not run, with these dynamic filters as well.
+    pub(crate) fn with_filters(
+        &self,
+        more: impl IntoIterator<Item = Arc<dyn DynamicFilter>>,
+    ) -> Arc<dyn ExecutionPlan> {
+        let filters = self.dynamic_filters.iter().cloned().chain(more);
+        Arc::new(Self::new(self.planned.clone(), filters.collect()))
+    }
+
+    fn describe(&self, separator: &str) -> String {
+        let dynamic = self.dynamic_filters.iter();
+        let dynamic = dynamic.map(|it| format!("dynamic_filter={it}"));
+        Vec::from_iter(self.facts.iter().cloned().chain(dynamic)).join(separator)
+    }
+
+    fn runs(&self) -> MutexGuard<'_, Runs> {
+        self.runs.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn check_partition(&self, partition: usize) -> Result<()> {
-        let count = self.properties.partitioning.partition_count();
+        let count = self.planned.partitions;
         if partition >= count {
             return internal_err!("LakescanExec has {count} partitions, so none is {partition}");
         }
@@ -97,33 +119,16 @@ impl LakescanExec {
 
 impl DisplayAs for LakescanExec {
     fn fmt_as(&self, style: DisplayFormatType, out: &mut fmt::Formatter) -> fmt::Result {
-        let planned = &self.planned;
-        let columns = planned.schema.fields().iter().map(|field| &**field.name());
-        let mut facts = vec![format!("format={}", planned.table.format())];
-        facts.extend(planned.table.version().map(|it| format!("version={it}")));
-        facts.push(format!("engine={}", planned.engine));
-        if let Work::Splits(partitions) = &planned.work {
-            let counts: Vec<_> = partitions.iter().map(Vec::len).collect();
-            facts.push(format!("splits={counts:?}"));
-        }
-        facts.push(format!("columns=[{}]", Vec::from_iter(columns).join(", ")));
-        facts.extend(planned.filter.iter().map(|it| format!("filter={it}")));
-        facts.extend(planned.limit.map(|it| format!("limit={it}")));
-        facts.extend(
-            self.dynamic_filters
-                .iter()
-                .map(|it| format!("dynamic_filter={it}")),
-        );
         match style {
-            DisplayFormatType::TreeRender => write!(out, "{}", facts.join("\n")),
-            _ => write!(out, "LakescanExec: {}", facts.join(", ")),
+            DisplayFormatType::TreeRender => write!(out, "{}", self.describe("\n")),
+            _ => write!(out, "LakescanExec: {}", self.describe(", ")),
         }
     }
 }
 
 impl ExecutionPlan for LakescanExec {
     fn name(&self) -> &str {
-        "LakescanExec"
+        &self.name
     }
 
     fn properties(&self) -> &Arc<PlanProperties> {
@@ -134,11 +139,12 @@ impl ExecutionPlan for LakescanExec {
         Vec::new()
     }
 
+    /// This is also how DataFusion resets a plan to run it again.
     fn with_new_children(
         self: Arc<Self>,
         _: Vec<Arc<dyn ExecutionPlan>>,
     ) -> Result<Arc<dyn ExecutionPlan>> {
-        Ok(self)
+        Ok(self.with_filters([]))
     }
 
     /// A join fills in its filter only if it finds it here.
@@ -146,49 +152,54 @@ impl ExecutionPlan for LakescanExec {
         &self,
         visit: &mut dyn FnMut(&PhysicalExprRef) -> Result<TreeNodeRecursion>,
     ) -> Result<TreeNodeRecursion> {
-        apply_expression_roots(&self.dynamic_filters, visit)
+        let expressions = self.dynamic_filters.iter().filter_map(|it| it.expression());
+        apply_expression_roots(expressions, visit)
     }
 
-    /// Keeps the dynamic filters to prune by, but leaves it to their makers to apply them.
+    /// Keeps the dynamic filters to tighten the scan by, but leaves it to their makers to apply them.
     fn handle_child_pushdown_result(
         &self,
         phase: FilterPushdownPhase,
         offered: ChildPushdownResult,
         _: &ConfigOptions,
     ) -> Result<FilterPushdownPropagation<Arc<dyn ExecutionPlan>>> {
-        let mut updated = self.clone();
-        if phase == FilterPushdownPhase::Post && matches!(self.planned.work, Work::Splits(_)) {
-            let filters = offered.parent_filters.iter().map(|it| it.filter.clone());
-            let filters = filters.filter(|it| {
-                DynamicFilterTracking::classify(it).contains_dynamic_filter() && !is_volatile(it)
-            });
-            updated.dynamic_filters.extend(filters);
-        }
+        let filters = offered.parent_filters.iter().map(|it| it.filter.clone());
+        let filters = filters.filter(|it| {
+            DynamicFilterTracking::classify(it).contains_dynamic_filter() && !is_volatile(it)
+        });
+        let filters = Vec::from_iter(filters.map(|it| Arc::new(it) as _));
         let answer = FilterPushdownPropagation::all_unsupported(offered);
-        if updated.dynamic_filters.len() == self.dynamic_filters.len() {
+        if phase != FilterPushdownPhase::Post || filters.is_empty() {
             return Ok(answer);
         }
-        Ok(answer.with_updated_node(Arc::new(updated) as _))
+        Ok(answer.with_updated_node(self.with_filters(filters)))
     }
 
-    fn execute(
-        &self,
-        index: usize,
-        context: Arc<TaskContext>,
-    ) -> Result<SendableRecordBatchStream> {
-        self.check_partition(index)?;
-        let partition = Partition {
-            planned: self.planned.clone(),
-            index,
-            filters: self.dynamic_filters.clone(),
-            batch_rows: context.session_config().batch_size().min(MOST_BATCH_ROWS),
-            metrics: self.metrics.clone(),
-        };
-        Ok(partition.into_stream())
+    fn execute(&self, partition: usize, _: Arc<TaskContext>) -> Result<SendableRecordBatchStream> {
+        self.check_partition(partition)?;
+        let (planned, filters) = (&self.planned, &self.dynamic_filters);
+        let ticket = self
+            .runs()
+            .join(partition, planned.partitions, &planned.scan, filters)?;
+        let batches = Batches::new(planned.clone(), ticket, &self.metrics, partition);
+        Ok(Box::pin(RecordBatchStreamAdapter::new(
+            self.schema(),
+            batches,
+        )))
     }
 
     fn metrics(&self) -> Option<MetricsSet> {
-        Some(self.metrics.clone_inner())
+        let all = ExecutionPlanMetricsSet::from(self.metrics.clone_inner());
+        if let Some(scan) = &self.runs().latest {
+            for name in metric_names() {
+                let builder = MetricBuilder::new(&all).with_type(MetricType::Summary);
+                match name.to_str().ok()? {
+                    "rows" | "batches" | "bytes_planned" | "bytes_finished" | "plans_finished" => {}
+                    shown => builder.global_counter(shown).add(scan.metric(name)),
+                }
+            }
+        }
+        Some(all.clone_inner())
     }
 
     fn statistics_from_inputs(
@@ -196,14 +207,14 @@ impl ExecutionPlan for LakescanExec {
         _: &[Arc<Statistics>],
         arguments: &StatisticsArgs,
     ) -> Result<Arc<Statistics>> {
-        let rows = match arguments.partition() {
-            Some(partition) => self
-                .check_partition(partition)
-                .map(|()| Precision::Absent)?,
-            None if self.dynamic_filters.is_empty() => self.planned.rows,
-            None => self.planned.rows.to_inexact(),
-        };
-        let unknown = Statistics::new_unknown(&self.planned.schema);
-        Ok(Arc::new(unknown.with_num_rows(rows)))
+        let (whole, partitions) = (self.planned.statistics.clone(), self.planned.partitions);
+        arguments
+            .partition()
+            .map_or(Ok(()), |it| self.check_partition(it))?;
+        Ok(Arc::new(match arguments.partition() {
+            Some(_) if partitions > 1 => Statistics::new_unknown(&self.planned.schema),
+            _ if self.dynamic_filters.is_empty() => whole,
+            _ => whole.to_inexact(),
+        }))
     }
 }

@@ -2,6 +2,8 @@
 //! it is inexact and keeps more.
 
 use arrow::datatypes::Schema;
+use datafusion::common::ScalarValue;
+use datafusion::common::tree_node::TreeNode;
 use datafusion::logical_expr::expr::InList;
 use datafusion::logical_expr::utils::split_binary;
 use datafusion::logical_expr::{Between, BinaryExpr, Expr, Like, Operator};
@@ -31,7 +33,7 @@ fn exact(filter: datafusion::error::Result<Filter>, negated: bool) -> Option<Tra
 }
 
 /// The AND of the parts. Those that are missing make it inexact.
-pub fn all(parts: impl IntoIterator<Item = Option<Translation>>) -> Option<Translation> {
+fn all(parts: impl IntoIterator<Item = Option<Translation>>) -> Option<Translation> {
     let mut exact = true;
     let mut filters = Vec::new();
     for part in parts {
@@ -54,6 +56,23 @@ pub fn translate(expr: &Expr, schema: &Schema) -> Option<Translation> {
     Translator { schema, depth: 0 }.holds(expr, true)
 }
 
+/// Whether it has a part that is never exact, and that no simplification brings into a filter.
+pub fn was_never_exact(expr: &Expr, schema: &Schema) -> bool {
+    let is_float = |expr: &Expr| column(expr, schema).is_some_and(|it| it.family == Family::Float);
+    let found = expr.exists(|part| {
+        Ok(match part {
+            Expr::ScalarFunction(function) => function.name() != "get_field",
+            Expr::HigherOrderFunction(_) => true,
+            Expr::BinaryExpr(BinaryExpr { left, op, right }) => {
+                use Operator::{Gt, GtEq, Lt, LtEq};
+                matches!(op, Lt | LtEq | Gt | GtEq) && (is_float(left) || is_float(right))
+            }
+            _ => false,
+        })
+    });
+    found.unwrap_or(false)
+}
+
 #[derive(Clone, Copy)]
 struct Translator<'a> {
     schema: &'a Schema,
@@ -67,6 +86,12 @@ impl Translator<'_> {
         self.depth += 1;
         match expr {
             _ if self.depth > DEEPEST => None,
+            Expr::Literal(ScalarValue::Boolean(Some(value)), _) if *value == truth => {
+                exact(Filter::all(&[]), false)
+            }
+            Expr::Literal(ScalarValue::Boolean(_) | ScalarValue::Null, _) => {
+                exact(Filter::any(&[]), false)
+            }
             Expr::Not(inner) => self.holds(inner, !truth),
             Expr::BinaryExpr(BinaryExpr { op, .. }) if op.is_logic_operator() => {
                 let parts = split_binary(expr, *op).into_iter();

@@ -1,13 +1,13 @@
 //! Safe owners of the library's handles. Whatever reads a file blocks.
 
 use std::ffi::{CStr, CString, c_char, c_int};
+use std::fmt::Debug;
 use std::ptr::null_mut;
 use std::sync::Arc;
 
 use arrow::array::{RecordBatch, RecordBatchOptions, StructArray};
 use arrow::datatypes::{DataType, Schema, SchemaRef};
 use arrow::ffi::{FFI_ArrowArray, FFI_ArrowSchema, from_ffi_and_data_type};
-use arrow::ffi_stream::FFI_ArrowArrayStream;
 use datafusion::common::{internal_datafusion_err, plan_datafusion_err};
 use datafusion::error::Result;
 
@@ -15,13 +15,11 @@ use crate::builder::Filter;
 use crate::error::call;
 use crate::sys::{self, Handle};
 
-pub type Settings = Vec<(String, String)>;
-
 #[derive(Debug)]
 pub struct Owned(Handle, unsafe extern "C" fn(Handle));
 
-// SAFETY: contexts, tables, filters, scans and splits can be shared between threads. Options and plans,
-// which cannot, never leave the function that makes them.
+// SAFETY: all handles but options can be shared between threads, and `Options` change only through
+// `&mut`.
 unsafe impl Send for Owned {}
 // SAFETY: likewise.
 unsafe impl Sync for Owned {}
@@ -48,7 +46,7 @@ impl Drop for Owned {
     }
 }
 
-fn terminated(text: &str) -> Result<CString> {
+pub fn terminated(text: &str) -> Result<CString> {
     CString::new(text).map_err(|_| plan_datafusion_err!("lakescan takes no text with a zero byte"))
 }
 
@@ -59,107 +57,62 @@ pub unsafe fn copied(text: *const c_char) -> Option<String> {
     (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }.to_string_lossy().into())
 }
 
-fn options(settings: &Settings, filter: Option<&Filter>) -> Result<Owned> {
-    unsafe extern "C" fn warn(_: Handle, message: *const c_char) {
-        // SAFETY: the library's text ends with a zero.
-        let message = unsafe { copied(message) }.unwrap_or_default();
-        log::warn!("{}", message.escape_debug());
-    }
-    // SAFETY: every pointer is valid for its call, and the library copies the text.
-    unsafe {
-        let options = Owned::new(sys::lakescan_options_release, |out, error| {
-            sys::lakescan_options_create(out, error)
-        })?;
-        sys::lakescan_options_set_warning_handler(options.0, warn, null_mut());
-        sys::lakescan_options_set_filter(options.0, filter.map_or(null_mut(), Filter::handle));
-        for (key, value) in settings {
-            let (key, value) = (terminated(key)?, terminated(value)?);
-            call(|error| {
-                sys::lakescan_options_set(options.0, key.as_ptr(), value.as_ptr(), error)
-            })?;
-        }
-        Ok(options)
-    }
-}
+pub struct Options(pub Owned);
 
-/// A table, with a context of its own that holds all its settings.
-#[derive(Debug)]
-pub struct Table {
-    context: Owned,
-    table: Owned,
-}
-
-impl Table {
-    pub fn open(location: &str, settings: &Settings) -> Result<Self> {
-        let (location, options) = (terminated(location)?, options(settings, None)?);
-        // SAFETY: the handles are alive, and of the right kinds.
-        unsafe {
-            let context = Owned::new(sys::lakescan_context_release, |out, error| {
-                sys::lakescan_context_create(options.0, out, error)
-            })?;
-            let table = Owned::new(sys::lakescan_table_release, |out, error| {
-                sys::lakescan_table_open(context.0, location.as_ptr(), null_mut(), out, error)
-            })?;
-            Ok(Self { context, table })
-        }
+impl Options {
+    pub fn new() -> Result<Self> {
+        // SAFETY: the pointers are valid for the call.
+        let create = |out, error| unsafe { sys::lakescan_options_create(out, error) };
+        Owned::new(sys::lakescan_options_release, create).map(Self)
     }
 
-    pub fn format(&self) -> String {
-        // SAFETY: the table is alive.
-        unsafe { copied(sys::lakescan_table_format(self.table.0)) }.unwrap_or_default()
-    }
-
-    pub fn version(&self) -> Option<i64> {
-        // SAFETY: the table is alive.
-        Some(unsafe { sys::lakescan_table_version(self.table.0) }).filter(|&version| version >= 0)
-    }
-
-    pub fn columns(&self) -> Result<Stream> {
-        // SAFETY: the table is alive.
-        Stream::new(|out, error| unsafe { sys::lakescan_table_columns(self.table.0, out, error) })
-    }
-
-    pub fn scan(&self, settings: &Settings, filter: Option<&Filter>) -> Result<Scan> {
-        let options = options(settings, filter)?;
-        // SAFETY: the handles are alive, and of the right kinds.
-        Scan::new(|out, error| unsafe {
-            sys::lakescan_scan_create(self.table.0, options.0, out, error)
+    pub fn set(&mut self, key: &str, value: impl ToString) -> Result<()> {
+        let (key, value) = (terminated(key)?, terminated(&value.to_string())?);
+        // SAFETY: the library copies the text.
+        call(|error| unsafe {
+            sys::lakescan_options_set(self.0.0, key.as_ptr(), value.as_ptr(), error)
         })
     }
 
-    pub fn scan_splits(
-        &self,
-        splits: &[&Split],
-        settings: &Settings,
-        filter: Option<&Filter>,
-    ) -> Result<Scan> {
-        let options = options(settings, filter)?;
-        let splits: Vec<Handle> = splits.iter().map(|split| split.0.0).collect();
-        let (first, count) = (splits.as_ptr(), splits.len());
-        // SAFETY: the handles are alive, and of the right kinds.
-        Scan::new(|out, error| unsafe {
-            sys::lakescan_scan_create_from_splits(
-                self.context.0,
-                first,
-                count,
-                options.0,
-                out,
-                error,
-            )
+    pub fn add_column(&mut self, name: &str) -> Result<()> {
+        let name = terminated(name)?;
+        // SAFETY: the path has one name, which the library copies.
+        call(|error| unsafe {
+            sys::lakescan_options_add_column(self.0.0, &name.as_ptr(), 1, error)
         })
+    }
+
+    pub fn set_filter(&mut self, filter: &Filter) {
+        // SAFETY: both are alive.
+        unsafe { sys::lakescan_options_set_filter(self.0.0, filter.handle()) }
     }
 }
 
-#[derive(Clone)]
-pub struct Scan(Arc<Owned>);
+/// Whoever made a scan. It outlives that scan and all that are derived from it.
+pub trait Origin: Debug + Send + Sync {
+    /// Facts for `EXPLAIN`, such as `format=delta`.
+    fn facts(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Called before a derived scan is read.
+    fn started(&self, _derived: Handle) {}
+}
+
+#[derive(Clone, Debug)]
+pub struct Scan {
+    scan: Arc<Owned>,
+    pub origin: Arc<dyn Origin>,
+}
 
 /// Cancels a scan when whoever waits for it goes away.
+#[derive(Debug)]
 pub struct CancelOnDrop(pub Scan);
 
 impl Drop for CancelOnDrop {
     fn drop(&mut self) {
         // SAFETY: the scan is alive, and can be cancelled from any thread.
-        unsafe { sys::lakescan_scan_cancel(self.0.0.0) }
+        unsafe { sys::lakescan_scan_cancel(self.0.handle()) }
     }
 }
 
@@ -170,110 +123,122 @@ pub fn metric_names() -> impl Iterator<Item = &'static CStr> {
 }
 
 impl Scan {
-    fn new(create: impl FnOnce(*mut Handle, *mut sys::Error) -> c_int) -> Result<Self> {
-        Ok(Self(Arc::new(Owned::new(
-            sys::lakescan_scan_release,
-            create,
-        )?)))
+    pub fn new(
+        origin: Arc<dyn Origin>,
+        create: impl FnOnce(*mut Handle, *mut sys::Error) -> c_int,
+    ) -> Result<Self> {
+        let scan = Arc::new(Owned::new(sys::lakescan_scan_release, create)?);
+        Ok(Self { scan, origin })
+    }
+
+    pub fn handle(&self) -> Handle {
+        self.scan.0
+    }
+
+    pub fn derive(&self, options: &Options) -> Result<Self> {
+        // SAFETY: the handles are alive, and of the right kinds.
+        Self::new(self.origin.clone(), |out, error| unsafe {
+            sys::lakescan_scan_derive(self.handle(), options.0.0, out, error)
+        })
+    }
+
+    pub fn is_local(&self) -> bool {
+        // SAFETY: the scan is alive.
+        unsafe { sys::lakescan_scan_is_local(self.handle()) != 0 }
+    }
+
+    pub fn takes_filters(&self) -> bool {
+        // SAFETY: the scan is alive.
+        unsafe { sys::lakescan_scan_takes_filters(self.handle()) != 0 }
     }
 
     pub fn schema(&self) -> Result<Schema> {
         let mut schema = FFI_ArrowSchema::empty();
         // SAFETY: the scan is alive.
-        call(|error| unsafe { sys::lakescan_scan_schema(self.0.0, &mut schema, error) })?;
+        call(|error| unsafe { sys::lakescan_scan_schema(self.handle(), &mut schema, error) })?;
         Ok(Schema::try_from(&schema)?)
     }
 
-    pub fn stream(&self) -> Result<Stream> {
+    pub fn tasks(&self, threads: usize) -> Result<Tasks> {
         // SAFETY: the scan is alive.
-        Stream::new(|out, error| unsafe { sys::lakescan_scan_stream(self.0.0, out, error) })
-    }
-
-    pub fn files(&self) -> Result<Stream> {
-        // SAFETY: the scan is alive.
-        Stream::new(|out, error| unsafe { sys::lakescan_scan_files(self.0.0, out, error) })
+        let tasks = Owned::new(sys::lakescan_tasks_release, |out, error| unsafe {
+            sys::lakescan_scan_tasks(self.handle(), threads, out, error)
+        })?;
+        Ok(Tasks(tasks))
     }
 
     pub fn tighten(&self, filter: &Filter) -> Result<()> {
         // SAFETY: both are alive.
-        call(|error| unsafe { sys::lakescan_scan_tighten(self.0.0, filter.handle(), error) })
+        call(|error| unsafe { sys::lakescan_scan_tighten(self.handle(), filter.handle(), error) })
     }
 
     pub fn metric(&self, name: &CStr) -> usize {
         // SAFETY: the scan is alive.
-        let value = unsafe { sys::lakescan_scan_metric(self.0.0, name.as_ptr()) };
+        let value = unsafe { sys::lakescan_scan_metric(self.handle(), name.as_ptr()) };
         value.try_into().unwrap_or(0)
     }
 
     pub fn engine(&self) -> String {
         // SAFETY: the scan is alive.
-        unsafe { copied(sys::lakescan_scan_engine(self.0.0)) }.unwrap_or_default()
-    }
-
-    /// The splits, dealt into at most `partitions` lists of about equal bytes.
-    pub fn balance(&self, partitions: usize) -> Result<Vec<Vec<Split>>> {
-        let mut dealt: Vec<Vec<Split>> = Vec::new();
-        // SAFETY: the handles are alive, and of the right kinds.
-        unsafe {
-            let plan = Owned::new(sys::lakescan_plan_release, |out, error| {
-                sys::lakescan_scan_plan(self.0.0, out, error)
-            })?;
-            call(|error| sys::lakescan_plan_balance(plan.0, partitions, error))?;
-            loop {
-                let split = Owned::new(sys::lakescan_split_release, |out, error| {
-                    sys::lakescan_plan_next(plan.0, out, error)
-                })?;
-                if split.0.is_null() {
-                    return Ok(dealt);
-                }
-                let partition = sys::lakescan_split_partition(split.0);
-                dealt.resize_with(dealt.len().max(partition + 1), Vec::new);
-                dealt[partition].push(Split(split));
-            }
-        }
+        unsafe { copied(sys::lakescan_scan_engine(self.handle())) }.unwrap_or_default()
     }
 }
 
 #[derive(Debug)]
-pub struct Split(Owned);
+pub struct Tasks(Owned);
 
-impl Split {
-    /// The text of the column's value, or of its null, if the split has only one.
-    pub fn value(&self, column: &str) -> Option<Option<String>> {
-        let split = self.0.0;
-        // SAFETY: the split is alive, and the indices are below its count.
-        unsafe {
-            let name = |index| copied(sys::lakescan_split_value_name(split, index));
-            let mut indices = 0..sys::lakescan_split_value_count(split);
-            let index = indices.find(|&index| name(index).as_deref() == Some(column))?;
-            Some(copied(sys::lakescan_split_value(split, index)))
-        }
+impl Tasks {
+    pub fn next_task(&self) -> Result<Option<Stream>> {
+        let mut index = 0;
+        // SAFETY: the tasks are alive, and threads may take them at the same time.
+        Stream::new(|out, error| unsafe {
+            sys::lakescan_tasks_next(self.0.0, out, &mut index, error)
+        })
     }
+}
+
+/// # Safety
+/// `array` is valid Arrow data: a struct of the schema's fields.
+pub unsafe fn imported(array: FFI_ArrowArray, schema: &SchemaRef) -> Result<RecordBatch> {
+    let kind = DataType::Struct(schema.fields().clone());
+    // SAFETY: the caller's promise.
+    let rows = unsafe { from_ffi_and_data_type(array, kind) }?;
+    let count = RecordBatchOptions::new().with_row_count(Some(rows.len()));
+    let columns = StructArray::from(rows).into_parts().1;
+    Ok(RecordBatch::try_new_with_options(
+        schema.clone(),
+        columns,
+        &count,
+    )?)
 }
 
 /// Arrow's own reader would turn our errors into text.
 pub struct Stream {
-    stream: FFI_ArrowArrayStream,
+    stream: sys::Stream,
     schema: SchemaRef,
 }
 
 impl Stream {
-    fn new(
-        start: impl FnOnce(*mut FFI_ArrowArrayStream, *mut sys::Error) -> c_int,
-    ) -> Result<Self> {
-        let (mut stream, mut schema) = (FFI_ArrowArrayStream::empty(), FFI_ArrowSchema::empty());
+    /// `None` if `start` gives no stream.
+    pub fn new(
+        start: impl FnOnce(*mut sys::Stream, *mut sys::Error) -> c_int,
+    ) -> Result<Option<Self>> {
+        let (mut stream, mut schema) = (sys::Stream::default(), FFI_ArrowSchema::empty());
         call(|error| start(&mut stream, error))?;
-        Self::ask(&mut stream, FFI_ArrowArrayStream::get_schema, &mut schema)?;
+        if stream.release.is_none() {
+            return Ok(None);
+        }
+        Self::ask(stream.get_schema, &mut stream, &mut schema)?;
         let schema = Arc::new(Schema::try_from(&schema)?);
-        Ok(Self { stream, schema })
+        Ok(Some(Self { stream, schema }))
     }
 
     fn ask<T>(
-        stream: &mut FFI_ArrowArrayStream,
-        callback: fn(&FFI_ArrowArrayStream) -> Option<StreamCallback<T>>,
+        callback: sys::StreamCallback<T>,
+        stream: &mut sys::Stream,
         out: &mut T,
     ) -> Result<()> {
-        let callback = callback(stream).ok_or_else(|| internal_datafusion_err!("no stream"))?;
+        let callback = callback.ok_or_else(|| internal_datafusion_err!("no stream"))?;
         // SAFETY: the stream is the library's, and has not been released.
         call(|error| unsafe {
             match callback(stream, out) {
@@ -285,18 +250,11 @@ impl Stream {
 
     pub fn next_batch(&mut self) -> Result<Option<RecordBatch>> {
         let mut array = FFI_ArrowArray::empty();
-        Self::ask(&mut self.stream, FFI_ArrowArrayStream::get_next, &mut array)?;
+        Self::ask(self.stream.get_next, &mut self.stream, &mut array)?;
         if array.is_released() {
             return Ok(None);
         }
-        let kind = DataType::Struct(self.schema.fields().clone());
         // SAFETY: the library's batches are valid Arrow data of its stream's schema.
-        let rows = unsafe { from_ffi_and_data_type(array, kind) }?;
-        let count = RecordBatchOptions::new().with_row_count(Some(rows.len()));
-        let columns = StructArray::from(rows).into_parts().1;
-        let batch = RecordBatch::try_new_with_options(self.schema.clone(), columns, &count)?;
-        Ok(Some(batch))
+        unsafe { imported(array, &self.schema) }.map(Some)
     }
 }
-
-type StreamCallback<T> = unsafe extern "C" fn(*mut FFI_ArrowArrayStream, *mut T) -> c_int;

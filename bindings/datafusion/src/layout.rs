@@ -1,42 +1,16 @@
-//! The schema that DataFusion sees, and making the library's batches fit it.
+//! Making the library's batches fit the schema that DataFusion sees.
 
 use std::sync::Arc;
 
-use arrow::array::{
-    Array, ArrayRef, AsArray, DictionaryArray, Int32Array, RecordBatch, RecordBatchOptions,
-};
+use arrow::array::{Array, ArrayRef, DictionaryArray, Int32Array, RecordBatch, RecordBatchOptions};
 use arrow::compute::cast;
-use arrow::datatypes::{DataType, FieldRef, Schema, SchemaRef};
+use arrow::datatypes::{DataType, SchemaRef};
 use datafusion::common::internal_datafusion_err;
 use datafusion::error::Result;
-
-use crate::handles::Table;
 
 pub fn column<'a>(batch: &'a RecordBatch, name: &str) -> Result<&'a ArrayRef> {
     let column = batch.column_by_name(name);
     column.ok_or_else(|| internal_datafusion_err!("lakescan gave no column {name}"))
-}
-
-/// Makes dictionaries of the partition columns that are views.
-pub fn with_dictionaries(schema: &Schema, table: &Table) -> Result<Schema> {
-    let mut partitions = Vec::new();
-    let mut listing = table.columns()?;
-    while let Some(batch) = listing.next_batch()? {
-        let names = column(&batch, "name")?.as_string::<i32>();
-        let chosen = column(&batch, "partition")?.as_boolean().values();
-        partitions.extend(chosen.set_indices().map(|row| names.value(row).to_owned()));
-    }
-    let convert = |field: &FieldRef| {
-        let values = match field.data_type() {
-            DataType::Utf8View if partitions.contains(field.name()) => DataType::Utf8,
-            DataType::BinaryView if partitions.contains(field.name()) => DataType::Binary,
-            _ => return field.clone(),
-        };
-        let kind = DataType::Dictionary(Box::new(DataType::Int32), Box::new(values));
-        Arc::new(field.as_ref().clone().with_data_type(kind))
-    };
-    let fields: Vec<_> = schema.fields().iter().map(convert).collect();
-    Ok(Schema::new(fields))
 }
 
 /// A partition column is nearly always one value, which needs no hashing. It is not in files that
@@ -57,7 +31,9 @@ pub fn conform(batch: &RecordBatch, schema: &SchemaRef) -> Result<RecordBatch> {
     let columns = schema.fields().iter().map(|field| {
         let column = column(batch, field.name())?;
         match field.data_type() {
-            kind @ DataType::Dictionary(_, values) => encode(column, kind, values),
+            kind @ DataType::Dictionary(_, values) if kind != column.data_type() => {
+                encode(column, kind, values)
+            }
             _ => Ok(column.clone()),
         }
     });

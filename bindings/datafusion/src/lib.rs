@@ -11,14 +11,18 @@
 mod builder;
 mod dynamic;
 mod error;
+mod estimate;
 mod exec;
 mod filter;
 mod handles;
 mod layout;
 mod operand;
-mod partition;
 mod provider;
+mod reader;
+mod run;
+mod statistics;
 mod sys;
+mod table;
 
 use std::sync::Arc;
 
@@ -28,7 +32,12 @@ use datafusion::prelude::SessionContext;
 
 pub use error::Error;
 pub use exec::LakescanExec;
-pub use provider::{LakescanTable, TableOptions};
+pub use provider::LakescanTable;
+pub use table::TableOptions;
+
+// The adapter in `python/` shares most modules, and has its own of these two.
+type Projection = [usize];
+const EXPLAINS_BY_NAME: bool = false;
 
 /// Opens the latest version of the table at `location`, whatever its format, under `name`.
 pub async fn register_table(

@@ -1,10 +1,11 @@
 //! The table as DataFusion's planner sees it.
 
-use std::collections::{BTreeSet, HashSet};
-use std::sync::Arc;
+use std::collections::BTreeSet;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock};
 
-use arrow::array::AsArray;
-use arrow::datatypes::{Int64Type, Schema, SchemaRef};
+use arrow::datatypes::{Schema, SchemaRef};
 use async_trait::async_trait;
 use datafusion::catalog::{Session, TableProvider};
 use datafusion::common::stats::Precision;
@@ -16,166 +17,161 @@ use datafusion::physical_expr::expressions::col;
 use datafusion::physical_plan::ExecutionPlan;
 use datafusion::physical_plan::filter::FilterExec;
 use datafusion::physical_plan::projection::ProjectionExec;
-use tokio::sync::OnceCell;
 
 use crate::builder::Filter;
 use crate::error::blocking;
-use crate::exec::{LakescanExec, Planned, Work};
-use crate::handles::{CancelOnDrop, Scan, Settings, Table};
-use crate::{filter, layout};
+use crate::estimate::Estimator;
+use crate::exec::{LakescanExec, Planned};
+use crate::filter::{self, Translation};
+use crate::handles::{CancelOnDrop, Options, Scan};
+use crate::statistics::statistics;
 
-/// The settings that follow from the query and the session.
-const RESERVED: [&str; 6] = [
-    "columns",
-    "where",
-    "filter_mode",
-    "limit",
-    "strings",
-    "batch_rows",
-];
+/// The library's own limit on `batch_rows`.
+const MOST_BATCH_ROWS: usize = 1 << 24;
 
-/// How to open a table.
-#[derive(Clone, Default)]
-pub struct TableOptions {
-    settings: Settings,
-    plain_strings: bool,
-}
-
-impl TableOptions {
-    /// Adds one of the settings that `lakescan.h` lists, such as `at` or a store's credentials.
-    pub fn set(mut self, key: impl Into<String>, value: impl ToString) -> Self {
-        self.settings.push((key.into(), value.to_string()));
-        self
-    }
-
-    /// By default strings and binaries are views, and dictionaries in partition columns. With
-    /// `false` they are all plain.
-    pub fn with_view_types(mut self, views: bool) -> Self {
-        self.plain_strings = !views;
-        self
-    }
-}
+/// A scan with a limit is one task, so a larger limit is left to DataFusion.
+const LARGEST_LIMIT: usize = 1 << 16;
 
 /// One version of a Delta Lake, Iceberg or Hudi table, or one data file.
 #[derive(Debug)]
 pub struct LakescanTable {
-    table: Arc<Table>,
+    scan: Scan,
     schema: SchemaRef,
-    rows: OnceCell<Precision<usize>>,
-}
-
-/// From the table's metadata alone.
-fn count_rows(scan: &Scan) -> Result<Precision<usize>> {
-    let mut total = Some(0_usize);
-    let mut files = scan.files()?;
-    while total.is_some()
-        && let Some(batch) = files.next_batch()?
-    {
-        for rows in layout::column(&batch, "rows")?.as_primitive::<Int64Type>() {
-            total = total.and_then(|total| total.checked_add(rows?.try_into().ok()?));
-        }
-    }
-    Ok(total.map_or(Precision::Absent, Precision::Exact))
-}
-
-fn column_list(schema: &Schema) -> String {
-    let mut seen = HashSet::new();
-    let names = schema.fields().iter().map(|field| field.name());
-    let names = names.filter(|name| seen.insert(*name));
-    Vec::from_iter(names.map(|name| format!("\"{}\"", name.replace('"', "\"\"")))).join(",")
+    used: AtomicBool,
+    /// Those of a remote table, with all its rows and columns.
+    kept_statistics: OnceLock<Statistics>,
 }
 
 impl LakescanTable {
-    /// Finds the table's format, version and schema. Needs a Tokio runtime.
-    pub async fn open(location: &str, options: TableOptions) -> Result<Self> {
-        let mut keys = options.settings.iter().map(|(key, _)| key.as_str());
-        if let Some(key) = keys.find(|key| RESERVED.contains(key)) {
-            return plan_err!("the lakescan setting '{key}' is the provider's to make");
+    pub(crate) fn new(scan: Scan, schema: Schema) -> Self {
+        let schema = Arc::new(schema);
+        Self {
+            scan,
+            schema,
+            used: AtomicBool::new(false),
+            kept_statistics: OnceLock::new(),
         }
-        let strings = if options.plain_strings {
-            "plain"
-        } else {
-            "view"
-        };
-        // DataFusion's partitions are what runs in parallel.
-        let mut settings: Settings = vec![("threads".into(), "1".into())];
-        settings.push(("strings".into(), strings.into()));
-        settings.extend(options.settings);
-        let location = location.to_owned();
-        blocking(move || {
-            let table = Table::open(&location, &settings)?;
-            let schema = table.scan(&Settings::new(), None)?.schema()?;
-            Ok(Self {
-                schema: Arc::new(layout::with_dictionaries(&schema, &table)?),
-                table: Arc::new(table),
-                rows: OnceCell::new(),
-            })
-        })
-        .await
     }
 
-    /// Runs `work` on a new scan, which is cancelled if this future is dropped.
-    async fn with_scan<T: Send + 'static>(
+    fn translate(&self, expr: &Expr) -> Option<Translation> {
+        let translate = || filter::translate(expr, &self.schema);
+        self.scan.takes_filters().then(translate)?
+    }
+
+    fn derive(&self, columns: &Schema, mut options: Options) -> Result<Scan> {
+        options.set("columns", "")?;
+        let mut seen = BTreeSet::new();
+        let names = columns.fields().iter().map(|field| field.name());
+        for name in names.filter(|name| seen.insert(*name)) {
+            options.add_column(name)?;
+        }
+        self.scan.derive(&options)
+    }
+
+    async fn ask_statistics(&self, columns: SchemaRef, options: Options) -> Result<Statistics> {
+        let guard = CancelOnDrop(self.derive(&columns, options)?);
+        let scan = guard.0.clone();
+        blocking(move || statistics(&scan, &columns)).await
+    }
+
+    /// To spare each query a round trip, a remote table keeps its statistics, which only bound those
+    /// of a scan that is not `whole`. A first look-up does not read all the metadata for them.
+    async fn statistics_of(
         &self,
-        query: Settings,
-        filter: Option<Filter>,
-        work: impl FnOnce(&Scan) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let table = self.table.clone();
-        let scan = blocking(move || table.scan(&query, filter.as_ref())).await?;
-        let _guard = CancelOnDrop(scan.clone());
-        blocking(move || work(&scan)).await
-    }
-
-    /// The table never changes, so its files are listed once. A query that needs those that cannot
-    /// be listed fails by itself.
-    async fn rows(&self, session: &dyn Session) -> Precision<usize> {
-        if !session.config().collect_statistics() {
-            return Precision::Absent;
+        columns: &[usize],
+        options: Options,
+        whole: bool,
+    ) -> Result<Statistics> {
+        if self.scan.is_local() || !(self.used.swap(true, Relaxed) || whole) {
+            return self
+                .ask_statistics(Arc::new(self.schema.project(columns)?), options)
+                .await;
         }
-        let count = || self.with_scan(Settings::new(), None, count_rows);
-        let rows = self.rows.get_or_try_init(count).await;
-        rows.copied().unwrap_or_default()
+        let kept = match self.kept_statistics.get() {
+            Some(kept) => kept,
+            None => {
+                let found = self.ask_statistics(self.schema(), Options::new()?).await?;
+                self.kept_statistics.get_or_init(|| found)
+            }
+        };
+        let chosen = columns.iter().map(|&it| kept.column_statistics[it].clone());
+        let chosen = Statistics {
+            column_statistics: chosen.collect(),
+            ..*kept
+        };
+        Ok(if whole { chosen } else { chosen.to_inexact() })
     }
 
     async fn plan(
         &self,
         session: &dyn Session,
         columns: &[usize],
-        filter: Option<Filter>,
+        filters: &[Expr],
         limit: Option<usize>,
     ) -> Result<Arc<dyn ExecutionPlan>> {
-        let schema = Arc::new(self.schema.project(columns)?);
-        let limit = limit.filter(|&limit| i64::try_from(limit).is_ok());
-        let query: Settings = vec![("columns".into(), column_list(&schema))];
-        let partitions = session.config().target_partitions().max(1);
-        let plan = self.with_scan(query.clone(), filter.clone(), move |scan| {
-            let engine = scan.engine();
-            if engine == "kernel" {
-                return Ok((engine, Work::Whole(query), Vec::new()));
+        let config = session.config();
+        let batch_rows = config.batch_size().min(MOST_BATCH_ROWS);
+        let (mut parts, mut exact) = (Vec::new(), Vec::new());
+        for expr in filters {
+            if let Some(translation) = self.translate(expr) {
+                parts.push(translation.filter);
+                exact.extend(translation.exact.then_some(expr));
             }
-            let work = Work::Splits(scan.balance(partitions)?);
-            let metrics = vec![
-                ("files_kept", scan.metric(c"files_kept")),
-                ("files_pruned", scan.metric(c"files_pruned")),
-                ("bytes_read", scan.metric(c"bytes_read")),
-                ("requests", scan.metric(c"requests")),
-            ];
-            Ok((engine, work, metrics))
-        });
-        let (engine, work, metrics) = plan.await?;
-        let rows = self.rows(session).await;
-        let whole = filter.is_none() && limit.is_none();
-        Ok(Arc::new(LakescanExec::new(Planned {
-            table: self.table.clone(),
+        }
+        let filter = (!parts.is_empty()).then(|| Filter::all(&parts));
+        let filter = filter.transpose()?;
+        let own_limit = limit.filter(|&limit| filters.is_empty() && limit <= LARGEST_LIMIT);
+        let options = || {
+            let mut options = Options::new()?;
+            options.set("batch_rows", batch_rows)?;
+            filter.iter().for_each(|it| options.set_filter(it));
+            own_limit.map_or(Ok(()), |it| options.set("limit", it))?;
+            Result::<_>::Ok(options)
+        };
+        let schema = Arc::new(self.schema.project(columns)?);
+        let scan = self.derive(&schema, options()?)?;
+
+        // The estimate needs the bounds of the filters' columns too.
+        let named = exact.iter().flat_map(|expr| expr.column_refs());
+        let named = named.filter_map(|column| self.schema.index_of(&column.name).ok());
+        let measured = Vec::from_iter(columns.iter().copied().chain(named));
+        let whole = filter.is_none() && own_limit.is_none();
+        let found = match config.collect_statistics() {
+            true => self.statistics_of(&measured, options()?, whole).await.ok(),
+            false => None,
+        };
+        // If the files cannot be listed, a query that needs them fails by itself.
+        let measured = self.schema.project(&measured)?;
+        let mut statistics = found.unwrap_or_else(|| Statistics::new_unknown(&measured));
+        let most_rows = statistics.num_rows.get_value().copied();
+        if let Precision::Inexact(rows) = statistics.num_rows {
+            let estimator = Estimator {
+                schema: &measured,
+                statistics: &statistics,
+            };
+            let rows = rows as f64 * estimator.share(exact);
+            statistics.num_rows =
+                Precision::Inexact((rows as usize).max(1).min(own_limit.unwrap_or(usize::MAX)));
+        }
+        statistics.column_statistics.truncate(columns.len());
+
+        let one_task = !self.scan.takes_filters() || scan.engine() == "kernel";
+        let shares_work = config.options().execution.enable_file_stream_work_stealing;
+        let partitions = match shares_work && !one_task && own_limit.is_none() {
+            true => most_rows.map_or(usize::MAX, |rows| rows.div_ceil(batch_rows)),
+            false => 1,
+        };
+        let planned = Planned {
+            scan,
             schema,
-            engine,
             filter,
             limit,
-            rows: if whole { rows } else { rows.to_inexact() },
-            work,
-            metrics,
-        })))
+            statistics,
+            partitions: partitions.min(config.target_partitions()).max(1),
+            batch_rows,
+            blocks: !self.scan.is_local() || one_task,
+        };
+        Ok(Arc::new(LakescanExec::new(Arc::new(planned), Vec::new())))
     }
 }
 
@@ -189,12 +185,8 @@ impl TableProvider for LakescanTable {
         TableType::Base
     }
 
-    fn statistics(&self) -> Option<Statistics> {
-        Some(Statistics::new_unknown(&self.schema).with_num_rows(*self.rows.get()?))
-    }
-
     fn supports_filters_pushdown(&self, filters: &[&Expr]) -> Result<Vec<PushDown>> {
-        let classify = |expr: &&Expr| match filter::translate(expr, &self.schema) {
+        let classify = |expr: &&Expr| match self.translate(expr) {
             Some(translation) if translation.exact => PushDown::Exact,
             Some(_) => PushDown::Inexact,
             None => PushDown::Unsupported,
@@ -205,39 +197,32 @@ impl TableProvider for LakescanTable {
     async fn scan(
         &self,
         session: &dyn Session,
-        projection: Option<&[usize]>,
+        projection: Option<&crate::Projection>,
         filters: &[Expr],
         limit: Option<usize>,
     ) -> Result<Arc<dyn ExecutionPlan>> {
         let count = self.schema.fields().len();
-        let wanted = projection.map_or_else(|| (0..count).collect(), <[usize]>::to_vec);
+        let wanted = projection.map_or_else(|| (0..count).collect(), |it| it.to_vec());
         if let Some(index) = wanted.iter().find(|&&index| index >= count) {
             return plan_err!("the table has {count} columns, so none is {index}");
         }
-        let mut residuals = Vec::new();
-        let mut parts = Vec::new();
-        for expr in filters {
-            let translation = filter::translate(expr, &self.schema);
-            if !translation.as_ref().is_some_and(|it| it.exact) {
-                residuals.push(expr.clone());
-            }
-            parts.extend(translation.map(|it| it.filter));
-        }
-        let filter = (!parts.is_empty())
-            .then(|| Filter::all(&parts))
-            .transpose()?;
+        let is_residual = |expr: &&Expr| {
+            !filter::was_never_exact(expr, &self.schema)
+                && !self.translate(expr).is_some_and(|it| it.exact)
+        };
+        let residuals = filters.iter().filter(is_residual).cloned();
         let Some(residual) = conjunction(residuals) else {
-            return self.plan(session, &wanted, filter, limit).await;
+            return self.plan(session, &wanted, filters, limit).await;
         };
 
         // DataFusion goes on simplifying a filter after we have called it exact, perhaps into one
-        // that is not. Nobody else would apply it then. Nor may its rows count against the limit.
+        // that is not. Nobody else would apply it then.
         let mut read = BTreeSet::from_iter(wanted.iter().copied());
         for column in residual.column_refs() {
             read.insert(self.schema.index_of(&column.name)?);
         }
         let scan = self
-            .plan(session, &Vec::from_iter(read), filter, None)
+            .plan(session, &Vec::from_iter(read), filters, None)
             .await?;
         let schema = scan.schema();
         let residual = session.create_physical_expr(residual, &schema.clone().try_into()?)?;

@@ -2,18 +2,39 @@
 
 use std::ffi::{c_char, c_int, c_void};
 
-use arrow::ffi::FFI_ArrowSchema as Schema;
-use arrow::ffi_stream::FFI_ArrowArrayStream as Stream;
+use arrow::ffi::{FFI_ArrowArray as Array, FFI_ArrowSchema as Schema};
 
 /// Any of the opaque handles; `handles` keeps their kinds apart.
 pub type Handle = *mut c_void;
-type Text = *const c_char;
+pub type Text = *const c_char;
 
 #[repr(C)]
 pub struct Error {
     pub code: c_int,
     pub phase: c_int,
     pub message: [u8; 2040],
+}
+
+pub type StreamCallback<T> = Option<unsafe extern "C" fn(*mut Stream, *mut T) -> c_int>;
+
+/// Arrow's own has other members in each of the two releases that this is built with.
+#[derive(Default)]
+#[repr(C)]
+pub struct Stream {
+    pub get_schema: StreamCallback<Schema>,
+    pub get_next: StreamCallback<Array>,
+    get_last_error: Option<unsafe extern "C" fn(*mut Stream) -> Text>,
+    pub release: Option<unsafe extern "C" fn(*mut Stream)>,
+    private_data: usize,
+}
+
+impl Drop for Stream {
+    fn drop(&mut self) {
+        if let Some(release) = self.release {
+            // SAFETY: the stream has not been released.
+            unsafe { release(self) }
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -64,6 +85,9 @@ pub enum Comparison {
     GreaterOrEqual = 6,
 }
 
+pub const PRECISION_BOUND: c_int = 1;
+pub const PRECISION_EXACT: c_int = 2;
+
 pub type Junction = unsafe extern "C" fn(*const Handle, usize, *mut Handle, *mut Error) -> c_int;
 
 #[rustfmt::skip]
@@ -100,44 +124,33 @@ unsafe extern "C" {
     pub fn lakescan_options_release(options: Handle);
     pub fn lakescan_options_set(options: Handle, key: Text, value: Text, error: *mut Error) -> c_int;
     pub fn lakescan_options_set_filter(options: Handle, filter: Handle);
-    pub fn lakescan_options_set_warning_handler(
-        options: Handle, handler: unsafe extern "C" fn(Handle, Text), state: Handle);
+    pub fn lakescan_options_add_column(
+        options: Handle, path: *const Text, depth: usize, error: *mut Error) -> c_int;
 
-    pub fn lakescan_context_create(options: Handle, context: *mut Handle, error: *mut Error) -> c_int;
-    pub fn lakescan_context_release(context: Handle);
-
-    pub fn lakescan_table_open(
-        context: Handle, location: Text, options: Handle, table: *mut Handle, error: *mut Error,
-    ) -> c_int;
-    pub fn lakescan_table_release(table: Handle);
-    pub fn lakescan_table_format(table: Handle) -> Text;
-    pub fn lakescan_table_version(table: Handle) -> i64;
-    pub fn lakescan_table_columns(table: Handle, stream: *mut Stream, error: *mut Error) -> c_int;
-
-    pub fn lakescan_scan_create(
-        table: Handle, options: Handle, scan: *mut Handle, error: *mut Error) -> c_int;
-    pub fn lakescan_scan_create_from_splits(
-        context: Handle, splits: *const Handle, count: usize, options: Handle, scan: *mut Handle,
-        error: *mut Error,
-    ) -> c_int;
+    pub fn lakescan_scan_derive(
+        scan: Handle, options: Handle, derived: *mut Handle, error: *mut Error) -> c_int;
     pub fn lakescan_scan_release(scan: Handle);
+    pub fn lakescan_scan_is_local(scan: Handle) -> c_int;
+    pub fn lakescan_scan_takes_filters(scan: Handle) -> c_int;
     pub fn lakescan_scan_schema(scan: Handle, schema: *mut Schema, error: *mut Error) -> c_int;
-    pub fn lakescan_scan_stream(scan: Handle, stream: *mut Stream, error: *mut Error) -> c_int;
-    pub fn lakescan_scan_files(scan: Handle, stream: *mut Stream, error: *mut Error) -> c_int;
     pub fn lakescan_scan_cancel(scan: Handle);
     pub fn lakescan_scan_tighten(scan: Handle, filter: Handle, error: *mut Error) -> c_int;
     pub fn lakescan_scan_metric(scan: Handle, name: Text) -> i64;
     pub fn lakescan_scan_engine(scan: Handle) -> Text;
     pub fn lakescan_stream_error(stream: *const Stream, error: *mut Error) -> c_int;
 
-    pub fn lakescan_scan_plan(scan: Handle, plan: *mut Handle, error: *mut Error) -> c_int;
-    pub fn lakescan_plan_release(plan: Handle);
-    pub fn lakescan_plan_balance(plan: Handle, partitions: usize, error: *mut Error) -> c_int;
-    pub fn lakescan_plan_next(plan: Handle, split: *mut Handle, error: *mut Error) -> c_int;
+    pub fn lakescan_scan_tasks(
+        scan: Handle, threads: usize, tasks: *mut Handle, error: *mut Error) -> c_int;
+    pub fn lakescan_tasks_release(tasks: Handle);
+    pub fn lakescan_tasks_next(
+        tasks: Handle, task: *mut Stream, index: *mut i64, error: *mut Error) -> c_int;
 
-    pub fn lakescan_split_release(split: Handle);
-    pub fn lakescan_split_partition(split: Handle) -> usize;
-    pub fn lakescan_split_value_count(split: Handle) -> usize;
-    pub fn lakescan_split_value_name(split: Handle, index: usize) -> Text;
-    pub fn lakescan_split_value(split: Handle, index: usize) -> Text;
+    pub fn lakescan_scan_statistics(scan: Handle, statistics: *mut Handle, error: *mut Error) -> c_int;
+    pub fn lakescan_statistics_release(statistics: Handle);
+    pub fn lakescan_statistics_rows(statistics: Handle, rows: *mut i64) -> c_int;
+    pub fn lakescan_statistics_null_count(statistics: Handle, column: usize, nulls: *mut i64) -> c_int;
+    pub fn lakescan_statistics_minimum(statistics: Handle, column: usize) -> c_int;
+    pub fn lakescan_statistics_maximum(statistics: Handle, column: usize) -> c_int;
+    pub fn lakescan_statistics_values(
+        statistics: Handle, schema: *mut Schema, values: *mut Array, error: *mut Error) -> c_int;
 }

@@ -6,11 +6,9 @@ use datafusion::physical_plan::collect;
 use datafusion::prelude::SessionContext;
 use futures::{StreamExt, poll};
 use lakescan_datafusion::{Error, register_table};
-use tokio::runtime::Builder;
 
 use crate::support::{config, location, memory_session, metric, plan, run, session};
 
-const PRUNED: &str = "splits_pruned_dynamically";
 const MANY_FILES: usize = 2000;
 /// It matches one row of the first file, and has to decode all of every other.
 const FRUITLESS: &str = "SELECT p FROM t WHERE text LIKE '%x%y%' OR (p = 0 AND text = 'row 0')";
@@ -48,8 +46,7 @@ async fn a_join_prunes_files_by_their_partition() {
                 );
             let (rows, plan) = run(&session("delta", config).await, &sql).await;
             assert_eq!(rows, wanted);
-            let metrics = ["files_kept", "files_opened", PRUNED].map(|name| metric(&plan, name));
-            assert_eq!(metrics, [30, opened, 30 - opened], "{sql}");
+            assert_eq!(metric(&plan, "files_opened"), opened, "{sql}");
         }
     }
 }
@@ -65,10 +62,7 @@ async fn a_file_from_before_the_partitioning_is_not_pruned() {
     add_keys(&ours, "('south')").await;
     let (rows, plan) = run(&ours, sql).await;
     assert_eq!(rows, run(&memory, sql).await.0);
-    assert_eq!(
-        ["files_opened", PRUNED].map(|name| metric(&plan, name)),
-        [2, 4]
-    );
+    assert_eq!(metric(&plan, "files_opened"), 2);
 }
 
 #[tokio::test]
@@ -86,11 +80,7 @@ async fn a_filter_that_tightens_later_prunes_what_has_not_started() {
     let context = session("many_files", config(1)).await;
     let (rows, plan) = run(&context, "SELECT p FROM t ORDER BY p LIMIT 2").await;
     assert_eq!(rows, ["0", "0"]);
-    assert!(metric(&plan, PRUNED) > MANY_FILES - 10);
-    assert_eq!(
-        metric(&plan, PRUNED) + metric(&plan, "files_opened"),
-        MANY_FILES
-    );
+    assert!(metric(&plan, "files_opened") < 10);
 }
 
 #[tokio::test]
@@ -108,22 +98,28 @@ async fn our_error_is_the_source() {
     }
 }
 
-/// The runtime has one thread, so a scan that blocked it could not be seen to be pending. And it
-/// waits for its blocking threads when it is dropped, so the metrics are final by then.
-#[test]
-fn a_scan_does_not_block_and_dropping_it_cancels_it() {
-    let runtime = Builder::new_current_thread().build().unwrap();
-    let plan = runtime.block_on(async {
-        let context = session("many_files", config(1)).await;
-        let plan = plan(&context, FRUITLESS).await;
-        let mut batches = plan.execute(0, context.task_ctx()).unwrap();
-        assert_eq!(batches.next().await.unwrap().unwrap().num_rows(), 1);
-        // From here on the scan has nothing to send, so it cannot notice a closed channel.
+/// The runtime has one thread, so a scan that held it could not be seen to be pending.
+#[tokio::test]
+async fn a_scan_that_finds_nothing_still_yields() {
+    let context = session("many_files", config(1)).await;
+    let plan = plan(&context, FRUITLESS).await;
+    let mut batches = plan.execute(0, context.task_ctx()).unwrap();
+    assert_eq!(batches.next().await.unwrap().unwrap().num_rows(), 1);
+    for _ in 0..10 {
         assert!(poll!(batches.next()).is_pending());
-        plan
-    });
-    drop(runtime);
-    assert!((1..MANY_FILES).contains(&metric(&plan, "files_opened")));
+    }
+    assert!((2..MANY_FILES).contains(&metric(&plan, "files_opened")));
+}
+
+#[tokio::test]
+async fn each_run_of_a_plan_gives_all_rows() {
+    let context = session("delta", config(3).with_batch_size(100)).await;
+    let plan = plan(&context, "SELECT id FROM t").await;
+    assert_eq!(plan.properties().partitioning.partition_count(), 3);
+    for _ in 0..2 {
+        let batches = collect(plan.clone(), context.task_ctx()).await.unwrap();
+        assert_eq!(batches.iter().map(|it| it.num_rows()).sum::<usize>(), 900);
+    }
 }
 
 #[tokio::test]
@@ -145,7 +141,7 @@ async fn explain_analyze_shows_our_metrics() {
     )
     .await;
     for words in [
-        "LakescanExec: format=delta, version=1, engine=native, splits=[3, 3]",
+        "LakescanExec: format=delta, version=1, engine=native, partitions=1",
         "filter=\"region\" = 'north'",
         "files_kept=6",
         "files_pruned=24",

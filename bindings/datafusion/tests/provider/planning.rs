@@ -1,11 +1,13 @@
 //! Schemas, pushdown, statistics and partitions.
 
+use std::sync::Arc;
+
 use arrow::datatypes::DataType;
 use datafusion::catalog::TableProvider;
-use datafusion::common::DFSchema;
 use datafusion::common::stats::Precision;
+use datafusion::common::{DFSchema, Statistics};
 use datafusion::logical_expr::TableProviderFilterPushDown::{Exact, Inexact, Unsupported};
-use datafusion::physical_plan::{StatisticsArgs, collect, collect_partitioned, displayable};
+use datafusion::physical_plan::{StatisticsArgs, collect, displayable};
 use datafusion::prelude::{SessionContext, col, lit};
 use lakescan_datafusion::{LakescanTable, TableOptions};
 
@@ -150,7 +152,7 @@ async fn a_limit_is_not_spent_on_rows_that_datafusion_will_drop() {
         open("delta", TableOptions::default()).await,
     );
     let odd = (col("id") % lit(2_i64)).eq(lit(1_i64));
-    for (filter, rows) in [(col("id").lt(lit(10_i64)), 3), (odd, 450)] {
+    for (filter, rows) in [(col("id").lt(lit(10_i64)), 10), (odd, 450)] {
         let scan = table
             .scan(&state, Some(&[0]), &[filter], Some(3))
             .await
@@ -162,62 +164,77 @@ async fn a_limit_is_not_spent_on_rows_that_datafusion_will_drop() {
     }
 }
 
+async fn statistics(name: &str, sql: &str) -> Arc<Statistics> {
+    let scan = scans(&plan(&session(name, config(2)).await, sql).await).remove(0);
+    (scan.statistics_from_inputs(&[], &StatisticsArgs::new())).unwrap()
+}
+
 #[tokio::test]
-async fn statistics_are_exact_inexact_or_unknown() {
-    for (name, sql, wanted) in [
-        ("delta", "SELECT id FROM t", Precision::Exact(900)),
+async fn a_row_count_is_exact_estimated_or_unknown() {
+    for (name, filter, wanted) in [
+        ("delta", "true", Precision::Exact(900)),
+        ("delta", "\"Odd, Name\" = 'a'", Precision::Inexact(90)),
+        ("iceberg", "true", Precision::Exact(900)),
+        ("many_files", "true", Precision::Absent),
+        ("empty", "true", Precision::Exact(0)),
+    ] {
+        let sql = format!("SELECT * FROM t WHERE {filter}");
+        assert_eq!(
+            statistics(name, &sql).await.num_rows,
+            wanted,
+            "{name}: {sql}"
+        );
+    }
+    let range = statistics(
+        "iceberg",
+        "SELECT small FROM t WHERE id >= 100 AND id < 400",
+    )
+    .await;
+    assert!(matches!(range.num_rows, Precision::Inexact(299..=300)));
+}
+
+#[tokio::test]
+async fn columns_have_bounds_unless_they_are_floats() {
+    let found = statistics("delta", "SELECT id, real, local FROM t").await;
+    let [id, real, local] = &found.column_statistics[..] else {
+        panic!("{found}");
+    };
+    assert_eq!(id.max_value, Precision::Exact(899_i64.into()));
+    assert_eq!(id.null_count, Precision::Exact(0));
+    assert_eq!([&real.min_value, &real.max_value], [&Precision::Absent; 2]);
+    assert!(matches!(local.max_value, Precision::Inexact(_)));
+}
+
+#[tokio::test]
+async fn only_exact_statistics_answer_a_query() {
+    for (name, sql, scanned) in [
         (
             "delta",
-            "SELECT id FROM t WHERE small = 1",
-            Precision::Inexact(900),
+            "SELECT count(*), count(small), min(price), max(day) FROM t",
+            0,
         ),
-        ("delta", "SELECT id FROM t LIMIT 1", Precision::Inexact(900)),
-        ("iceberg", "SELECT id FROM t", Precision::Exact(900)),
-        ("iceberg_deletes", "SELECT * FROM t", Precision::Absent),
-        ("large_file", "SELECT id FROM t", Precision::Absent),
-        ("empty", "SELECT id FROM t", Precision::Exact(0)),
+        ("delta", "SELECT count(*) FROM t WHERE region = 'north'", 0),
+        ("delta", "SELECT min(real), max(single) FROM t", 1),
+        ("delta", "SELECT max(id) FROM t WHERE small = 1", 1),
+        ("iceberg_deletes", "SELECT count(*) FROM t", 1),
     ] {
-        let scan = scans(&plan(&session(name, config(2)).await, sql).await).remove(0);
-        let statistics = scan
-            .statistics_from_inputs(&[], &StatisticsArgs::new())
-            .unwrap();
-        assert_eq!(statistics.num_rows, wanted, "{name}: {sql}");
+        let (rows, plan) = run(&session(name, config(2)).await, sql).await;
+        assert_eq!(rows, run(&memory_session(name), sql).await.0);
+        assert_eq!(scans(&plan).len(), scanned, "{sql}");
     }
-    let (rows, plan) = run(&session("delta", config(2)).await, "SELECT count(*) FROM t").await;
-    assert_eq!((rows, scans(&plan).len()), (vec!["900".to_owned()], 0));
 }
 
 #[tokio::test]
-async fn a_large_file_is_shared_out_by_range() {
-    let context = session("large_file", config(4)).await;
-    let plan = plan(&context, "SELECT id FROM t").await;
-    let parts = collect_partitioned(plan.clone(), context.task_ctx())
-        .await
-        .unwrap();
-    let rows = parts
-        .iter()
-        .map(|part| part.iter().map(|it| it.num_rows()).sum());
-    assert_eq!(rows.collect::<Vec<usize>>(), [200_000; 4]);
-    assert_eq!(metric(&plan, "files_kept"), 1);
-    let (sums, _) = run(&context, "SELECT sum(id), min(id), max(id) FROM t").await;
-    assert_eq!(sums, ["319999600000|0|799999"]);
-}
-
-#[tokio::test]
-async fn partitions_are_balanced_and_always_the_same() {
-    let mut deals = Vec::new();
-    for _ in 0..2 {
-        let context = session("delta", config(3)).await;
-        let plan = plan(&context, "SELECT id FROM t").await;
-        let parts = collect_partitioned(plan, context.task_ctx()).await.unwrap();
-        deals.push(Vec::from_iter(parts.iter().map(|part| format_rows(part))));
+async fn partitions_share_a_large_file_unless_they_may_run_apart() {
+    for (sharing, partitions) in [(true, 4), (false, 1)] {
+        let key = "datafusion.execution.enable_file_stream_work_stealing";
+        let context = session("large_file", config(4).set_bool(key, sharing)).await;
+        let (sums, plan) = run(&context, "SELECT sum(id), count(id) FROM t").await;
+        assert_eq!(sums, ["319999600000|800000"]);
+        let scan = scans(&plan).remove(0);
+        assert_eq!(scan.properties().partitioning.partition_count(), partitions);
+        assert_eq!(metric(&plan, "files_kept"), 1);
     }
-    assert_eq!(deals[0], deals[1]);
-    let sizes: Vec<_> = deals[0].iter().map(Vec::len).collect();
-    assert!(
-        sizes.len() == 3 && sizes.iter().all(|size| size.abs_diff(300) < 30),
-        "{sizes:?}"
-    );
 }
 
 #[tokio::test]

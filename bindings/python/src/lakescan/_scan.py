@@ -4,7 +4,16 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
-from lakescan import _display, _native, _parts, _probe, _progress, _settings, _statistics
+from lakescan import (
+    _datafusion,
+    _display,
+    _native,
+    _parts,
+    _probe,
+    _progress,
+    _settings,
+    _statistics,
+)
 from lakescan._errors import InvalidArgumentError, require
 from lakescan._filter import Column, Filter, col
 from lakescan._listing import Listing, Properties
@@ -137,6 +146,9 @@ class Scan:
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return self._source.__arrow_c_stream__(requested_schema)
+
+    def __datafusion_table_provider__(self, session: object) -> object:
+        return _datafusion.table_provider(self._for_pushdown(), session)
 
     def _collect(self, consume: Callable[[_Stream], Result], progress: ProgressChoice) -> Result:
         handle = self._source.start()

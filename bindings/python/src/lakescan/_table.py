@@ -157,6 +157,9 @@ class Table:
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return self.scan().__arrow_c_stream__(requested_schema)
 
+    def __datafusion_table_provider__(self, session: object) -> object:
+        return self.scan().__datafusion_table_provider__(session)
+
     def __reduce__(self) -> NoReturn:
         raise TypeError("a lakescan.Table cannot be pickled; send scan.splits() instead")
 
