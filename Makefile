@@ -99,7 +99,7 @@ format:
 	$(PYTHON) scripts/hudi_refusals.py
 
 clean:
-	rm -rf $(BUILD) $(addprefix $(BUILD)-,test wheel sanitize clang coverage fuzz threads)
+	rm -rf $(BUILD) $(addprefix $(BUILD)-,test wheel duckdb datafusion shell sanitize clang coverage fuzz threads)
 
 # The targets of the bindings, the stores and the optional engine.
 include $(wildcard make/*.mk)

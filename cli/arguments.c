@@ -3,6 +3,7 @@
 #include "arguments.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 #include "base/text.h"
 
@@ -233,9 +234,35 @@ static lakescan_status take_options(cli_request *request, char **words, lakescan
     }
 }
 
+/* Reads the 'text' that `cursor` starts with, if any. */
+static void read_sql_string(const char *cursor, ls_text *content) {
+    while (*cursor == '\'') {
+        const size_t length = strcspn(++cursor, "'");
+        const bool closed = cursor[length] != '\0';
+        ls_text_append(content, cursor, length + (closed && cursor[length + 1] == '\''));
+        cursor += length + closed;
+    }
+}
+
+static bool would_overwrite_table_of(const char *output, const char *query) {
+    bool overwrites = false;
+    ls_text location = {0};
+    for (const char *call = query; !overwrites && (call = strcasestr(call, "lakescan"));) {
+        call += strlen("lakescan");
+        call += strncasecmp(call, "_changes", strlen("_changes")) == 0 ? strlen("_changes") : 0;
+        ls_text_clear(&location);
+        read_sql_string(call + strspn(call, "( \t\r\n"), &location);
+        overwrites = location.length > 0 && cli_would_overwrite(output, ls_text_string(&location));
+    }
+    ls_text_free(&location);
+    return overwrites;
+}
+
 static lakescan_status check_output_file(cli_request *request, lakescan_error *error) {
-    if (request->location && !request->catalog &&
-        cli_would_overwrite(request->output, request->location)) {
+    if (!request->catalog &&
+        (request->query
+             ? would_overwrite_table_of(request->output, request->query)
+             : request->location && cli_would_overwrite(request->output, request->location))) {
         return LS_INVALID(error, "refusing to overwrite the input, or to write inside it: %s",
                           request->output);
     }

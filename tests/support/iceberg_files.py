@@ -88,7 +88,9 @@ def metrics(fields: list[Field], rows: list[tuple[Any, ...]]) -> dict[str, Any]:
     return maps
 
 
-def write_rows(path: Path, fields: list[Field], rows: list[tuple[Any, ...]], **writing: Any) -> None:
+def write_rows(
+    path: Path, fields: list[Field], rows: list[tuple[Any, ...]], **writing: Any
+) -> None:
     """The path's suffix chooses the format. `writing` goes to pyarrow's writer."""
     records = [dict(zip((column["name"] for column in fields), row, strict=True)) for row in rows]
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -55,7 +55,7 @@ static PyObject *copy_rows(const cli_request *request, struct ArrowArrayStream *
                            const cli_output *output, lakescan_error *error) {
     struct ArrowSchema schema;
     if (rows->get_schema(rows, &schema) != 0) {
-        LS_OUT_OF_MEMORY(error);
+        (void)LS_OUT_OF_MEMORY(error);
         return NULL;
     }
     PyObject *described = py_schema_to_tuple(&schema);

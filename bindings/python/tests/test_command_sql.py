@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -170,6 +171,17 @@ def rows_of(query, *words, **options):
 
 def test_a_table_is_printed_as_read_prints_it(mixed):
     assert output("sql", f"FROM lakescan('{mixed}')") == output("read", mixed)
+
+
+@pytest.mark.parametrize("call", ["lakescan(", "LakeScan_Changes (\n "])
+def test_the_result_is_not_written_into_a_table_of_the_query(sales, tmp_path, call):
+    table = shutil.copytree(sales, tmp_path / "l'an")
+    quoted = str(table).replace("'", "''")
+    query = f"FROM lakescan('{sales}'), {call}'{quoted}') LIMIT 1"
+    for target in next(table.glob("*/*.parquet")), table / "_delta_log/next.json":
+        before = target.exists() and target.read_bytes()
+        assert "refusing to overwrite" in complaint("sql", query, "-o", target, status=2)
+        assert (target.exists() and target.read_bytes()) == before
 
 
 def test_settings_apply_to_each_table_and_the_limit_to_the_result(sales):

@@ -144,6 +144,40 @@ def test_the_wheel_is_small_and_self_contained(from_wheel):
         assert all(PROMISED.match(name) for name in outside), outside
 
 
+def test_an_engine_s_extra_brings_its_adapter(sales, tmp_path):
+    venv.create(tmp_path, symlinks=True)
+    # The engines themselves are borrowed, so that pip needs no index.
+    (packages,) = tmp_path.glob("lib/*/site-packages")
+    (packages / "engines.pth").write_text(str(Path(pa.__file__).parents[1]))
+    pip = [
+        sys.executable,
+        "-m",
+        "pip",
+        "--python",
+        tmp_path / "bin/python",
+        "install",
+        "--no-index",
+    ]
+    wanted = ["--find-links", ROOT / "dist", "lakescan[duckdb,datafusion]"]
+    subprocess.run([*pip, *wanted], env=WITHOUT_PATH, check=True)
+    program = """
+        import datafusion, lakescan, sys
+        scan = lakescan.open(sys.argv[1]).scan()
+        for engine in lakescan.connect_duckdb(), datafusion.SessionContext():
+            lakescan.register(engine, "t", scan)
+            print(engine.sql("SELECT id FROM t WHERE id % 2 = 0").to_arrow_table().num_rows)
+        print(scan.explain()["duckdb"], scan.explain()["datafusion"], sep=", ")
+    """
+    assert run_in(tmp_path, program, sales) == "500\n500\nthrough the extension, table provider\n"
+
+
+def test_a_build_from_the_sources_asks_for_no_adapter(from_git):
+    program = "import importlib.metadata as m; print(*m.requires('lakescan'), sep='\\n')"
+    required = run_in(from_git, program)
+    assert 'extra == "duckdb"' in required
+    assert "lakescan-" not in required
+
+
 def test_importing_loads_no_other_package():
     program = """
         import sys

@@ -100,8 +100,7 @@ def compare(engine: Engine, label: str, queries: Sequence[Query]) -> list[str]:
             continue
         try:
             wanted = engine.run(query, None)
-        except Exception as error:
-            if os.environ.get("REFUSALS"): print("REFUSED", str(error)[:150].replace("\n", " "))
+        except Exception:
             continue
         answered += 1
         routes = defaultdict(list)
