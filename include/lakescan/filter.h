@@ -175,6 +175,13 @@ LAKESCAN_API lakescan_status lakescan_scan_tighten(lakescan_scan *scan,
                                                    const lakescan_filter *filter,
                                                    lakescan_error *error);
 
+/* The same promise for a top-N: the caller needs only the first `rows` rows in the order of the
+ * setting `highest_first` or `lowest_first`, those that tie with them, and those with a null there.
+ * The scan looks for a threshold, and may read that column for it. Call it before you read or
+ * tighten the scan, or it does nothing. */
+LAKESCAN_API lakescan_status lakescan_scan_tighten_to_top(lakescan_scan *scan, int64_t rows,
+                                                          lakescan_error *error);
+
 /* A test of the caller's own, such as a join's Bloom filter. */
 typedef struct lakescan_probe {
     size_t struct_size; /* sizeof(lakescan_probe), so that later releases can add members */

@@ -189,6 +189,10 @@ LAKESCAN_API void lakescan_options_release(lakescan_options *options);
 LAKESCAN_API lakescan_status lakescan_options_set(lakescan_options *options, const char *key,
                                                   const char *value, lakescan_error *error);
 
+/* 1 if a store's setting is set, under any of its names, and not to false. It tells an engine
+ * whether the credentials that it has itself are needed. */
+LAKESCAN_API int lakescan_options_has(const lakescan_options *options, const char *key);
+
 /* Appends one column to `columns` by its plain names, from the top-level column down to a nested
  * field. Nothing needs quoting. */
 LAKESCAN_API lakescan_status lakescan_options_add_column(lakescan_options *options,

@@ -57,6 +57,11 @@ lakescan_status lakescan_options_set(lakescan_options *options, const char *key,
         LAKESCAN_PHASE_CONFIGURE, error);
 }
 
+int lakescan_options_has(const lakescan_options *options, const char *key) {
+    const ls_option option = options && key ? ls_option_find(key) : LS_OPTION_COUNT;
+    return option < LS_OPTION_COUNT && ls_store_options_has(&options->settings.storage, option);
+}
+
 lakescan_status lakescan_options_add_column(lakescan_options *options, const char *const *path,
                                             size_t depth, lakescan_error *error) {
     LS_ENTER(error);

@@ -78,6 +78,11 @@ static ls_status take_options(lakescan_scan *scan, const lakescan_options *optio
         return LS_INVALID(error, "'%s' cannot be set on a derived scan",
                           settled ? settled : ls_setting_name(LS_SETTING_FILTER_MODE));
     }
+    const char *const *own = (const char *const *)options->settings.values;
+    if (!own[LS_SETTING_HIGHEST_FIRST] != !own[LS_SETTING_LOWEST_FIRST]) {
+        const char *inherited = own[LS_SETTING_HIGHEST_FIRST] ? "lowest_first" : "highest_first";
+        LS_TRY(ls_settings_set(&scan->settings, inherited, NULL, error));
+    }
     if (parent->query.limit >= 0 &&
         parent->query.limit < ls_settings_number(&scan->settings, LS_SETTING_LIMIT, 0)) {
         LS_TRY(ls_settings_set(&scan->settings, "limit", parent->settings.values[LS_SETTING_LIMIT],

@@ -6,6 +6,7 @@
 #include "expr/tightening.h"
 #include "scan/dictionaries.h"
 #include "scan/engine.h"
+#include "scan/statistics.h"
 #include "simd/kernels.h"
 
 struct lakescan_options {
@@ -59,6 +60,11 @@ struct lakescan_scan {
     atomic_bool cancelled;
     ls_tightening tightened; /* the query's filter, and what lakescan_scan_tighten has added */
     ls_tightening narrowed;  /* only what lakescan_scan_narrow has added */
+};
+
+struct lakescan_statistics {
+    lakescan_scan *scan;
+    ls_summary summary;
 };
 
 /* A runtime, with the account that it charges. It must not move while it is in use. */

@@ -7,15 +7,9 @@
 #include "exec/context_cache.h"
 #include "exec/file_list.h"
 #include "exec/parallel_map.h"
-#include "scan/statistics.h"
 
 /* Beyond so many files, opening each would cost more than its statistics are worth. */
 enum { SPLITS_AT_ONCE = 1024, MOST_FOOTERS = SPLITS_AT_ONCE, FOOTERS_AT_ONCE = 4 };
-
-struct lakescan_statistics {
-    lakescan_scan *scan;
-    ls_summary summary;
-};
 
 typedef struct share {
     ls_map_item base;

@@ -165,6 +165,12 @@ ls_status ls_store_options_put(ls_store_options *options, ls_option option, ls_s
     return LAKESCAN_OK;
 }
 
+bool ls_store_options_has(const ls_store_options *options, ls_option option) {
+    const char *value = options->values[option];
+    return value &&
+           (ls_option_entries[option].form != LS_FORM_BOOLEAN || ls_option_boolean(value, true));
+}
+
 /* Replaces the line of the name that follows the prefix in the key. */
 static ls_status set_line(ls_store_options *options, ls_option option, const char *prefix,
                           const char *key, const char *value, ls_error *error) {

@@ -177,6 +177,9 @@ ls_status ls_store_options_set(ls_store_options *options, ls_option option, cons
 ls_status ls_store_options_put(ls_store_options *options, ls_option option, ls_slice value,
                                ls_error *error);
 
+/* Whether it is set, and not to false. */
+bool ls_store_options_has(const ls_store_options *options, ls_option option);
+
 /* Takes the options that have an environment variable from there. */
 ls_status ls_store_options_from_environment(ls_store_options *options, ls_error *error);
 

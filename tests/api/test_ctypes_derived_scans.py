@@ -174,3 +174,11 @@ def test_derived_scans_agree_on_dictionaries_once_one_has_met_a_file(library, tm
     later = tags(parent, "id >= 500")
     assert pa.types.is_dictionary(later.type)
     assert later.to_pylist() == distinct
+
+
+def test_its_read_order_replaces_the_parent_s(library, tmp_path):
+    for number in (2, 1, 3):
+        write_deltalake(tmp_path, pa.table({"id": [number]}), mode="append")
+    parent = library.scan(tmp_path, lowest_first="id")
+    assert ids(derive(parent)) == [1, 2, 3]
+    assert ids(derive(parent, highest_first="id")) == [3, 2, 1]

@@ -185,8 +185,11 @@ static const char *setting_of(const job *work, const char *key) {
 
 static lakescan_status create_scan(handles *self, const job *work) {
     const char *column = setting_of(work, JOB_BUILT);
-    return column ? create_built_scan(self, column)
-                  : lakescan_scan_create(self->table, NULL, &self->scan, self->error);
+    if (column) {
+        return create_built_scan(self, column);
+    }
+    LS_TRY(lakescan_scan_create(self->table, NULL, &self->scan, self->error));
+    return lakescan_scan_tighten_to_top(self->scan, 10, self->error);
 }
 
 static lakescan_status read_tasks(handles *self, size_t threads) {

@@ -80,3 +80,12 @@ def test_failing_in_a_row_group_that_is_cut(run_program, tmp_path, exhaustive, f
     rows, _, failed = run_program("fail_in_turn", *arguments)
     assert rows == 100_000
     assert failed > 0
+
+
+@pytest.mark.parametrize("fault", STRIDES)
+def test_failing_in_the_search_for_a_threshold(run_program, tmp_path, exhaustive, fault):
+    pq.write_table(pa.table({"id": range(102_401)}), tmp_path / "ids.parquet", 50_000)
+    arguments = fault, 1 if exhaustive else 3, "read", tmp_path, "ids.parquet", "lowest_first", "id"
+    rows, _, failed = run_program("fail_in_turn", *arguments)
+    assert rows >= 10
+    assert failed > 0

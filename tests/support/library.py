@@ -1,6 +1,7 @@
 """Just enough of the C API, through ctypes, to hand a scan to Arrow's consumers."""
 
 import ctypes
+import os
 from collections.abc import Iterator
 from contextlib import ExitStack
 from ctypes import byref, c_char_p, c_int, c_size_t, c_void_p
@@ -66,8 +67,8 @@ class Library:
     def context(self, **settings: Any) -> c_void_p:
         return self.make("context_create", self.options(**settings))
 
-    def scan(self, location: Path, **settings: Any) -> "Scan":
-        table = self.make("table_open", self.context(**settings), bytes(location), None)
+    def scan(self, location: Path | str, **settings: Any) -> "Scan":
+        table = self.make("table_open", self.context(**settings), os.fsencode(location), None)
         return Scan(self, self.make("scan_create", table, None))
 
     def scan_split(self, json: str, **settings: Any) -> "Scan":

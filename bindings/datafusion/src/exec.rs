@@ -9,7 +9,10 @@ use datafusion::common::{Statistics, internal_err};
 use datafusion::config::ConfigOptions;
 use datafusion::error::Result;
 use datafusion::execution::TaskContext;
-use datafusion::physical_expr::{DynamicFilterTracking, EquivalenceProperties, PhysicalExprRef};
+use datafusion::physical_expr::expressions::Column;
+use datafusion::physical_expr::{
+    DynamicFilterTracking, EquivalenceProperties, PhysicalExprRef, PhysicalSortExpr,
+};
 use datafusion::physical_expr_common::physical_expr::is_volatile;
 use datafusion::physical_plan::execution_plan::{
     Boundedness, EmissionType, SchedulingType, apply_expression_roots,
@@ -23,14 +26,13 @@ use datafusion::physical_plan::metrics::{
 use datafusion::physical_plan::stream::RecordBatchStreamAdapter;
 use datafusion::physical_plan::{
     DisplayAs, DisplayFormatType, ExecutionPlan, Partitioning, PlanProperties,
-    SendableRecordBatchStream, StatisticsArgs,
+    SendableRecordBatchStream, SortOrderPushdownResult, StatisticsArgs,
 };
 
 use crate::builder::Filter;
-use crate::dynamic::DynamicFilter;
 use crate::handles::{Scan, metric_names};
 use crate::reader::Batches;
-use crate::run::Runs;
+use crate::run::{Hints, Order, Runs};
 
 /// What planning has settled.
 #[derive(Debug)]
@@ -51,7 +53,7 @@ pub struct Planned {
 #[derive(Debug)]
 pub struct LakescanExec {
     pub(crate) planned: Arc<Planned>,
-    dynamic_filters: Vec<Arc<dyn DynamicFilter>>,
+    hints: Hints,
     facts: Vec<String>,
     name: String,
     properties: Arc<PlanProperties>,
@@ -60,7 +62,7 @@ pub struct LakescanExec {
 }
 
 impl LakescanExec {
-    pub(crate) fn new(planned: Arc<Planned>, dynamic_filters: Vec<Arc<dyn DynamicFilter>>) -> Self {
+    pub(crate) fn new(planned: Arc<Planned>, hints: Hints) -> Self {
         let properties = PlanProperties::new(
             EquivalenceProperties::new(planned.schema.clone()),
             Partitioning::UnknownPartitioning(planned.partitions),
@@ -76,7 +78,7 @@ impl LakescanExec {
         facts.extend(planned.limit.map(|it| format!("limit={it}")));
         let mut exec = Self {
             planned,
-            dynamic_filters,
+            hints,
             facts,
             name: "LakescanExec".into(),
             properties: Arc::new(properties.with_scheduling_type(SchedulingType::Cooperative)),
@@ -89,17 +91,17 @@ impl LakescanExec {
         exec
     }
 
-    /// A copy that has not run, with these dynamic filters as well.
-    pub(crate) fn with_filters(
-        &self,
-        more: impl IntoIterator<Item = Arc<dyn DynamicFilter>>,
-    ) -> Arc<dyn ExecutionPlan> {
-        let filters = self.dynamic_filters.iter().cloned().chain(more);
-        Arc::new(Self::new(self.planned.clone(), filters.collect()))
+    /// A copy that has not run, with these hints as well.
+    pub(crate) fn with_hints(&self, more: Hints) -> Arc<dyn ExecutionPlan> {
+        let hints = Hints {
+            filters: [self.hints.filters.clone(), more.filters].concat(),
+            order: more.order.or_else(|| self.hints.order.clone()),
+        };
+        Arc::new(Self::new(self.planned.clone(), hints))
     }
 
     fn describe(&self, separator: &str) -> String {
-        let dynamic = self.dynamic_filters.iter();
+        let dynamic = self.hints.filters.iter();
         let dynamic = dynamic.map(|it| format!("dynamic_filter={it}"));
         Vec::from_iter(self.facts.iter().cloned().chain(dynamic)).join(separator)
     }
@@ -144,7 +146,7 @@ impl ExecutionPlan for LakescanExec {
         self: Arc<Self>,
         _: Vec<Arc<dyn ExecutionPlan>>,
     ) -> Result<Arc<dyn ExecutionPlan>> {
-        Ok(self.with_filters([]))
+        Ok(self.with_hints(Hints::default()))
     }
 
     /// A join fills in its filter only if it finds it here.
@@ -152,7 +154,7 @@ impl ExecutionPlan for LakescanExec {
         &self,
         visit: &mut dyn FnMut(&PhysicalExprRef) -> Result<TreeNodeRecursion>,
     ) -> Result<TreeNodeRecursion> {
-        let expressions = self.dynamic_filters.iter().filter_map(|it| it.expression());
+        let expressions = self.hints.filters.iter().filter_map(|it| it.expression());
         apply_expression_roots(expressions, visit)
     }
 
@@ -172,15 +174,42 @@ impl ExecutionPlan for LakescanExec {
         if phase != FilterPushdownPhase::Post || filters.is_empty() {
             return Ok(answer);
         }
-        Ok(answer.with_updated_node(self.with_filters(filters)))
+        Ok(answer.with_updated_node(self.with_hints(Hints {
+            filters,
+            order: None,
+        })))
+    }
+
+    /// The most promising files come first, so that a top-N's threshold rules out the others.
+    fn try_pushdown_sort(
+        &self,
+        keys: &[PhysicalSortExpr],
+    ) -> Result<SortOrderPushdownResult<Arc<dyn ExecutionPlan>>> {
+        let order = keys.first().and_then(|key| {
+            let column = key.expr.downcast_ref::<Column>()?;
+            Some(Order {
+                column: self.planned.schema.field(column.index()).name().clone(),
+                descending: key.options.descending,
+                rows: None,
+            })
+        });
+        Ok(match order {
+            Some(_) => SortOrderPushdownResult::Inexact {
+                inner: self.with_hints(Hints {
+                    order,
+                    ..Hints::default()
+                }),
+            },
+            None => SortOrderPushdownResult::Unsupported,
+        })
     }
 
     fn execute(&self, partition: usize, _: Arc<TaskContext>) -> Result<SendableRecordBatchStream> {
         self.check_partition(partition)?;
-        let (planned, filters) = (&self.planned, &self.dynamic_filters);
+        let planned = &self.planned;
         let ticket = self
             .runs()
-            .join(partition, planned.partitions, &planned.scan, filters)?;
+            .join(partition, planned.partitions, &planned.scan, &self.hints)?;
         let batches = Batches::new(planned.clone(), ticket, &self.metrics, partition);
         Ok(Box::pin(RecordBatchStreamAdapter::new(
             self.schema(),
@@ -190,12 +219,12 @@ impl ExecutionPlan for LakescanExec {
 
     fn metrics(&self) -> Option<MetricsSet> {
         let all = ExecutionPlanMetricsSet::from(self.metrics.clone_inner());
-        if let Some(scan) = &self.runs().latest {
+        if let Some(run) = &self.runs().latest {
             for name in metric_names() {
                 let builder = MetricBuilder::new(&all).with_type(MetricType::Summary);
                 match name.to_str().ok()? {
                     "rows" | "batches" | "bytes_planned" | "bytes_finished" | "plans_finished" => {}
-                    shown => builder.global_counter(shown).add(scan.metric(name)),
+                    shown => builder.global_counter(shown).add(run.scan.metric(name)),
                 }
             }
         }
@@ -213,7 +242,7 @@ impl ExecutionPlan for LakescanExec {
             .map_or(Ok(()), |it| self.check_partition(it))?;
         Ok(Arc::new(match arguments.partition() {
             Some(_) if partitions > 1 => Statistics::new_unknown(&self.planned.schema),
-            _ if self.dynamic_filters.is_empty() => whole,
+            _ if self.hints.filters.is_empty() => whole,
             _ => whole.to_inexact(),
         }))
     }

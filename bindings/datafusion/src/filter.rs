@@ -131,6 +131,15 @@ impl Translator<'_> {
                 negated,
             }) if !list.is_empty() => {
                 let subject = column(expr, self.schema)?;
+                // A long list goes by bits, and so tells -0.0 from 0.0.
+                let is_zero = |item: &Expr| match item.as_literal() {
+                    Some(ScalarValue::Float32(value)) => *value == Some(0.0),
+                    Some(ScalarValue::Float64(value)) => *value == Some(0.0),
+                    _ => false,
+                };
+                if list.iter().any(is_zero) {
+                    return None;
+                }
                 let items = list.iter().map(|item| literal(item, subject.family));
                 let items: Vec<_> = items.collect::<Option<_>>()?;
                 exact(Filter::among(&subject.operand, &items), *negated == truth)

@@ -95,6 +95,9 @@ pub trait Origin: Debug + Send + Sync {
         Vec::new()
     }
 
+    /// Whether it is a table's version. A single file can change.
+    fn is_versioned(&self) -> bool;
+
     /// Called before a derived scan is read.
     fn started(&self, _derived: Handle) {}
 }
@@ -170,6 +173,12 @@ impl Scan {
     pub fn tighten(&self, filter: &Filter) -> Result<()> {
         // SAFETY: both are alive.
         call(|error| unsafe { sys::lakescan_scan_tighten(self.handle(), filter.handle(), error) })
+    }
+
+    pub fn tighten_to_top(&self, rows: usize) -> Result<()> {
+        let rows = rows.try_into().unwrap_or(i64::MAX);
+        // SAFETY: the scan is alive.
+        call(|error| unsafe { sys::lakescan_scan_tighten_to_top(self.handle(), rows, error) })
     }
 
     pub fn metric(&self, name: &CStr) -> usize {

@@ -24,6 +24,7 @@ use crate::estimate::Estimator;
 use crate::exec::{LakescanExec, Planned};
 use crate::filter::{self, Translation};
 use crate::handles::{CancelOnDrop, Options, Scan};
+use crate::run::Hints;
 use crate::statistics::statistics;
 
 /// The library's own limit on `batch_rows`.
@@ -82,7 +83,8 @@ impl LakescanTable {
         options: Options,
         whole: bool,
     ) -> Result<Statistics> {
-        if self.scan.is_local() || !(self.used.swap(true, Relaxed) || whole) {
+        let keeps = !self.scan.is_local() && self.scan.origin.is_versioned();
+        if !keeps || !(self.used.swap(true, Relaxed) || whole) {
             return self
                 .ask_statistics(Arc::new(self.schema.project(columns)?), options)
                 .await;
@@ -171,7 +173,10 @@ impl LakescanTable {
             batch_rows,
             blocks: !self.scan.is_local() || one_task,
         };
-        Ok(Arc::new(LakescanExec::new(Arc::new(planned), Vec::new())))
+        Ok(Arc::new(LakescanExec::new(
+            Arc::new(planned),
+            Hints::default(),
+        )))
     }
 }
 

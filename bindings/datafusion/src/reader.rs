@@ -64,6 +64,7 @@ impl Reader {
             };
             let Some(batch) = task.next_batch()? else {
                 self.task = None;
+                self.run.finish_task();
                 self.coalescer
                     .iter_mut()
                     .try_for_each(|it| it.finish_buffered_batch())?;

@@ -135,6 +135,7 @@ unsafe extern "C" {
     pub fn lakescan_scan_schema(scan: Handle, schema: *mut Schema, error: *mut Error) -> c_int;
     pub fn lakescan_scan_cancel(scan: Handle);
     pub fn lakescan_scan_tighten(scan: Handle, filter: Handle, error: *mut Error) -> c_int;
+    pub fn lakescan_scan_tighten_to_top(scan: Handle, rows: i64, error: *mut Error) -> c_int;
     pub fn lakescan_scan_metric(scan: Handle, name: Text) -> i64;
     pub fn lakescan_scan_engine(scan: Handle) -> Text;
     pub fn lakescan_stream_error(stream: *const Stream, error: *mut Error) -> c_int;

@@ -118,6 +118,11 @@ DUCKDB_EXTENSION_API int32_t lakescan_duckdb_link() {
     return duckdb_register_static_extension(lakescan::describe_extension);
 }
 
+DUCKDB_EXTENSION_API void lakescan_duckdb_hear_ctrl_c(const lakescan_ctrl_c *ctrl_c) {
+    static const lakescan::SignalHook hook{ctrl_c->watch, ctrl_c->unwatch};
+    lakescan::signal_hook = &hook;
+}
+
 // Python's own hold on a loan, or null if memory is out.
 DUCKDB_EXTENSION_API void *lakescan_duckdb_lend(const lakescan_source *source, const char *token,
                                                 const char *title) try {

@@ -1,6 +1,7 @@
 #include "batch.h"
 
 #include <cmath>
+#include <string_view>
 
 #include "types.h"
 
@@ -11,6 +12,27 @@ bool has_half_floats(const ArrowSchema &type) {
     return has_format(type, "e") ||
            std::any_of(type.children, type.children + type.n_children,
                        [](const ArrowSchema *child) { return has_half_floats(*child); });
+}
+
+// DuckDB keeps decimals of up to four digits in 16 bits, and its importer makes 0 of a wider value.
+void check_short_decimals(const ArrowSchema &type, const ArrowArray &array) {
+    for (int64_t index = 0; index < array.n_children; index++) {
+        check_short_decimals(*type.children[index], *array.children[index]);
+    }
+    const std::string_view format = type.format;
+    if (format.size() != strlen("d:4,0,32") || format.substr(0, 2) != "d:" || format[2] > '4' ||
+        format.substr(5) != ",32") {
+        return;
+    }
+    const auto *validity = static_cast<const uint8_t *>(array.buffers[0]);
+    const auto *values = static_cast<const int32_t *>(array.buffers[1]);
+    for (int64_t row = array.offset; row < array.offset + array.length; row++) {
+        if (values[row] != int16_t(values[row]) &&
+            (!validity || validity[row / 8] >> row % 8 & 1)) {
+            throw InvalidInputException("a value of \"%s\" has more digits than its decimal type",
+                                        type.name);
+        }
+    }
 }
 
 float widen(uint16_t half) {
@@ -24,6 +46,7 @@ float widen(uint16_t half) {
 } // namespace
 
 ArrowArray &Batch::importable(const ArrowSchema &type, ArrowArray &column) {
+    check_short_decimals(type, column);
     if (!has_half_floats(type)) {
         return column;
     }

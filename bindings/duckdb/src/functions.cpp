@@ -33,15 +33,32 @@ void add_setting(SettingList &settings, const string &given_name, const Value &v
     }
 }
 
+// A call's version or start replaces the default, in whichever way each is given.
+SettingList with_defaults(const SettingList &defaults, const SettingList &given) {
+    const auto role = [](const string &key) {
+        return key == "as_of" ? "at" : key == "after" ? "from" : key;
+    };
+    SettingList settings;
+    for (const auto &setting : defaults) {
+        if (std::none_of(given.begin(), given.end(),
+                         [&](const auto &own) { return role(own.first) == role(setting.first); })) {
+            settings.push_back(setting);
+        }
+    }
+    settings.insert(settings.end(), given.begin(), given.end());
+    return settings;
+}
+
 template <bool changes>
 unique_ptr<FunctionData> bind_location(ClientContext &context, TableFunctionBindInput &input,
                                        vector<LogicalType> &types, vector<Identifier> &names) {
     auto &session = Session::of(context);
     const string location = argument_text("the table's location", input.inputs[0]);
-    SettingList settings = session.defaults;
+    SettingList given;
     for (const auto &[name, value] : input.named_parameters) {
-        add_setting(settings, name.GetIdentifierName(), value);
+        add_setting(given, name.GetIdentifierName(), value);
     }
+    SettingList settings = with_defaults(session.defaults, given);
     if (changes) {
         settings.emplace_back("changes", "true");
     }

@@ -5,16 +5,24 @@
 
 namespace lakescan {
 
+std::atomic<const SignalHook *> signal_hook;
+
 CancelFlag make_cancel_flag() {
     static auto &lock = *new std::mutex;
     static auto &unused = *new vector<volatile int *>;
-    const std::lock_guard<std::mutex> guard(lock);
+    std::unique_lock<std::mutex> guard(lock);
     if (unused.empty()) {
         unused.push_back(new int(0));
     }
     auto *flag = unused.back();
     unused.pop_back();
-    return CancelFlag(flag, [](volatile int *released) {
+    guard.unlock();
+    const auto *hook = signal_hook.load();
+    void *place = hook ? hook->watch(flag) : nullptr;
+    return CancelFlag(flag, [hook, place](volatile int *released) {
+        if (place) {
+            hook->unwatch(place, released);
+        }
         const std::lock_guard<std::mutex> returning(lock);
         *released = 0;
         unused.push_back(released);
@@ -34,7 +42,9 @@ InterruptWatch::InterruptWatch(ClientContext &context, const CancelFlag &flag)
         const std::chrono::milliseconds interval(50);
         std::unique_lock<std::mutex> guard(watch->lock);
         while (!watch->changed.wait_for(guard, interval, [&] { return watch->ended; })) {
-            if (context.IsInterrupted()) {
+            try {
+                context.BlockingInterruptCheck();
+            } catch (const std::exception &) {
                 *flag = 1;
                 return;
             }

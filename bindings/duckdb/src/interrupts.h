@@ -10,7 +10,15 @@ namespace lakescan {
 using CancelFlag = Handle<volatile int>;
 CancelFlag make_cancel_flag();
 
-// While it lives, another thread sets `flag` soon after an interrupt.
+// A program that handles Ctrl-C only between DuckDB's steps can have it set the flags as well.
+// `watch` is called on the query's own thread, and what it gives is passed to `unwatch`.
+struct SignalHook {
+    void *(*watch)(volatile int *flag);
+    void (*unwatch)(void *place, volatile int *flag);
+};
+extern std::atomic<const SignalHook *> signal_hook;
+
+// While it lives, another thread sets `flag` soon after an interrupt or a timeout.
 class InterruptWatch {
   public:
     InterruptWatch(ClientContext &context, const CancelFlag &flag);

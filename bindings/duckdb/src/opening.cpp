@@ -59,9 +59,12 @@ Handle<lakescan_context> Opener::context_for(const SettingList &settings) {
 
 Source Opener::open(ClientContext &client, const string &location, const SettingList &given) {
     const bool restricted = restricts_files(client);
-    SettingList settings = restricted ? SettingList() : settings_of_secret(client, location, given);
-    settings.insert(settings.end(), given.begin(), given.end());
+    SettingList settings = given;
     const string catalog_url = take_setting(settings, "catalog");
+    if (!restricted) {
+        const auto secret = settings_of_secret(client, location, settings);
+        settings.insert(settings.begin(), secret.begin(), secret.end());
+    }
     if (restricted && !catalog_url.empty()) {
         throw PermissionException("a catalog cannot be used while access to files is restricted");
     }

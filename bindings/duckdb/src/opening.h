@@ -8,10 +8,10 @@ namespace lakescan {
 // What the connections of one database share: above all the contexts, with their caches.
 class Opener final : public TableFunctionInfo {
   public:
-    Source open(ClientContext &client, const string &location, const SettingList &settings);
+    Source open(ClientContext &client, const string &location, const SettingList &given);
 
   private:
-    Handle<lakescan_context> context_for(const SettingList &settings);
+    Handle<lakescan_context> context_for(const SettingList &given);
 
     std::mutex lock;
     std::map<SettingList, Handle<lakescan_context>> contexts;

@@ -111,8 +111,7 @@ void push_top_n(LogicalTopN &top) {
     }
     auto *get = as_our_scan(*below);
     const Field *field = get ? find_column(*get, *key) : nullptr;
-    if (!field || top.limit + top.offset > MOST_LIMITED_ROWS ||
-        order.null_order != OrderByNullType::NULLS_LAST) {
+    if (!field || !field->comparable || top.limit + top.offset > MOST_LIMITED_ROWS) {
         return;
     }
     auto &binding = get->bind_data->Cast<Binding>();

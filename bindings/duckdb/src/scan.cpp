@@ -6,7 +6,6 @@
 #include "duckdb/main/profiler/profiling_node.hpp"
 #include "duckdb/parallel/task_scheduler.hpp"
 #include "projection.h"
-#include "top_n.h"
 
 namespace lakescan {
 namespace {
@@ -22,6 +21,11 @@ Scan derive_scan(const Binding &binding, const Projection &projection, const Fil
         // A limit makes the scan one task, which would slow a search for rare rows.
         call(lakescan_options_set, options.get(), "limit", std::to_string(*binding.limit).c_str());
     }
+    if (const auto &top = binding.top_n) {
+        call(lakescan_options_set, options.get(),
+             top->descending ? "highest_first" : "lowest_first",
+             binding.table->fields[top->column].name.c_str());
+    }
     return binding.table->derive(options);
 }
 
@@ -36,12 +40,10 @@ struct Read final : GlobalTableFunctionState {
         if (table->source.started) {
             table->source.started(scan.get());
         }
-        filters.tighten(context, scan);
         if (binding.top_n && filters.remainder.empty()) {
-            if (const Filter bound = first_bound(context, binding, filters.exact)) {
-                call(lakescan_scan_tighten, scan.get(), bound.get());
-            }
+            call(lakescan_scan_tighten_to_top, scan.get(), binding.top_n->rows);
         }
+        filters.tighten(context, scan);
         call(lakescan_scan_schema, scan.get(), &schema.arrow_schema);
         tasks = create(lakescan_tasks_release, lakescan_scan_tasks, scan.get(), threads);
     }

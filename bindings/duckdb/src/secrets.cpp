@@ -6,17 +6,9 @@
 namespace lakescan {
 namespace {
 
-// Whether a setting's name has one of these words. Most settings have several names.
-bool mentions(const SettingList &settings, std::initializer_list<const char *> words) {
-    for (const auto &setting : settings) {
-        const string name = StringUtil::Replace(setting.first, "-", "_");
-        for (const char *word : words) {
-            if (StringUtil::Contains(name, word)) {
-                return true;
-            }
-        }
-    }
-    return false;
+bool has_any(const Handle<lakescan_options> &options, std::initializer_list<const char *> keys) {
+    return std::any_of(keys.begin(), keys.end(),
+                       [&](const char *key) { return lakescan_options_has(options.get(), key); });
 }
 
 string text_of(const KeyValueSecret &secret, const char *key) {
@@ -29,8 +21,12 @@ string text_of(const KeyValueSecret &secret, const char *key) {
 SettingList settings_of_secret(ClientContext &context, const string &location,
                                const SettingList &given) {
     const string scheme = location.substr(0, location.find("://"));
-    if (scheme == location || (scheme != "s3" && scheme != "s3a" && scheme != "s3n") ||
-        mentions(given, {"access_key", "profile", "web_identity", "anon", "skip_signature"})) {
+    if (scheme == location || (scheme != "s3" && scheme != "s3a" && scheme != "s3n")) {
+        return {};
+    }
+    const auto options = options_of(given);
+    if (has_any(options, {"aws_access_key_id", "aws_secret_access_key", "aws_profile",
+                          "aws_web_identity_token_file", "aws_skip_signature", "anonymous"})) {
         return {};
     }
     const auto transaction = CatalogTransaction::GetSystemCatalogTransaction(context);
@@ -57,10 +53,11 @@ SettingList settings_of_secret(ClientContext &context, const string &location,
         settings.emplace_back("aws_skip_signature", "true");
     }
     const string endpoint = text_of(*secret, "endpoint");
-    if (!endpoint.empty() && !mentions(given, {"endpoint"})) {
+    if (!endpoint.empty() &&
+        !has_any(options, {"endpoint", "aws_endpoint_url", "aws_endpoint_url_s3"})) {
         const char *protocol = text_of(*secret, "use_ssl") == "false" ? "http://" : "https://";
         const bool has_protocol = StringUtil::Contains(endpoint, "://");
-        settings.emplace_back("aws_endpoint_url", has_protocol ? endpoint : protocol + endpoint);
+        settings.emplace_back("aws_endpoint_url_s3", has_protocol ? endpoint : protocol + endpoint);
         if (text_of(*secret, "url_style") == "vhost") {
             settings.emplace_back("s3.force-virtual-addressing", "true");
         }

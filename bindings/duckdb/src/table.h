@@ -25,7 +25,7 @@ class Table {
     // DuckDB copies a plan by serializing it, with the table as this number.
     static Handle<Table> find(idx_t id);
 
-    Table(ClientContext &context, Source source);
+    Table(ClientContext &context, Source given);
     Table(const Table &) = delete;
     ~Table();
 
@@ -73,7 +73,7 @@ struct Binding final : FunctionData {
     };
     Filter filter;                // or null; nothing else applies it
     std::optional<int64_t> limit; // no more rows are needed
-    std::optional<TopN> top_n;    // only these are, with nulls last
+    std::optional<TopN> top_n;    // only these are
 };
 
 } // namespace lakescan

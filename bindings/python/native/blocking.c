@@ -12,8 +12,8 @@
 /* A thread that finds no free place goes unwatched. */
 enum { MOST_WATCHED = 256 };
 
-static _Atomic(py_handle *) watched[MOST_WATCHED];
-static atomic_bool handling; /* the handler is running, and may hold a handle of `watched` */
+static py_watched watched[MOST_WATCHED];
+static atomic_bool handling; /* the handler is running, and may hold a flag of `watched` */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER; /* guards the next two */
 static size_t watched_count;
 static struct sigaction previous;
@@ -32,9 +32,9 @@ static void interrupt(int number, siginfo_t *info, void *context) {
         previous.sa_handler(number);
     }
     for (size_t i = 0; i < MOST_WATCHED; i++) {
-        py_handle *handle = watched[i];
-        if (handle) {
-            handle->interrupted = true;
+        volatile int *flag = watched[i];
+        if (flag) {
+            *flag = true;
         }
     }
     handling = false;
@@ -58,14 +58,14 @@ static void uninstall(void) {
     }
 }
 
-_Atomic(py_handle *) *py_watch(py_handle *handle) {
-    _Atomic(py_handle *) *place = NULL;
+py_watched *py_watch(volatile int *flag) {
+    py_watched *place = NULL;
     pthread_mutex_lock(&mutex);
     for (size_t i = 0; !place && i < MOST_WATCHED; i++) {
         place = watched[i] ? NULL : &watched[i];
     }
     if (place) {
-        *place = handle;
+        *place = flag;
         watched_count++;
         install(); /* each time, since Python's own may have been put back meanwhile */
     }
@@ -73,12 +73,12 @@ _Atomic(py_handle *) *py_watch(py_handle *handle) {
     return place;
 }
 
-void py_unwatch(_Atomic(py_handle *) *place, const py_handle *handle) {
+void py_unwatch(py_watched *place, const volatile int *flag) {
     if (!place) {
         return;
     }
     pthread_mutex_lock(&mutex);
-    if (*place == handle) { /* else a fork has emptied it */
+    if (*place == flag) { /* else a fork has emptied it */
         *place = NULL;
         if (--watched_count == 0) {
             uninstall();
@@ -112,7 +112,8 @@ bool py_blocking_choose(py_handle *handle, py_handle **watched_handle) {
 }
 
 py_blocking py_blocking_begin(py_handle *handle) {
-    py_blocking blocking = {.watch = handle ? py_watch(handle) : NULL, .handle = handle};
+    py_blocking blocking = {.flag = handle ? &handle->interrupted : NULL};
+    blocking.watch = handle ? py_watch(blocking.flag) : NULL;
     /* Taking the GIL just to drop it would be right too, but would wait for other threads. */
     if (Py_IsInitialized() && (!holds_gil || holds_gil())) {
         blocking.gil = PyGILState_Ensure();
@@ -122,7 +123,7 @@ py_blocking py_blocking_begin(py_handle *handle) {
 }
 
 void py_blocking_end(py_blocking blocking) {
-    py_unwatch(blocking.watch, blocking.handle);
+    py_unwatch(blocking.watch, blocking.flag);
     if (blocking.thread) {
         PyEval_RestoreThread(blocking.thread);
         PyGILState_Release(blocking.gil);

@@ -5,10 +5,10 @@
 #include "handle.h"
 
 typedef struct py_blocking {
-    PyGILState_STATE gil;        /* to be restored, if `thread` is set */
-    PyThreadState *thread;       /* NULL if the GIL was not held */
-    _Atomic(py_handle *) *watch; /* where the signal handler finds the handle; may be NULL */
-    py_handle *handle;
+    PyGILState_STATE gil;  /* to be restored, if `thread` is set */
+    PyThreadState *thread; /* NULL if the GIL was not held */
+    py_watched *watch;     /* where the signal handler finds the flag; may be NULL */
+    volatile int *flag;
 } py_blocking;
 
 /* Once, when the module loads. */
@@ -17,9 +17,9 @@ void py_blocking_prepare(void);
 /* Gives `handle` if Ctrl-C is to cancel what this thread starts, else NULL. It needs the GIL. */
 bool py_blocking_choose(py_handle *handle, py_handle **watched_handle);
 
-/* Ctrl-C cancels the work of `handle` from the one call to the other. The place may be NULL. */
-_Atomic(py_handle *) *py_watch(py_handle *handle);
-void py_unwatch(_Atomic(py_handle *) *place, const py_handle *handle);
+/* Ctrl-C sets `flag` from the one call to the other. The place may be NULL. */
+py_watched *py_watch(volatile int *flag);
+void py_unwatch(py_watched *place, const volatile int *flag);
 
 /* For any thread, with or without the GIL: Arrow's consumers differ. Ctrl-C cancels the work of
  * `handle`, which may be NULL. */

@@ -65,7 +65,7 @@ void py_handle_release(py_handle *handle) {
     case PY_SCAN: lakescan_scan_release(handle->scan); break;
     case PY_TASKS:
         lakescan_tasks_release(handle->tasks);
-        py_unwatch(handle->watch, handle->parent);
+        py_unwatch(handle->watch, &handle->parent->interrupted);
         break;
     }
     if ((handle->provider || handle->probes) && Py_IsInitialized()) {

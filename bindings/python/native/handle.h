@@ -24,6 +24,9 @@ typedef struct py_ending {
 /* The status with which a probe's exception passes through the library. */
 #define PY_PROBE_RAISED LAKESCAN_INVALID_ARGUMENT
 
+/* A place in which the handler of Ctrl-C finds a cancel flag. */
+typedef _Atomic(volatile int *) py_watched;
+
 typedef struct py_handle {
     atomic_size_t references;
     struct py_handle *parent; /* what it was made from; NULL for a context */
@@ -38,11 +41,11 @@ typedef struct py_handle {
     PyObject *provider;                    /* of credentials; NULL if it has none of its own */
     volatile int interrupted;              /* the library's cancel flag, which Ctrl-C sets */
     _Atomic(struct py_warning *) warnings; /* not yet passed to Python, the newest first */
-    bool shared;                        /* an engine reads it, and makes no call that would warn */
-    PyObject *probes;                   /* a list of a scan's; may be NULL */
-    PyObject *raised;                   /* the first exception of one of those, or NULL */
-    _Atomic(struct py_handle *) *watch; /* of tasks: where Ctrl-C finds their scan, or NULL */
-    py_ending ending;                   /* of a scan's stream; a task has its own */
+    bool shared;       /* an engine reads it, and makes no call that would warn */
+    PyObject *probes;  /* a list of a scan's; may be NULL */
+    PyObject *raised;  /* the first exception of one of those, or NULL */
+    py_watched *watch; /* of tasks: where Ctrl-C finds their scan, or NULL */
+    py_ending ending;  /* of a scan's stream; a task has its own */
 } py_handle;
 
 /* Once, when the module loads. It raises where it fails. */

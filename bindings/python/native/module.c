@@ -261,6 +261,7 @@ static PyMethodDef FUNCTIONS[] = {
     EXTERNAL(next_task),
     EXTERNAL(statistics),
     EXTERNAL(share),
+    EXTERNAL(share_ctrl_c),
     EXTERNAL(run_command),
     FUNCTION(describe_table, METH_O),
     FUNCTION(table_schema, METH_O),

@@ -72,7 +72,9 @@ PyObject *py_share(PyObject *Py_UNUSED(module), PyObject *arguments) {
         return PyErr_NoMemory();
     }
     handle->shared = true;
-    *self = (shared){{handle->scan, self, retain, release, started},
+    const py_handle *parent = handle->parent;
+    const bool versioned = parent->kind == PY_TABLE && lakescan_table_version(parent->table) >= 0;
+    *self = (shared){{handle->scan, self, retain, release, started, versioned},
                      1,
                      py_handle_retain(handle),
                      Py_NewRef(on_start)};
@@ -81,4 +83,26 @@ PyObject *py_share(PyObject *Py_UNUSED(module), PyObject *arguments) {
         release(self);
     }
     return capsule;
+}
+
+static void *watch(volatile int *flag) {
+    if (!Py_IsInitialized()) {
+        return NULL;
+    }
+    const PyGILState_STATE gil = PyGILState_Ensure();
+    const int cancels = py_call("interrupt_cancels", PyTuple_New(0));
+    if (cancels < 0) {
+        py_exception_postpone();
+    }
+    PyGILState_Release(gil);
+    return cancels > 0 ? py_watch(flag) : NULL;
+}
+
+static void unwatch(void *place, volatile int *flag) {
+    py_unwatch(place, flag);
+}
+
+PyObject *py_share_ctrl_c(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments)) {
+    static lakescan_ctrl_c ctrl_c = {watch, unwatch};
+    return PyCapsule_New(&ctrl_c, "lakescan_ctrl_c", NULL);
 }

@@ -5,5 +5,6 @@
 #include "handle.h"
 
 PyObject *py_share(PyObject *module, PyObject *arguments);
+PyObject *py_share_ctrl_c(PyObject *module, PyObject *arguments);
 
 #endif

@@ -15,7 +15,7 @@ PyObject *py_start_tasks(PyObject *Py_UNUSED(module), PyObject *arguments) {
         return NULL;
     }
     /* Ctrl-C raises only on the main thread, and must also stop those that are between calls. */
-    made->watch = watched ? py_watch(watched) : NULL;
+    made->watch = watched ? py_watch(&watched->interrupted) : NULL;
     lakescan_error error;
     const py_blocking blocking = py_blocking_begin(NULL);
     const lakescan_status status =

@@ -87,6 +87,10 @@ def test_a_script_prints_its_last_result(query, expected):
     assert output("sql", query) == expected
 
 
+def test_a_limit_keeps_repeated_names():
+    assert output("sql", "SELECT 1 AS a, 2 AS a FROM range(3)", "--limit=1") == "a,a\n1,2\n"
+
+
 def test_the_plain_program_takes_a_query_from_standard_input(tmp_path):
     words = "sql", "-", "--limit=2", "-o", tmp_path / "rows.jsonl"
     assert output(*words, input=b"FROM range(9) t(i)", program=PLAIN) == ""

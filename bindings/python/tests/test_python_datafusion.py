@@ -15,6 +15,8 @@ import pyarrow.compute
 import pyarrow.parquet
 import pytest
 from sample_tables import KEYS, MIXED, ROOT, SALES, run_python
+from support.mock_server import Server
+from support.mock_store import FolderStore
 
 import lakescan
 
@@ -75,6 +77,8 @@ def test_every_type_arrives(mixed, strings):
     [
         "double < 1",
         "NOT (single >= 0.1)",
+        "double IN (0.0, 2, 3, 4)",
+        "double NOT IN (-0.0, 2, 3, 4)",
         "point.x = 1",
         "upper(text) = 'Z' OR id < 3",
         "(id < 50 AND upper(text) = 'A') OR id = 199",
@@ -202,6 +206,69 @@ def test_a_top_n_s_threshold_reaches_the_scan(tmp_path):
     assert scan.metrics["rows"] < 100_000
     last = context.sql("SELECT id FROM t ORDER BY tie DESC, id DESC LIMIT 2")
     assert last.to_pydict() == {"id": [399_998, 399_996]}
+
+
+@pytest.mark.parametrize(
+    ("sql", "most_rows"),
+    [
+        ("SELECT id FROM t ORDER BY id DESC LIMIT 3 OFFSET 2", 1000),
+        ("SELECT id AS x FROM t WHERE tie = 1 ORDER BY x DESC NULLS LAST LIMIT 3", 1000),
+        ("SELECT id FROM t WHERE id % 5000 = 0 ORDER BY id DESC LIMIT 3", 300_000),
+        ("SELECT id FROM t WHERE tie = 1 ORDER BY tie, id DESC LIMIT 3", 400_000),
+        ("SELECT tie, id FROM t ORDER BY tie DESC, id LIMIT 3", 400_000),
+        ("SELECT DISTINCT id / 1000 AS k, tie FROM t ORDER BY tie, k DESC LIMIT 3", 400_000),
+    ],
+)
+def test_a_top_n_starts_at_the_better_end(tmp_path, sql, most_rows):
+    rows = pa.table({"id": range(400_000), "tie": [None, 1] * 200_000})
+    pyarrow.parquet.write_table(rows, tmp_path / "t.parquet", row_group_size=10_000)
+    scan, context = lakescan.open(tmp_path / "t.parquet").scan(), datafusion.SessionContext()
+    lakescan.register(context, "t", scan)
+    assert context.sql(sql).to_pylist() == in_memory(rows).sql(sql).to_pylist()
+    assert scan.metrics["rows"] <= most_rows
+
+
+def test_a_join_s_keys_stop_at_a_limit(sales):
+    context = through_lakescan(lakescan.open(sales), join_reordering="false")
+    sql = "SELECT id FROM keys JOIN (SELECT id FROM t WHERE id % 2 = 0 LIMIT 10) ON k = id"
+    assert "dynamic_filter=" not in plan(context, sql)
+
+
+def test_a_join_that_spills_gives_all_rows_or_names_the_remedy(tmp_path):
+    for start in range(0, 30_000, 10_000):
+        rows = pa.table({"id": range(start, start + 10_000)})
+        deltalake.write_deltalake(tmp_path, rows, mode="append")
+
+    def count(stealing):
+        config = datafusion.SessionConfig().with_target_partitions(16).with_batch_size(1024)
+        config = config.set("datafusion.optimizer.join_reordering", "false")
+        config = config.set("datafusion.execution.enable_file_stream_work_stealing", stealing)
+        small = datafusion.RuntimeEnvBuilder().with_disk_manager_os().with_greedy_memory_pool(5000)
+        context = datafusion.SessionContext(config, small)
+        lakescan.register(context, "t", lakescan.open(tmp_path))
+        context.from_pydict({"z": [1]}, "one")
+        try:
+            return len(context.sql("SELECT id FROM t JOIN one ON id + z >= 0").to_arrow_table())
+        except Exception as error:
+            return "advice" if "enable_file_stream_work_stealing" in str(error) else error
+
+    assert {count("true") for _ in range(20)} <= {30_000, "advice"}
+    assert count("false") == 30_000
+
+
+def test_a_remote_file_that_is_replaced_is_counted_anew(tmp_path):
+    path, sql = tmp_path / "t.parquet", "SELECT count(*) AS n, max(id) AS last FROM t"
+    pyarrow.parquet.write_table(SALES, path)
+    with Server(FolderStore(tmp_path)) as server:
+        context = through_lakescan(lakescan.open(f"{server.url}/t.parquet"))
+        assert context.sql(sql).to_pylist() == [{"n": 1000, "last": 999}]
+        pyarrow.parquet.write_table(SALES[:10], path)
+        assert context.sql(sql).to_pylist() == [{"n": 10, "last": 9}]
+
+
+def test_a_plan_that_cannot_cross_the_ffi_still_runs(sales):
+    sql = "SELECT max(replace(town, '\0', '')) AS last FROM keys"
+    assert through_lakescan(lakescan.open(sales)).sql(sql).to_pylist() == [{"last": "Osaka"}]
 
 
 def test_dynamic_filters_can_be_switched_off(sales):

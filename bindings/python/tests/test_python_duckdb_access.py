@@ -44,6 +44,20 @@ def test_a_secret_gives_the_keys_and_the_endpoint(s3, tmp_path):
     assert "hush" not in plan(db, "EXPLAIN ANALYZE " + TOTAL.format(""))
 
 
+@pytest.mark.parametrize(
+    "setting",
+    ["azure_storage_access_key", "azure_storage_endpoint", "aws_endpoint_url_sts", "anonymous"],
+)
+def test_other_settings_leave_a_secret_in_force(s3, tmp_path, monkeypatch, setting):
+    values = {"key_id": "reader", "secret": "hush", "endpoint": s3.url}
+    db = with_secret(tmp_path, "s3://lake", **values)
+    with Server(FolderStore(tmp_path)) as other:
+        monkeypatch.setenv("AWS_ENDPOINT_URL_S3", other.url)
+        _duckdb.set_defaults(db, {setting: "false" if setting == "anonymous" else other.url})
+        assert rows(db, TOTAL.format("")) == [(499_500,)]
+        assert not other.requests
+
+
 def test_given_keys_outrank_a_secret(s3, tmp_path):
     db = with_secret(tmp_path, "s3://lake", key_id="stranger", secret="hush")
     _duckdb.set_defaults(db, s3.options)

@@ -179,6 +179,14 @@ def test_a_top_n_s_bound_reaches_the_scan(facts, order):
     assert facts.scan.metrics["rows"] <= (120_000 if "word" in order else 20_000)
 
 
+def test_a_top_n_keeps_what_a_tightened_scan_promised(tmp_path):
+    pyarrow.parquet.write_table(pa.table({"id": range(80_000)}), tmp_path / "t.parquet")
+    db, scan = connect(), lakescan.open(tmp_path / "t.parquet").scan()
+    scan.tighten(lakescan.col("id") < 10)
+    lakescan.register(db, "t", scan)
+    assert rows(db, "FROM t ORDER BY id DESC LIMIT 1") == [(9,)]
+
+
 def test_min_max_and_count_come_from_exact_statistics(sales):
     pair = Pair(lakescan.open(sales).scan(), SALES)
     query = "SELECT count(*), min(id), max(id), max(day) FROM {}"

@@ -105,6 +105,22 @@ print("lakescan.duckdb_extension" in open("/proc/self/maps").read())
     assert lines[11] == "False"
 
 
+@pytest.mark.parametrize("first", ["", "import sys; sys.modules['lakescan_duckdb'] = None"])
+def test_settings_mean_the_same_on_both_routes_and_reach_no_log(sales, first):
+    code = """
+db = lakescan.connect_duckdb(config=config)
+db.execute("CALL enable_logging('QueryLog')")
+db.execute("CALL lakescan_set_defaults(?::MAP(VARCHAR, VARCHAR))", [{"as_of": "1999-01-01"}])
+query = "FROM lakescan(?, version = 0, columns = ?, aws_secret_access_key = ?)"
+result = db.execute(query, [location, 'city, "id"', "hush'"])
+print([column[0] for column in result.description], len(result.fetchall()))
+print(refusal(db, f"FROM lakescan('{location}')") is not None)
+logged = str(db.execute("SELECT message FROM duckdb_logs").fetchall())
+print("lakescan(" in logged, "hush" in logged)
+"""
+    assert printed(code, sales, first) == ["['city', 'id'] 250", "True", "True False"]
+
+
 def test_without_pyarrow_either_the_error_says_what_to_install(sales):
     first = "import sys; sys.modules['lakescan_duckdb'] = sys.modules['pyarrow'] = None"
     code = "print(refusal(lakescan.connect_duckdb(config=config), 'FROM lakescan(\\'x\\')'))"

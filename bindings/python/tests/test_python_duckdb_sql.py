@@ -1,8 +1,12 @@
 """lakescan(...), lakescan_changes(...) and registered tables in DuckDB's SQL."""
 
 import gc
+import json
 import os
 import shutil
+import signal
+import subprocess
+import sys
 import threading
 import time
 import weakref
@@ -196,8 +200,23 @@ def test_progress_and_an_interrupt(db, tmp_path):
     assert 0 < max(seen) < 100
 
 
+UNTIL_CTRL_C = """
+import json, sys, time, lakescan
+db = lakescan.connect_duckdb(config={"threads": 1, "autoinstall_known_extensions": False})
+lakescan._duckdb.set_defaults(db, json.loads(sys.argv[1]))
+try:
+    try:
+        db.execute(sys.argv[2]).fetchall()
+    finally:
+        time.sleep(0.1)  # DuckDB may raise before Python does.
+except KeyboardInterrupt:
+    print("stopped", db.execute("SELECT 1").fetchone())
+"""
+
+
+@pytest.mark.parametrize("by", ["interrupt", "Ctrl-C", "timeout"])
 @pytest.mark.parametrize("stalls", [".json", ".parquet"])
-def test_an_interrupt_while_a_store_is_silent(db, buckets, stalls):
+def test_an_interrupt_while_a_store_is_silent(db, buckets, stalls, by):
     files, waiting = FolderStore(buckets), threading.Event()
 
     def handle(request):
@@ -214,7 +233,20 @@ def test_an_interrupt_while_a_store_is_silent(db, buckets, stalls):
             "max_retries": "0",
         }
         _duckdb.set_defaults(db, KEYS | options)
-        interrupted(db, "FROM lakescan('s3://lake/sales')", when=waiting.is_set)
+        query = "FROM lakescan('s3://lake/sales')"
+        if by == "interrupt":
+            interrupted(db, query, when=waiting.is_set)
+        elif by == "timeout":
+            db.execute("SET max_execution_time = 200")
+            with pytest.raises(duckdb.InterruptException):
+                rows(db, query)
+        else:
+            command = [sys.executable, "-c", UNTIL_CTRL_C, json.dumps(KEYS | options), query]
+            with subprocess.Popen(command, stdout=subprocess.PIPE) as program:
+                assert waiting.wait(60)
+                program.send_signal(signal.SIGINT)
+                # It would be another minute before the request timed out.
+                assert program.communicate(timeout=45)[0] == b"stopped (1,)\n"
 
 
 def test_explain(db, sales):

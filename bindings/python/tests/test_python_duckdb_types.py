@@ -127,3 +127,13 @@ def test_a_decimal_that_duckdb_lacks_is_refused(db, tmp_path):
     pyarrow.parquet.write_table(table, path := str(tmp_path / "t.parquet"))
     with pytest.raises(duckdb.NotImplementedException, match=r"(?i)decimal"):
         rows(db, "FROM lakescan(?)", path)
+
+
+@pytest.mark.parametrize("nested", [False, True])
+def test_a_decimal_that_duckdb_cannot_hold_is_an_error(tmp_path, nested):
+    values = pa.array([1, None, 70_000], pa.decimal128(9, 0)).view(pa.decimal128(4, 0))
+    column = pa.StructArray.from_arrays([values], ["price"]) if nested else values
+    path = tmp_path / "t.parquet"
+    pyarrow.parquet.write_table(pa.table({"price": column}), path, store_decimal_as_integer=True)
+    with pytest.raises(duckdb.InvalidInputException, match='"price" has more digits'):
+        rows(connect(), "FROM lakescan(?)", str(path))

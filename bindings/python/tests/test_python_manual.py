@@ -3,6 +3,7 @@
 import doctest
 import re
 import runpy
+from collections import Counter
 
 import deltalake
 import pyarrow as pa
@@ -28,8 +29,8 @@ def test_the_readme_s_example(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     runpy.run_path(str(ROOT / "scripts/demo.py"))["write_table"](tmp_path / "build/demo/orders")
     (example,) = re.findall(r"^```python\n(.*?)^```", (ROOT / "README.md").read_text(), re.M | re.S)
-    *statements, last = example.splitlines()
     names = {}
-    exec("\n".join(statements), names)
+    exec(example, names)
     rows = pa.table(deltalake.DeltaTable("build/demo/orders").scan()).to_pylist()
-    assert sorted(eval(last, names)["id"]) == sorted(r["id"] for r in rows if r["total"] > 1000)
+    assert sorted(names["large"]["id"]) == sorted(r["id"] for r in rows if r["total"] > 1000)
+    assert dict(names["counts"]) == Counter(row["city"] for row in rows)

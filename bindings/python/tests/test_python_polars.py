@@ -171,6 +171,28 @@ def test_python_exits_cleanly_right_after_a_query_that_ends_early(endless):
     assert [run_python(program, endless) for _ in range(3)] == ["1\n"] * 3
 
 
+def test_python_exits_while_an_iterator_is_alive(endless):
+    program = """
+        import sys, lakescan
+        batches = iter(lakescan.scan_polars(sys.argv[1]).collect_batches(chunk_size=1000))
+        print(next(batches).height)
+    """
+    assert run_python(program, endless) == "1000\n"
+
+
+def test_a_thread_can_query_after_the_main_one_has_ended(sales):
+    program = """
+        import sys, threading, lakescan, polars as pl
+        early = lakescan.open(sys.argv[1]).scan().to_lazy_frame()
+        def work():
+            threading.main_thread().join()
+            for frame in early, lakescan.scan_polars(sys.argv[1]):
+                print(frame.select(pl.col("id").sum()).collect().item())
+        threading.Thread(target=work).start()
+    """
+    assert run_python(program, sales) == "499500\n" * 2
+
+
 @pytest.mark.parametrize("small", [True, False])
 def test_only_a_query_that_needs_a_damaged_file_fails(tmp_path, monkeypatch, small):
     if not small:

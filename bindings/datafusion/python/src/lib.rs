@@ -36,6 +36,7 @@ mod collector;
 mod keys;
 mod lineage;
 mod rule;
+mod rule_ffi;
 mod source;
 mod threshold;
 
@@ -91,7 +92,6 @@ pub unsafe extern "C" fn table_provider(source: Object) -> Object {
 /// The caller holds the GIL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn optimizer_rule() -> Object {
-    let rule = FFI_PhysicalOptimizerRule::new(Arc::new(rule::DynamicFilters), None);
     // SAFETY: the caller's promise.
-    unsafe { capsule::wrap(rule) }
+    unsafe { capsule::wrap(rule_ffi::exported()) }
 }

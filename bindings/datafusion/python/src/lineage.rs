@@ -1,7 +1,8 @@
 //! Following a column down a plan, to the scans that it comes from.
 //!
 //! The FFI shows only a node's name, schema, expressions and properties. So a column is followed
-//! only where these leave no doubt, and where dropping its rows early drops no others.
+//! only where these leave no doubt, and where dropping its rows early drops no others. The one
+//! exception is a limit that a node hides. No sort is below it, so any rows will do.
 
 use std::sync::Arc;
 
@@ -12,7 +13,8 @@ use datafusion::logical_expr::ColumnarValue;
 use datafusion::physical_expr::PhysicalExprRef;
 use datafusion::physical_plan::repartition::RepartitionExec;
 use datafusion::physical_plan::{
-    ChildrenPropertiesMode, ExecutionPlan, Partitioning, ReplaceChildrenOptions,
+    ChildrenPropertiesMode, ExecutionPlan, Partitioning, ReplaceChildrenOptions, StatisticsArgs,
+    StatisticsContext,
 };
 
 use crate::exec::LakescanExec;
@@ -27,6 +29,8 @@ pub struct Origin {
     pub column: usize,
     /// Whether a join on the way might give a null in place of a row that the scan drops.
     pub padded: bool,
+    /// Whether each of the scan's rows arrives, once, and no others do.
+    pub whole: bool,
 }
 
 pub fn expressions(plan: &Plan) -> Vec<PhysicalExprRef> {
@@ -88,12 +92,23 @@ fn grouped_by(aggregate: &Plan, column: usize) -> Option<usize> {
     (column_of(keys.first()?, &schema)? == column).then_some(index)
 }
 
+/// The limit of a sort or a coalescing node, if the statistics show it.
+pub fn fetch_of(plan: &Plan) -> Option<usize> {
+    let rows = |plan: &Plan| {
+        let statistics = StatisticsContext::new().compute(&**plan, &StatisticsArgs::new());
+        statistics.ok()?.num_rows.get_value().copied()
+    };
+    let offered = rows(plan.children().first()?)?;
+    rows(plan).filter(|&kept| kept < offered)
+}
+
 /// The children's columns that a column's values are taken from.
 fn inputs(plan: &Plan, column: usize) -> Option<Vec<(usize, usize)>> {
     let schema = plan.schema();
     let name = schema.fields().get(column)?.name();
     let children = plan.children();
     Some(match plan.name() {
+        "CoalescePartitionsExec" if fetch_of(plan).is_some() => return None,
         "BufferExec"
         | "CoalesceBatchesExec"
         | "CoalescePartitionsExec"
@@ -112,7 +127,7 @@ fn inputs(plan: &Plan, column: usize) -> Option<Vec<(usize, usize)>> {
     })
 }
 
-fn has_scan(plan: &Plan) -> bool {
+pub fn has_scan(plan: &Plan) -> bool {
     plan.is::<LakescanExec>() || plan.children().into_iter().any(has_scan)
 }
 
@@ -123,6 +138,7 @@ pub fn origins(plan: &Plan, column: usize) -> Vec<Origin> {
             scan: plan.clone(),
             column,
             padded: false,
+            whole: true,
         }];
     }
     let inputs = has_scan(plan).then(|| inputs(plan, column)).flatten();
@@ -132,6 +148,10 @@ pub fn origins(plan: &Plan, column: usize) -> Vec<Origin> {
             origin.path.insert(0, child);
             origin.padded |=
                 plan.name() == "HashJoinExec" && plan.schema().field(column).is_nullable();
+            origin.whole &= matches!(
+                plan.name(),
+                "CooperativeExec" | "ProjectionExec" | "RepartitionExec"
+            );
             all.push(origin);
         }
     }

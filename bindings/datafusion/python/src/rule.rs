@@ -11,8 +11,11 @@ use crate::collector;
 use crate::dynamic::DynamicFilter;
 use crate::exec::{LakescanExec, Planned};
 use crate::keys::{KeyFilter, Keys};
-use crate::lineage::{Origin, Plan, column_of, expressions, origins, with_children};
+use crate::lineage::{
+    Origin, Plan, column_of, expressions, fetch_of, has_scan, origins, with_children,
+};
 use crate::operand::{Family, family_of};
+use crate::run::{Hints, Order};
 use crate::threshold::Threshold;
 
 /// A scan takes a join's keys if they are at most half its rows, within these bounds.
@@ -23,13 +26,18 @@ const MOST_KEYS: (usize, usize) = (1 << 12, 1 << 22);
 struct Delivery {
     path: Vec<usize>,
     filter: Arc<dyn DynamicFilter>,
+    order: Option<Order>,
 }
 
 impl Delivery {
     fn new(child: usize, origin: &Origin, filter: impl DynamicFilter + 'static) -> Self {
         let path = [&[child], &origin.path[..]].concat();
         let filter = Arc::new(filter);
-        Self { path, filter }
+        Self {
+            path,
+            filter,
+            order: None,
+        }
     }
 }
 
@@ -40,14 +48,24 @@ fn planned(origin: &Origin) -> Option<&Planned> {
 fn thresholds(sort: &Plan, deliveries: &mut Vec<Delivery>) -> Option<()> {
     let filter = sort.dynamic_expressions_produced().pop()?;
     let (key, input) = (*filter.children().first()?, *sort.children().first()?);
+    // The output's ordering leaves out keys that are constant.
+    let first = sort.properties().output_ordering().map(|it| it.first());
+    let first = first.filter(|it| it.expr.to_string() == key.to_string());
     for origin in origins(input, column_of(key, &input.schema())?) {
+        let column = planned(&origin)?.schema.field(origin.column).name();
         let threshold = Threshold {
             filter: filter.clone(),
             key: key.clone(),
-            column: planned(&origin)?.schema.field(origin.column).name().clone(),
+            column: column.clone(),
         };
+        let order = first.map(|first| Order {
+            column: column.clone(),
+            descending: first.options.descending,
+            rows: origin.whole.then(|| fetch_of(sort)).flatten(),
+        });
         if !origin.padded {
-            deliveries.push(Delivery::new(0, &origin, threshold));
+            let delivery = Delivery::new(0, &origin, threshold);
+            deliveries.push(Delivery { order, ..delivery });
         }
     }
     Some(())
@@ -108,7 +126,10 @@ fn rewrite(plan: &Plan, mut deliveries: Vec<Delivery>, config: &ConfigOptions) -
     if let Some(scan) = plan.downcast_ref::<LakescanExec>() {
         return Some(match deliveries.is_empty() {
             true => plan.clone(),
-            false => scan.with_filters(deliveries.into_iter().map(|it| it.filter)),
+            false => scan.with_hints(Hints {
+                order: deliveries.iter().find_map(|it| it.order.clone()),
+                filters: deliveries.into_iter().map(|it| it.filter).collect(),
+            }),
         });
     }
     let mut keys = Vec::new();
@@ -139,6 +160,13 @@ fn rewrite(plan: &Plan, mut deliveries: Vec<Delivery>, config: &ConfigOptions) -
 
 fn is_rewritten(plan: &Plan) -> bool {
     plan.name() == collector::NAME || plan.children().into_iter().any(is_rewritten)
+}
+
+pub fn may_have_filters(plan: &Plan) -> bool {
+    match plan.name() {
+        "HashJoinExec" | "SortExec(TopK)" => has_scan(plan),
+        _ => plan.children().into_iter().any(may_have_filters),
+    }
 }
 
 #[derive(Debug)]

@@ -3,6 +3,7 @@
 use std::error::Error as _;
 
 use datafusion::physical_plan::collect;
+use datafusion::physical_plan::execution_plan::reset_plan_states;
 use datafusion::prelude::SessionContext;
 use futures::{StreamExt, poll};
 use lakescan_datafusion::{Error, register_table};
@@ -84,6 +85,14 @@ async fn a_filter_that_tightens_later_prunes_what_has_not_started() {
 }
 
 #[tokio::test]
+async fn a_top_n_reads_the_most_promising_files_first() {
+    let context = session("many_files", config(1)).await;
+    let (rows, plan) = run(&context, "SELECT p FROM t ORDER BY p DESC LIMIT 1").await;
+    assert_eq!(rows, [(MANY_FILES - 1).to_string()]);
+    assert!(metric(&plan, "files_opened") < 10);
+}
+
+#[tokio::test]
 async fn our_error_is_the_source() {
     let context = session("lost_file", config(2)).await;
     let reading = collect(plan(&context, "SELECT id FROM t").await, context.task_ctx());
@@ -128,6 +137,19 @@ async fn a_plan_runs_again_after_a_stream_was_dropped() {
     let plan = plan(&context, "SELECT id FROM t").await;
     let first = plan.execute(0, context.task_ctx()).unwrap().next().await;
     assert!(first.unwrap().is_ok());
+    let batches = collect(plan, context.task_ctx()).await.unwrap();
+    assert_eq!(batches.iter().map(|it| it.num_rows()).sum::<usize>(), 900);
+}
+
+#[tokio::test]
+async fn partitions_that_share_an_unfinished_run_need_a_reset() {
+    let context = session("delta", config(3).with_batch_size(100)).await;
+    let plan = plan(&context, "SELECT id FROM t").await;
+    let first = plan.execute(0, context.task_ctx()).unwrap().next().await;
+    assert!(first.unwrap().is_ok());
+    let error = collect(plan.clone(), context.task_ctx()).await.unwrap_err();
+    assert!(error.to_string().contains("reset the plan"), "{error}");
+    let plan = reset_plan_states(plan).unwrap();
     let batches = collect(plan, context.task_ctx()).await.unwrap();
     assert_eq!(batches.iter().map(|it| it.num_rows()).sum::<usize>(), 900);
 }

@@ -150,7 +150,7 @@ def _result(
     try:
         result = _run(connection, _without_last_comments(text))
         connection.execute(_ARROW_SETTINGS)
-        yield result if result is None or limit < 0 else result.limit(limit)
+        yield result if result is None or limit < 0 else _command_types.first_rows(result, limit)
     except (duckdb.ParserException, duckdb.BinderException, duckdb.CatalogException) as error:
         raise InvalidArgumentError(str(error)) from None
 

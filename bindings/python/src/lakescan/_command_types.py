@@ -66,14 +66,23 @@ def _target(column: str, kind: Any, casts: Mapping[str, str | None]) -> str | No
 
 def _cast(rows: "DuckDBPyRelation", casts: Mapping[str, str | None]) -> "DuckDBPyRelation":
     targets = [_target(*pair, casts) for pair in zip(rows.columns, rows.types, strict=True)]
-    if not any(targets):
-        return rows
+    return _project(rows, rows.columns, targets) if any(targets) else rows
+
+
+def _project(
+    rows: "DuckDBPyRelation", names: Sequence[str], targets: Sequence[str | None]
+) -> "DuckDBPyRelation":
     # By position, as names may repeat.
     items = [
         f"#{place}{f'::{target}' if target else ''} AS {quote(name)}"
-        for place, (name, target) in enumerate(zip(rows.columns, targets, strict=True), 1)
+        for place, (name, target) in enumerate(zip(names, targets, strict=True), 1)
     ]
     return rows.project(", ".join(items))
+
+
+def first_rows(rows: "DuckDBPyRelation", count: int) -> "DuckDBPyRelation":
+    """DuckDB's `limit` renames columns that have the same name."""
+    return _project(rows.limit(count), rows.columns, [None] * len(rows.columns))
 
 
 def for_text(rows: "DuckDBPyRelation") -> "DuckDBPyRelation":

@@ -44,9 +44,7 @@ def register(connection: "DuckDBPyConnection", name: str, source: Source) -> Non
 
 def set_defaults(connection: "DuckDBPyConnection", settings: Settings) -> None:
     """Gives `settings` to every `lakescan(...)` of the connection, without their being in SQL."""
-    if _duckdb_macros.set_defaults(connection, settings):
-        return
     connection.execute(
         "CALL lakescan_set_defaults(map(?::VARCHAR[], ?::VARCHAR[]))",
         [list(settings), list(settings.values())],
-    )
+    ).fetchall()

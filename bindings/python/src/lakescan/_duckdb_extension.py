@@ -69,6 +69,11 @@ def _library(path: str) -> ctypes.CDLL:
     library.lakescan_duckdb_lend.restype = ctypes.c_void_p
     library.lakescan_duckdb_release.argtypes = [ctypes.c_void_p]
     library.lakescan_duckdb_release.restype = None
+    library.lakescan_duckdb_hear_ctrl_c.argtypes = [ctypes.c_void_p]
+    library.lakescan_duckdb_hear_ctrl_c.restype = None
+    library.lakescan_duckdb_hear_ctrl_c(
+        _capsule_pointer(_native.share_ctrl_c(), b"lakescan_ctrl_c")
+    )
     return library
 
 

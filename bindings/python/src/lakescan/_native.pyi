@@ -107,5 +107,8 @@ def statistics(
 def share(scan: ScanHandle, on_start: Callable[[ScanHandle], object], /) -> object:
     """The capsule that source.h describes. `on_start` gets each derived scan that is read."""
 
+def share_ctrl_c() -> object:
+    """The other capsule that source.h describes."""
+
 def run_command(*words: bytes) -> int:
     """Gives the exit status. It takes over the process's signals and standard output."""

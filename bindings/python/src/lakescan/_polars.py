@@ -1,5 +1,6 @@
 """A Polars LazyFrame on a scan."""
 
+import threading
 from collections.abc import Iterator
 from inspect import signature
 from typing import Any
@@ -20,15 +21,28 @@ def lazy_frame(source: Source, give_files: bool, give_rows: bool) -> polars.Lazy
     """Where Polars is given the files, or all rows at once, its queries start no scan."""
     if "batch_rows" not in source.settings:
         source = source.derive(source.query, batch_rows=BATCH_ROWS)
-    if polars.__version__ != RELEASE:
-        reason = f"the faster route needs Polars {RELEASE}, not {polars.__version__}"
+    if reason := _obstacle():
         source.note("polars", f"an I/O source without statistics: {reason}")
         return _io_source(source, reason)
     from lakescan import _polars_provider, _polars_small
 
     source.note("polars", "a dataset provider with statistics")
-    frame = _polars_provider.lazy_frame(source, give_files)
-    return _polars_small.lazy_frame(source, frame) if give_rows else frame
+    provided = _polars_provider.lazy_frame(source, give_files)
+    small = _polars_small.SmallTable(source) if give_rows else None
+
+    def choose(*_: object) -> polars.LazyFrame:
+        if small and small.rows is not None:
+            return small.rows.lazy()
+        return _io_source(source, reason) if (reason := _obstacle()) else provided
+
+    return polars.LazyFrame().pipe_with_schema(choose)
+
+
+def _obstacle() -> str | None:
+    if polars.__version__ != RELEASE:
+        return f"the faster route needs Polars {RELEASE}, not {polars.__version__}"
+    # Polars calls a provider through a pool of threads, which Python then shuts down.
+    return None if threading.main_thread().is_alive() else "the main thread has ended"
 
 
 def _io_source(source: Source, reason: str) -> polars.LazyFrame:

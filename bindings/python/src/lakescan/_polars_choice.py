@@ -4,17 +4,24 @@ The library decodes and filters faster. But only Polars' reader is told what a q
 it runs, and only it can keep strings as dictionary codes.
 """
 
+import re
 from functools import cached_property
 from typing import NamedTuple
 
 import polars
 
+from lakescan._polars_statistics import Promises
 from lakescan._source import Source
 
 # Polars gives no join's keys to a smaller scan, and the other gains would not pay for the checks.
 LEAST_ROWS = 1 << 20
 # Polars takes longer to open a smaller file than the library takes to read it.
 LEAST_FILE_ROWS = 50_000
+# Of a column's range. The library is faster with a filter that keeps less, whatever the join.
+LEAST_SHARE = 0.4
+
+# An integer or a date, compared with a constant.
+_BOUND = re.compile(r"\(pa\.compute\.field\('([^']+)'\) ([<>])=? (?:to_py_date\()?(-?\d+)\)+")
 
 
 class Request(NamedTuple):
@@ -32,15 +39,28 @@ class Request(NamedTuple):
         return self.columns is None and self.limit is None
 
 
+def _keeps_many(request: Request, promises: Promises) -> bool:
+    """Whether the filter is one bound, which is likely to leave more rows than a join's keys do."""
+    test = _BOUND.fullmatch(request.predicate)
+    if not test or request.filtered != [test[1]]:
+        return False
+    figures = {each.name: each.to_physical()[0] for each in promises.figures}
+    least, most = figures.get(f"{test[1]}_min"), figures.get(f"{test[1]}_max")
+    if least is None or most is None:
+        return False
+    kept = int(test[3]) - least if test[2] == "<" else most - int(test[3])
+    return bool(kept > LEAST_SHARE * (most - least))
+
+
 class Choice:
     def __init__(self, source: Source, schema: polars.Schema) -> None:
         self._source = source
         self._schema = schema
 
-    def prefers_polars(self, request: Request) -> bool:
+    def prefers_polars(self, request: Request, promises: Promises) -> bool:
         if request.limit is not None:
             return False
-        if request.filtered:
+        if request.filtered and not _keeps_many(request, promises):
             return self._may_be_top_n(request)
         if request.described:
             return request.may_be_joined

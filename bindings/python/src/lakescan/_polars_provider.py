@@ -67,7 +67,7 @@ class Provider:
         return self._statistics.estimate if request.may_be_joined else Promises()
 
     def _by_polars(self, request: Request, promises: Promises) -> polars.LazyFrame | None:
-        if not self._choice.prefers_polars(request):
+        if not self._choice.prefers_polars(request, promises):
             return None
         rows = promises.most_rows or self._statistics.estimate.most_rows
         if rows is None or rows < _polars_choice.LEAST_ROWS:

@@ -88,7 +88,7 @@ class _Reader(FileReader):
         stream = _native.stream(handle, "rows")
         self._lifetime.cancel_after_query(handle)
         frames = _frames(batches_of(handle, stream), skipped)
-        return _filtered(frames, left, num_pipelines) if left else frames
+        return self._lifetime.sending(_filtered(frames, left, num_pipelines) if left else frames)
 
 
 def _frames(batches: Iterator[Batch], skipped: int) -> Iterator[polars.DataFrame]:

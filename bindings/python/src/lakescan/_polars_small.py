@@ -16,14 +16,6 @@ _MOST_FILES = 64
 _MOST_DECODED_BYTES = 16 << 20
 
 
-def lazy_frame(source: Source, scanned: polars.LazyFrame) -> polars.LazyFrame:
-    """`scanned`, unless the first query finds the table small. A version's rows never change."""
-    table = _Table(source)
-    return polars.LazyFrame().pipe_with_schema(
-        lambda *_: scanned if table.rows is None else table.rows.lazy()
-    )
-
-
 class _Files(NamedTuple):
     source: Source
 
@@ -31,7 +23,9 @@ class _Files(NamedTuple):
         return _native.stream(self.source.fresh(), "files")
 
 
-class _Table:
+class SmallTable:
+    """Has `rows` if the first query finds it small. A version's rows never change."""
+
     def __init__(self, source: Source) -> None:
         self._source = source
 
