@@ -11,7 +11,7 @@ class Opener final : public TableFunctionInfo {
     Source open(ClientContext &client, const string &location, const SettingList &given);
 
   private:
-    Handle<lakescan_context> context_for(const SettingList &given);
+    Handle<lakescan_context> context_for(const SettingList &settings);
 
     std::mutex lock;
     std::map<SettingList, Handle<lakescan_context>> contexts;

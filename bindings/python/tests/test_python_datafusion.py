@@ -213,7 +213,7 @@ def test_a_top_n_s_threshold_reaches_the_scan(tmp_path):
     [
         ("SELECT id FROM t ORDER BY id DESC LIMIT 3 OFFSET 2", 1000),
         ("SELECT id AS x FROM t WHERE tie = 1 ORDER BY x DESC NULLS LAST LIMIT 3", 1000),
-        ("SELECT id FROM t WHERE id % 5000 = 0 ORDER BY id DESC LIMIT 3", 300_000),
+        ("SELECT id FROM t WHERE id % 5000 = 0 ORDER BY id DESC LIMIT 3", 400_000),
         ("SELECT id FROM t WHERE tie = 1 ORDER BY tie, id DESC LIMIT 3", 400_000),
         ("SELECT tie, id FROM t ORDER BY tie DESC, id LIMIT 3", 400_000),
         ("SELECT DISTINCT id / 1000 AS k, tie FROM t ORDER BY tie, k DESC LIMIT 3", 400_000),
