@@ -28,6 +28,7 @@ use std::sync::Arc;
 
 use datafusion::common::TableReference;
 use datafusion::error::Result;
+use datafusion::physical_plan::ExecutionPlan;
 use datafusion::prelude::SessionContext;
 
 pub use error::Error;
@@ -35,9 +36,13 @@ pub use exec::LakescanExec;
 pub use provider::LakescanTable;
 pub use table::TableOptions;
 
-// The adapter in `python/` shares most modules, and has its own of these two.
+// The adapter in `python/` shares most modules, and has its own of these three.
 type Projection = [usize];
 const EXPLAINS_BY_NAME: bool = false;
+
+fn hand_over(scan: Arc<dyn ExecutionPlan>) -> Result<Arc<dyn ExecutionPlan>> {
+    Ok(scan)
+}
 
 /// Opens the latest version of the table at `location`, whatever its format, under `name`.
 pub async fn register_table(

@@ -217,7 +217,7 @@ impl TableProvider for LakescanTable {
         };
         let residuals = filters.iter().filter(is_residual).cloned();
         let Some(residual) = conjunction(residuals) else {
-            return self.plan(session, &wanted, filters, limit).await;
+            return crate::hand_over(self.plan(session, &wanted, filters, limit).await?);
         };
 
         // DataFusion goes on simplifying a filter after we have called it exact, perhaps into one

@@ -19,16 +19,18 @@ use datafusion::logical_expr::{
 use datafusion_ffi::table_provider::FFI_TableProvider;
 use datafusion_proto::logical_plan::LogicalExtensionCodec;
 
-struct EmptyContext(Arc<TaskContext>);
+use crate::plan_ffi::EMPTY_CONTEXT;
+
+struct EmptyContext;
 
 impl TaskContextProvider for EmptyContext {
     fn task_ctx(&self) -> Arc<TaskContext> {
-        self.0.clone()
+        EMPTY_CONTEXT.clone()
     }
 }
 
-static CONTEXT: LazyLock<Arc<EmptyContext>> =
-    LazyLock::new(|| Arc::new(EmptyContext(Arc::default())));
+/// The FFI holds it only weakly.
+static CONTEXT: LazyLock<Arc<EmptyContext>> = LazyLock::new(|| Arc::new(EmptyContext));
 
 #[derive(Debug)]
 struct NamesOnly;

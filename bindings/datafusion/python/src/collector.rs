@@ -3,8 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
+use datafusion::common::internal_err;
 use datafusion::common::tree_node::TreeNodeRecursion;
-use datafusion::common::{ffi_err, internal_err};
 use datafusion::error::Result;
 use datafusion::execution::TaskContext;
 use datafusion::physical_expr::PhysicalExprRef;
@@ -12,10 +12,6 @@ use datafusion::physical_plan::stream::RecordBatchStreamAdapter;
 use datafusion::physical_plan::{
     DisplayAs, DisplayFormatType, ExecutionPlan, PlanProperties, SendableRecordBatchStream,
 };
-use datafusion_ffi::execution::FFI_TaskContext;
-use datafusion_ffi::execution_plan::{FFI_ExecutionPlan, ForeignExecutionPlan};
-use datafusion_ffi::record_batch_stream::FFI_RecordBatchStream;
-use datafusion_ffi::util::FFI_Result;
 use futures::{StreamExt, stream};
 
 use crate::keys::Keys;
@@ -24,13 +20,13 @@ use crate::lineage::Plan;
 pub const NAME: &str = "LakescanJoinKeysExec";
 
 #[derive(Debug)]
-struct Collector {
-    input: Plan,
-    keys: Vec<Arc<Keys>>,
+pub struct Collector {
+    pub input: Plan,
+    pub keys: Vec<Arc<Keys>>,
 }
 
 impl Collector {
-    fn watch(
+    pub fn watch(
         &self,
         partition: usize,
         mut input: SendableRecordBatchStream,
@@ -91,41 +87,4 @@ impl ExecutionPlan for Collector {
     ) -> Result<SendableRecordBatchStream> {
         Ok(self.watch(partition, self.input.execute(partition, context)?))
     }
-}
-
-/// A context that crosses the FFI loses its object stores and its memory pool. So this passes it to
-/// the input as it came, where the FFI's own function would convert it.
-unsafe extern "C" fn execute(
-    plan: &FFI_ExecutionPlan,
-    partition: usize,
-    context: FFI_TaskContext,
-) -> FFI_Result<FFI_RecordBatchStream> {
-    let start = || {
-        let plan = Plan::try_from(plan)?;
-        let Some(collector) = plan.downcast_ref::<Collector>() else {
-            return internal_err!("{} is not {NAME}", plan.name());
-        };
-        let input = FFI_ExecutionPlan::new(collector.input.clone(), None);
-        // SAFETY: the function is that plan's own.
-        match unsafe { (input.execute)(&input, partition, context) } {
-            FFI_Result::Ok(batches) => Ok(collector.watch(partition, Box::pin(batches)).into()),
-            FFI_Result::Err(error) => ffi_err!("{error}"),
-        }
-    };
-    start().into()
-}
-
-unsafe extern "C" fn clone(plan: &FFI_ExecutionPlan) -> FFI_ExecutionPlan {
-    exported(Plan::try_from(plan).expect("a plan of this library converts"))
-}
-
-fn exported(collector: Plan) -> FFI_ExecutionPlan {
-    let mut plan = FFI_ExecutionPlan::new(collector, None);
-    (plan.execute, plan.clone) = (execute, clone);
-    plan
-}
-
-pub fn collect(input: Plan, keys: Vec<Arc<Keys>>) -> Option<Plan> {
-    let plan = exported(Arc::new(Collector { input, keys }));
-    Some(Arc::new(ForeignExecutionPlan::try_from(plan).ok()?))
 }

@@ -35,6 +35,7 @@ mod codec;
 mod collector;
 mod keys;
 mod lineage;
+mod plan_ffi;
 mod rule;
 mod rule_ffi;
 mod source;
@@ -48,6 +49,7 @@ use datafusion_ffi::table_provider::FFI_TableProvider;
 
 use crate::capsule::{Capsuled, Object};
 pub use crate::error::Error;
+use crate::plan_ffi::exported as hand_over;
 use crate::provider::LakescanTable;
 
 type Projection = Vec<usize>;

@@ -7,7 +7,7 @@ use datafusion::config::ConfigOptions;
 use datafusion::error::Result;
 use datafusion::physical_optimizer::PhysicalOptimizerRule;
 
-use crate::collector;
+use crate::collector::{self, Collector};
 use crate::dynamic::DynamicFilter;
 use crate::exec::{LakescanExec, Planned};
 use crate::keys::{KeyFilter, Keys};
@@ -15,6 +15,7 @@ use crate::lineage::{
     Origin, Plan, column_of, expressions, fetch_of, has_scan, origins, with_children,
 };
 use crate::operand::{Family, family_of};
+use crate::plan_ffi::exported;
 use crate::run::{Hints, Order};
 use crate::threshold::Threshold;
 
@@ -124,13 +125,12 @@ fn promises(plan: &Plan) -> (usize, Option<String>) {
 /// None if a node cannot be rebuilt as it was.
 fn rewrite(plan: &Plan, mut deliveries: Vec<Delivery>, config: &ConfigOptions) -> Option<Plan> {
     if let Some(scan) = plan.downcast_ref::<LakescanExec>() {
-        return Some(match deliveries.is_empty() {
-            true => plan.clone(),
-            false => scan.with_hints(Hints {
-                order: deliveries.iter().find_map(|it| it.order.clone()),
-                filters: deliveries.into_iter().map(|it| it.filter).collect(),
-            }),
-        });
+        if deliveries.is_empty() {
+            return Some(plan.clone());
+        }
+        let order = deliveries.iter().find_map(|it| it.order.clone());
+        let filters = deliveries.into_iter().map(|it| it.filter).collect();
+        return Some(scan.with_hints(Hints { filters, order }));
     }
     let mut keys = Vec::new();
     match plan.name() {
@@ -149,11 +149,15 @@ fn rewrite(plan: &Plan, mut deliveries: Vec<Delivery>, config: &ConfigOptions) -
         children.push(rewrite(child, theirs, config)?);
     }
     if !keys.is_empty() {
-        children[0] = collector::collect(children[0].clone(), keys)?;
+        let input = children[0].clone();
+        children[0] = exported(Arc::new(Collector { input, keys })).ok()?;
     }
     let mut pairs = plan.children().into_iter().zip(&children);
     if pairs.all(|(old, new)| Arc::ptr_eq(old, new)) {
         return Some(plan.clone());
+    }
+    for child in children.iter_mut().filter(|it| it.is::<LakescanExec>()) {
+        *child = exported(child.clone()).ok()?;
     }
     with_children(plan, children).filter(|rebuilt| promises(rebuilt) == promises(plan))
 }
