@@ -95,9 +95,6 @@ pub trait Origin: Debug + Send + Sync {
         Vec::new()
     }
 
-    /// Whether it is a table's version. A single file can change.
-    fn is_versioned(&self) -> bool;
-
     /// Called before a derived scan is read.
     fn started(&self, _derived: Handle) {}
 }

@@ -33,6 +33,9 @@ const MOST_BATCH_ROWS: usize = 1 << 24;
 /// A scan with a limit is one task, so a larger limit is left to DataFusion.
 const LARGEST_LIMIT: usize = 1 << 16;
 
+/// A scan of more columns is unlikely to be only for their `min` and `max`.
+const MOST_ANSWERED_COLUMNS: usize = 3;
+
 /// One version of a Delta Lake, Iceberg or Hudi table, or one data file.
 #[derive(Debug)]
 pub struct LakescanTable {
@@ -75,33 +78,40 @@ impl LakescanTable {
         blocking(move || statistics(&scan, &columns)).await
     }
 
-    /// To spare each query a round trip, a remote table keeps its statistics, which only bound those
-    /// of a scan that is not `whole`. A first look-up does not read all the metadata for them.
+    /// To spare queries a round trip, a remote table keeps its statistics. It may have been replaced
+    /// since, so those are only estimates, and a scan that could be answered from them asks again.
+    /// A first look-up does not read all the metadata for them.
     async fn statistics_of(
         &self,
         columns: &[usize],
         options: Options,
         whole: bool,
     ) -> Result<Statistics> {
-        let keeps = !self.scan.is_local() && self.scan.origin.is_versioned();
-        if !keeps || !(self.used.swap(true, Relaxed) || whole) {
-            return self
-                .ask_statistics(Arc::new(self.schema.project(columns)?), options)
-                .await;
-        }
-        let kept = match self.kept_statistics.get() {
-            Some(kept) => kept,
-            None => {
-                let found = self.ask_statistics(self.schema(), Options::new()?).await?;
-                self.kept_statistics.get_or_init(|| found)
+        let choose = |all: &Statistics| {
+            let chosen = columns.iter().map(|&it| all.column_statistics[it].clone());
+            Statistics {
+                column_statistics: chosen.collect(),
+                ..*all
             }
         };
-        let chosen = columns.iter().map(|&it| kept.column_statistics[it].clone());
-        let chosen = Statistics {
-            column_statistics: chosen.collect(),
-            ..*kept
+        let could_answer = |known: &Statistics| {
+            let mut maxima = known.column_statistics.iter().map(|it| &it.max_value);
+            whole
+                && columns.len() <= MOST_ANSWERED_COLUMNS
+                && maxima.all(|it| it.is_exact() == Some(true))
         };
-        Ok(if whole { chosen } else { chosen.to_inexact() })
+        if let Some(kept) = self.kept_statistics.get().map(choose) {
+            if !could_answer(&kept) {
+                return Ok(kept.to_inexact());
+            }
+        } else if !self.scan.is_local() && (self.used.swap(true, Relaxed) || whole) {
+            let all = self.ask_statistics(self.schema(), Options::new()?).await?;
+            let chosen = choose(&all);
+            self.kept_statistics.get_or_init(|| all);
+            return Ok(if whole { chosen } else { chosen.to_inexact() });
+        }
+        let columns = Arc::new(self.schema.project(columns)?);
+        self.ask_statistics(columns, options).await
     }
 
     async fn plan(

@@ -131,11 +131,6 @@ impl Origin for Table {
         let version = (version >= 0).then(|| format!("version={version}"));
         format.into_iter().chain(version).collect()
     }
-
-    fn is_versioned(&self) -> bool {
-        // SAFETY: the table is alive.
-        unsafe { lakescan_table_version(self.0.handle()) >= 0 }
-    }
 }
 
 /// Makes dictionaries of the partition columns that are views.

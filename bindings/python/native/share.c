@@ -72,9 +72,7 @@ PyObject *py_share(PyObject *Py_UNUSED(module), PyObject *arguments) {
         return PyErr_NoMemory();
     }
     handle->shared = true;
-    const py_handle *parent = handle->parent;
-    const bool versioned = parent->kind == PY_TABLE && lakescan_table_version(parent->table) >= 0;
-    *self = (shared){{handle->scan, self, retain, release, started, versioned},
+    *self = (shared){{handle->scan, self, retain, release, started},
                      1,
                      py_handle_retain(handle),
                      Py_NewRef(on_start)};

@@ -15,7 +15,6 @@ typedef struct lakescan_source {
     void (*release)(void *state);
     /* Call it before reading a derived scan. Python's `metrics` and `cancel` then mean that one. */
     void (*started)(void *state, lakescan_scan *derived);
-    int versioned; /* 1 for a table's version; a single file can change */
 } lakescan_source;
 
 /* In a capsule named "lakescan_ctrl_c". From the one call to the other, Ctrl-C

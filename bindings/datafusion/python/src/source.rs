@@ -1,6 +1,5 @@
 //! The scan that the Python package lends, as `bindings/python/native/source.h` declares it.
 
-use std::ffi::c_int;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
@@ -24,7 +23,6 @@ pub struct Source {
     retain: unsafe extern "C" fn(Handle),
     release: unsafe extern "C" fn(Handle),
     started: unsafe extern "C" fn(Handle, Handle),
-    versioned: c_int,
 }
 
 static STOPPED: AtomicBool = AtomicBool::new(false);
@@ -59,10 +57,6 @@ unsafe impl Send for Retained {}
 unsafe impl Sync for Retained {}
 
 impl Origin for Retained {
-    fn is_versioned(&self) -> bool {
-        self.0.versioned != 0
-    }
-
     fn started(&self, derived: Handle) {
         // SAFETY: the state is retained, and the scan is alive.
         call_python(|| unsafe { (self.0.started)(self.0.state, derived) });

@@ -33,7 +33,8 @@ def lazy_frame(source: Source, give_files: bool, give_rows: bool) -> polars.Lazy
     def choose(*_: object) -> polars.LazyFrame:
         if small and small.rows is not None:
             return small.rows.lazy()
-        return _io_source(source, reason) if (reason := _obstacle()) else provided
+        obstacle = _obstacle()
+        return _io_source(source, obstacle) if obstacle else provided
 
     return polars.LazyFrame().pipe_with_schema(choose)
 
