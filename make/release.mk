@@ -15,7 +15,7 @@ deb: deps all
 
 # Only adds: a symbol that has left the library stays listed, and fails the test.
 symbols:
-	@CMAKE_TARGETS=lakescan $(COMPILE) $(BUILD) $(CMAKE_FLAGS)
+	@$(COMPILE) $(BUILD) $(CMAKE_FLAGS)
 	nm --dynamic --defined-only --just-symbols $(BUILD)/liblakescan.so | \
 		LC_ALL=C sort --unique --output $(SYMBOLS) - $(SYMBOLS)
 
