@@ -21,7 +21,7 @@ from .domains import family
 from .duckdb_engine import DuckDB
 from .expressions import Call, random_condition
 from .queries import Aggregate, Filter, Query, Scan, Select
-from .relations import Relation, with_null_fields
+from .relations import Relation, whole, with_null_fields
 
 CORPUS = Path(os.environ.get("CORPUS") or Path(__file__).resolve().parents[5] / "shared" / "corpus")
 ENTRIES = sorted(str(path.parent.relative_to(CORPUS)) for path in CORPUS.glob("*/*/cases.json"))
@@ -69,7 +69,9 @@ def test_queries_give_what_they_give_on_the_known_answer(
     # An answer leaves units, layouts and extension types open.
     schema = lakescan.open(tmp_path / table).scan().schema.to_arrow()
     known = pa.ipc.open_file(CORPUS / entry / answer).read_all().cast(schema)
-    rows = pa.table([with_null_fields(each.combine_chunks()) for each in known.columns], schema)
+    columns = [with_null_fields(whole(each)) for each in known.columns]
+    fields = [field.with_type(each.type) for field, each in zip(schema, columns, strict=True)]
+    rows = pa.table(columns, pa.schema(fields))
     relation = Relation("t", tmp_path / table, rows, ordered=False)
     queries = list(queries_on(relation, Random(f"{FIRST_SEED} {entry}")))
     faults = compare(start([relation], "UTC"), entry, queries)

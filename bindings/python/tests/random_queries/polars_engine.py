@@ -3,12 +3,13 @@
 import operator
 import re
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
 from typing import Any
 from unittest.mock import patch
 
 import polars as pl
 import pyarrow as pa
+import pytest
+from polars_routes import by_polars_wherever_sure, never_from_memory
 
 import lakescan
 
@@ -148,7 +149,7 @@ def _frame(relation: Relation) -> pl.LazyFrame:
 
 
 class Polars:
-    routes = ("streaming", "in-memory", "hand-over", "other release")
+    routes = ("small tables", "streaming", "in-memory", "hand-over", "other release")
     own_errors = ()
 
     def __init__(self, relations: Sequence[Relation], zone: str) -> None:
@@ -156,6 +157,8 @@ class Polars:
             {each.name: pl.DataFrame(each.rows).lazy() for each in relations}, zone
         )
         self.scans = Translator({each.name: _frame(each) for each in relations}, zone)
+        # A frame remembers whether its table is small.
+        self.small = Translator({each.name: _frame(each) for each in relations}, zone)
         with patch("lakescan._polars.RELEASE", "another"):
             self.fallback = Translator({each.name: _frame(each) for each in relations}, zone)
 
@@ -171,13 +174,18 @@ class Polars:
         return DuckDBDialect().query(query)
 
     def run(self, query: Query, route: str | None) -> pa.Table:
-        translator = {None: self.memory, "other release": self.fallback}.get(route, self.scans)
+        translators = {
+            None: self.memory,
+            "small tables": self.small,
+            "other release": self.fallback,
+        }
+        translator = translators.get(route, self.scans)
         engine: Any = "streaming" if route in ("streaming", "hand-over") else "in-memory"
-        with ExitStack() as patches:
+        with pytest.MonkeyPatch.context() as patches:
             if route == "hand-over":
-                # Polars' own reader is otherwise given only large tables.
-                patches.enter_context(patch("lakescan._polars_provider.LEAST_ROWS", 0))
-                patches.enter_context(patch("lakescan._polars_files.LEAST_FILE_ROWS", 0))
+                by_polars_wherever_sure(patches)
+            elif translator is self.scans:
+                never_from_memory(patches)
             try:
                 return translator.query(query).collect(engine=engine).to_arrow()
             except pl.exceptions.PanicException as panic:

@@ -58,6 +58,12 @@ class FunctionDialect(DuckDBDialect):
         )
 
 
+def _without_halves(rows: pa.Table) -> pa.Table:
+    """DuckDB takes no floats of 16 bits from Arrow."""
+    fields = [f.with_type(pa.float32()) if f.type == pa.float16() else f for f in rows.schema]
+    return rows.cast(pa.schema(fields))
+
+
 class DuckDB:
     own_errors = ()
 
@@ -70,7 +76,7 @@ class DuckDB:
         for connection in self.memory, *self.connections.values():
             connection.execute(f"SET TimeZone = {quoted(zone)}")
         for relation in relations:
-            self.memory.from_arrow(relation.rows).create(relation.name)
+            self.memory.from_arrow(_without_halves(relation.rows)).create(relation.name)
             for connection in self.connections.values():
                 lakescan.register(connection, relation.name, relation.open())
         self.connections["function"] = self.connections["register"]

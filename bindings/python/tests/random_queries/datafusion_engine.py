@@ -7,8 +7,8 @@ import pyarrow as pa
 
 import lakescan
 
-from .expressions import Call, Expression
-from .queries import Join, Query, parts_of
+from .expressions import Call, Column, Expression, Literal
+from .queries import Aggregate, Join, Query, parts_of
 from .relations import Relation
 from .sql import Dialect, quoted
 
@@ -48,7 +48,8 @@ def _context(zone: str, partitions: int) -> datafusion.SessionContext:
 class DataFusion:
     own_errors = (
         "Optimizer rule 'push_down_leaf_projections' failed",
-        "coalesce(BinaryView, Binary)",
+        # Its `coalesce` takes no view with a literal, from its own reader either.
+        "Expect to get struct but got BinaryView",
         # It cannot put a filter that starts with a constant into pyarrow's words.
         "'pyarrow.lib.BooleanScalar' and",
     )
@@ -81,7 +82,10 @@ class DataFusion:
                     return False
                 case Join(keys=keys) if any(_float_and_decimal(*pair) for pair in keys):
                     return False
-        return True
+                # In a group, the value after a NaN replaces it, so the answer depends on the order.
+                case Aggregate(_, keys, calls) if keys and any(map(_float_bound, calls.values())):
+                    return False
+        return not _repeats_a_bound(query)
 
     def keeps_order(self, query: Query, route: str) -> bool:
         return route != "three partitions"
@@ -97,3 +101,18 @@ class DataFusion:
 def _float_and_decimal(*operands: Expression) -> bool:
     kinds = [each.type for each in operands if not isinstance(each, Call)]
     return any(map(pa.types.is_floating, kinds)) and any(map(pa.types.is_decimal, kinds))
+
+
+def _float_bound(call: Call) -> bool:
+    columns = [each for each in call.arguments if isinstance(each, Column)]
+    return call.name in ("min", "max") and any(pa.types.is_floating(c.type) for c in columns)
+
+
+def _repeats_a_bound(query: Query) -> bool:
+    """Of `1 <= x AND 1 < x` it keeps the weaker test, if it has to cast the literal."""
+    bounds = []
+    for part in parts_of(query):
+        match part:
+            case Call("<" | "<=" | ">" | ">=", [Literal() as literal, Column() as column]):
+                bounds.append((column.path, literal.value))
+    return any(bounds.count(bound) > 1 for bound in bounds)

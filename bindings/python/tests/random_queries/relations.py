@@ -66,6 +66,11 @@ def _columns(array: pa.ChunkedArray, *path: str) -> list[Column]:
     return found
 
 
+def whole(column: pa.ChunkedArray) -> pa.Array:
+    """pyarrow cannot combine no chunks of an extension type."""
+    return column.combine_chunks() if column.num_chunks else pa.nulls(0, column.type)
+
+
 def with_null_fields(array: pa.Array) -> pa.Array:
     """pyarrow leaves zeros in the fields of a null struct, and DataFusion takes them for values."""
     if not pa.types.is_struct(array.type):
