@@ -82,8 +82,8 @@ class DataFusion:
                     return False
                 case Join(keys=keys) if any(_float_and_decimal(*pair) for pair in keys):
                     return False
-                # In a group, the value after a NaN replaces it, so the answer depends on the order.
-                case Aggregate(_, keys, calls) if keys and any(map(_float_bound, calls.values())):
+                # In a group it loses NaN and infinity, in a way that depends on the rows' order.
+                case Aggregate() if _groups(part) and any(map(_float_bound, part.outputs.values())):
                     return False
         return not _repeats_a_bound(query)
 
@@ -101,6 +101,11 @@ class DataFusion:
 def _float_and_decimal(*operands: Expression) -> bool:
     kinds = [each.type for each in operands if not isinstance(each, Call)]
     return any(map(pa.types.is_floating, kinds)) and any(map(pa.types.is_decimal, kinds))
+
+
+def _groups(aggregate: Aggregate) -> bool:
+    """It counts distinct values by grouping them."""
+    return bool(aggregate.keys) or any(c.name == "distinct" for c in aggregate.outputs.values())
 
 
 def _float_bound(call: Call) -> bool:

@@ -76,7 +76,10 @@ class DuckDB:
         for connection in self.memory, *self.connections.values():
             connection.execute(f"SET TimeZone = {quoted(zone)}")
         for relation in relations:
-            self.memory.from_arrow(_without_halves(relation.rows)).create(relation.name)
+            rows = _without_halves(relation.rows)
+            self.memory.from_arrow(rows).create(relation.name)
+            if rows.schema != relation.rows.schema:
+                self.connections.pop("own connection", None)
             for connection in self.connections.values():
                 lakescan.register(connection, relation.name, relation.open())
         self.connections["function"] = self.connections["register"]

@@ -150,7 +150,8 @@ def _frame(relation: Relation) -> pl.LazyFrame:
 
 class Polars:
     routes = ("small tables", "streaming", "in-memory", "hand-over", "other release")
-    own_errors = ()
+    # Its Parquet reader panics at a null in a list of strings, where a page has no dictionary.
+    own_errors = ("assertion failed: !needle.is_null()",)
 
     def __init__(self, relations: Sequence[Relation], zone: str) -> None:
         self.memory = Translator(

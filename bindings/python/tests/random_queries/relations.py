@@ -75,8 +75,10 @@ def with_null_fields(array: pa.Array) -> pa.Array:
     """pyarrow leaves zeros in the fields of a null struct, and DataFusion takes them for values."""
     if not pa.types.is_struct(array.type):
         return array
-    fields = [*map(with_null_fields, array.flatten())]
-    return pa.StructArray.from_arrays(fields, array.type.names, mask=array.is_null())
+    children = [*map(with_null_fields, array.flatten())]
+    pairs = zip(array.type, children, strict=True)
+    fields = [field.with_type(child.type).with_nullable(True) for field, child in pairs]
+    return pa.StructArray.from_arrays(children, fields=fields, mask=array.is_null())
 
 
 def _random_scan(random: Random, table: Relation) -> Relation:
