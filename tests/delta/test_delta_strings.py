@@ -1,21 +1,13 @@
 """Strings that do not simply compare by their bytes: CHAR(n) and collations."""
 
-import operator
 from itertools import product
 
 import pyarrow as pa
 import pytest
 from support import cli
+from support.conditions import COMPARISONS
 from support.delta_log import char, field, metadata, protocol, statistics, struct
 
-COMPARISONS = {
-    "=": operator.eq,
-    "<>": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
 STORED = ["", "a", "a  ", "a\t", "a b", "ab", "abc", "é", "日本語"]
 
 

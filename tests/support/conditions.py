@@ -19,6 +19,8 @@ OPERATORS = {
     ">": operator.gt,
     ">=": operator.ge,
 }
+# Each once, as standard SQL spells it.
+COMPARISONS = {symbol: test for symbol, test in OPERATORS.items() if symbol != "!="}
 
 
 class Term(NamedTuple):

@@ -1,6 +1,5 @@
 """Seeded random filters through each engine, against the same engine on the rows in memory."""
 
-import operator
 import os
 import random
 from datetime import date, datetime, time
@@ -14,18 +13,11 @@ import pyarrow.compute as pc
 import pyarrow.dataset
 import pytest
 from sample_tables import DOMAINS, MIXED
+from support.conditions import COMPARISONS
 
 import lakescan
 
 FILTERS = int(os.environ.get("LAKESCAN_RANDOM_FILTERS", "200"))
-SYMBOLS = {
-    "=": operator.eq,
-    "<>": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
 COLUMNS = {(name,): domain for name, domain in DOMAINS.items()}
 COLUMNS["point", "x"] = (pa.int64(), [1, 2])
 NUMBERS = [("tiny",), ("unsigned",), ("single",), ("double",), ("price",)]
@@ -43,7 +35,7 @@ def random_tree(generator, depth=3):
         return kind, *(random_tree(generator, depth - 1) for _ in range(1 if kind == "not" else 2))
     path = generator.choice(list(COLUMNS))
     values = COLUMNS[path][1]
-    symbol, roll = generator.choice(list(SYMBOLS)), generator.random()
+    symbol, roll = generator.choice(list(COMPARISONS)), generator.random()
     if roll < 0.1:
         return "null", path
     if roll < 0.3:
@@ -72,9 +64,9 @@ class Expressions:
             case "null", path:
                 return self.column(path).is_null()
             case "columns", left, symbol, right:
-                return SYMBOLS[symbol](self.column(left), self.column(right))
+                return COMPARISONS[symbol](self.column(left), self.column(right))
             case "compare", path, symbol, value:
-                return SYMBOLS[symbol](self.column(path), value)
+                return COMPARISONS[symbol](self.column(path), value)
             case "in", path, values:
                 return self.is_in(self.column(path), pa.array(values, COLUMNS[path][0]))
             case "text", path, kind, text:

@@ -10,6 +10,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from polars_routes import by_polars_wherever_sure, never_from_memory
+from support.conditions import COMPARISONS
 
 import lakescan
 
@@ -18,12 +19,7 @@ from .queries import Aggregate, Filter, Join, Limit, Query, Scan, Select, Sort, 
 from .relations import Relation
 
 FUNCTIONS: dict[str, Callable[..., pl.Expr]] = {
-    "=": operator.eq,
-    "<>": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
+    **COMPARISONS,
     "AND": operator.and_,
     "OR": operator.or_,
     "NOT": operator.invert,
@@ -148,6 +144,10 @@ def _frame(relation: Relation) -> pl.LazyFrame:
     return lakescan.scan_polars(relation.location)
 
 
+def _through_lakescan(relations: Sequence[Relation], zone: str) -> Translator:
+    return Translator({each.name: _frame(each) for each in relations}, zone)
+
+
 class Polars:
     routes = ("small tables", "streaming", "in-memory", "hand-over", "other release")
     # Its Parquet reader panics at a null in a list of strings, where a page has no dictionary.
@@ -157,11 +157,11 @@ class Polars:
         self.memory = Translator(
             {each.name: pl.DataFrame(each.rows).lazy() for each in relations}, zone
         )
-        self.scans = Translator({each.name: _frame(each) for each in relations}, zone)
+        self.scans = _through_lakescan(relations, zone)
         # A frame remembers whether its table is small.
-        self.small = Translator({each.name: _frame(each) for each in relations}, zone)
+        self.small = _through_lakescan(relations, zone)
         with patch("lakescan._polars.RELEASE", "another"):
-            self.fallback = Translator({each.name: _frame(each) for each in relations}, zone)
+            self.fallback = _through_lakescan(relations, zone)
 
     def accepts(self, query: Query) -> bool:
         return True
