@@ -199,7 +199,9 @@ def test_the_c_examples(shell, checkout, orders):
 
 def test_every_make_target_that_is_named_exists():
     text = "".join(page.read_text() for page in PAGES)
-    named = set(re.findall(r"(?:^|`|sudo )make ([a-z][a-z-]*)", text, re.M))
+    # Only code counts, since a line of prose may also begin with the verb.
+    code = "\n".join(re.findall(r"```.*?```|`[^`]+`", text, re.S))
+    named = set(re.findall(r"(?:^|`|sudo )make ([a-z][a-z-]*)", code, re.M))
     rules = output_of("cat", ROOT / "Makefile", *ROOT.glob("make/*.mk"))
     assert {"demo", "test"} <= named <= set(re.findall(r"^([a-z-]+):", rules, re.M))
 
