@@ -28,8 +28,9 @@ private final class Calendar(footer: ParquetFooter, modes: RebaseModes) {
   def maker(path: List[Field]): Option[NativeVector.Maker] = {
     val kind = path.last.dataType
     lazy val rebase = footer.find(path).fold[Long => Long](identity)(rebaseOf(_, kind))
+    def isProleptic = Seq(datetime, int96).forall(_.mode == LegacyBehaviorPolicy.CORRECTED)
     Option(kind).collect {
-      case DateType =>
+      case DateType if !isProleptic =>
         new NativeVector(kind, _, Array.empty) {
           private[this] val modern = lastSwitchJulianDay
 
@@ -38,7 +39,7 @@ private final class Calendar(footer: ParquetFooter, modes: RebaseModes) {
             if (day >= modern || isNullAt(row)) day else rebase(day.toLong).toInt
           }
         }
-      case TimestampType | TimestampNTZType =>
+      case TimestampType | TimestampNTZType if !isProleptic =>
         new NativeVector(kind, _, Array.empty) {
           private[this] val modern = lastSwitchJulianTs
 

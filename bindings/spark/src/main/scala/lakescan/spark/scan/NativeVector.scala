@@ -9,7 +9,7 @@ import org.apache.spark.unsafe.Platform
 import org.apache.spark.unsafe.types.UTF8String
 
 /** A `struct ArrowArray` of Arrow's C data interface. The library gives none an offset. */
-final class ArrowArray(address: Long) {
+final class ArrowArray(val address: Long) {
   private def member(index: Int): Long = Platform.getLong(null, address + 8L * index)
 
   def length: Int = member(0).toInt
@@ -20,13 +20,19 @@ final class ArrowArray(address: Long) {
 }
 
 /** Shows Spark an Arrow array where it lies. The scan owns the memory. */
-class NativeVector(kind: DataType, array: ArrowArray, children: Array[ColumnVector])
+class NativeVector(kind: DataType, val array: ArrowArray, children: Array[ColumnVector])
     extends ColumnVector(kind) {
   private[this] val nulls = array.nullCount
   private[this] val validity = array.buffer(0)
   // The offsets, if the values vary in length.
   private[this] val values = array.buffer(1)
   private[this] val bytes = array.buffer(2)
+
+  /** Whether `array` holds just what this shows. A subclass is there to show something else. */
+  final def isAsStored: Boolean = getClass == classOf[NativeVector] && children.forall {
+    case child: NativeVector => child.isAsStored
+    case _ => false
+  }
 
   private def bit(bitmap: Long, row: Int): Boolean =
     (Platform.getByte(null, bitmap + (row >>> 3)) >> (row & 7) & 1) != 0
