@@ -33,7 +33,8 @@ $(SPARK_LIBRARY): spark-library ;
 $(SPARK_BUILD)/lakescan-spark-%.jar: $(SPARK_LIBRARY) $(SPARK_SOURCES)
 	@rm -rf $@ $(SPARK_BUILD)/$*
 	$(MAVEN) --file bindings/spark --activate-profiles $* \
-		-Dlakescan.build=$(abspath $(SPARK_BUILD)) resources:resources scala:compile jar:jar
+		-Dlakescan.build=$(abspath $(SPARK_BUILD)) \
+		resources:resources scala:compile compiler:compile jar:jar
 
 $(PYSPARK)-%/pyspark:
 	@$(INSTALL_PYTHON) --no-compile --target $(@D) pyspark==$*
@@ -48,8 +49,10 @@ test-spark: spark $(PYSPARKS:%=%/pyspark)
 		status=$$?; cat $$log; exit $$status' \
 		- $(PYTHON) -m pytest bindings/spark/tests $(PYTEST_FLAGS)
 
-# The benchmark runs on 4.0, the newest release that all three formats have a connector for.
-ifneq ($(filter spark,$(or $(SUITES),spark)),)
-bench: $(SPARK_BUILD)/lakescan-spark-4.0.jar $(PYSPARK_4.0)/pyspark
-bench: export PYTHONPATH := $(PYSPARK_4.0)
+# The newest release that all three formats have a connector for.
+BENCH_SPARK ?= 4.0
+
+ifneq ($(filter spark comet,$(or $(SUITES),spark)),)
+bench: $(SPARK_BUILD)/lakescan-spark-$(BENCH_SPARK).jar $(PYSPARK_$(BENCH_SPARK))/pyspark
+bench: export PYTHONPATH := $(PYSPARK_$(BENCH_SPARK))
 endif

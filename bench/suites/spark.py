@@ -10,18 +10,18 @@ import pyspark
 from pyspark.sql import SparkSession
 
 from bench import contest, report
-from bench.data import spark_lineitem
+from bench.data import spark_tpch
 from bench.measure import ReadError
 from bench.query import THREADS
 from bench.targets import Target
-from scripts.spark.plugin import OFF, start_plugin, verdicts
+from scripts.spark.plugin import CONNECTORS, OFF, RELEASE, start_plugin, verdicts
 from scripts.spark.session import configured
 
 # By format, its writer and what the changed table has.
 FORMATS = {
-    "delta": (spark_lineitem.delta, "deletion vectors"),
-    "iceberg": (spark_lineitem.iceberg, "position deletes"),
-    "hudi": (spark_lineitem.hudi, "logs"),
+    "delta": (spark_tpch.delta, "deletion vectors"),
+    "iceberg": (spark_tpch.iceberg, "position deletes"),
+    "hudi": (spark_tpch.hudi, "logs"),
 }
 QUERIES = {
     "Q6": """
@@ -99,7 +99,7 @@ def _run_format(setup: contest.Setup, name: str) -> list[Result]:
     with start_plugin(setup.tool.parent, name, settings=SETTINGS) as spark:
         for changed in (False, True):
             with configured(spark, OFF):
-                folder = write(spark, setup.data, changed)
+                folder = write(spark, setup.data, "lineitem", changed)
             spark.read.format(name).load(str(folder)).createOrReplaceTempView("lineitem")
             table = f"{name} with {changes}" if changed else name
             for title, query in QUERIES.items():
@@ -115,7 +115,8 @@ def _mean(aim: str, results: list[Result], at_least: float) -> Target:
 
 
 def run(setup: contest.Setup) -> list[Target]:
-    names = [name for name in FORMATS if setup.peer_filter.lower() in f"spark {name}"]
+    names = [name for name in FORMATS if name in CONNECTORS[RELEASE]]
+    names = [name for name in names if setup.peer_filter.lower() in f"spark {name}"]
     if not names:
         return []
     results = [result for name in names for result in _run_format(setup, name)]

@@ -10,6 +10,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- Holds native/, and takes the results. -->
     <lakescan.build>${project.basedir}/../../build/spark</lakescan.build>
+    <!-- Comet has the hook that we need only in its releases for Spark 4. -->
+    <comet.sources>none</comet.sources>
   </properties>
 
   <profiles>
@@ -26,7 +28,16 @@
         <!-- Only to compile against: Hudi's newest bundle that resolves is for Spark 4.0. -->
         <hudi.artifact>hudi-spark4.0-bundle_2.13</hudi.artifact>
         <hudi.version>1.2.1</hudi.version>
+        <comet.sources>src/comet</comet.sources>
       </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.datafusion</groupId>
+          <artifactId>comet-spark-spark4.1_2.13</artifactId>
+          <version>1.2.0</version>
+          <scope>provided</scope>
+        </dependency>
+      </dependencies>
     </profile>
     <profile>
       <id>4.0</id>
@@ -40,7 +51,16 @@
         <iceberg.version>1.11.0</iceberg.version>
         <hudi.artifact>hudi-spark4.0-bundle_2.13</hudi.artifact>
         <hudi.version>1.2.1</hudi.version>
+        <comet.sources>src/comet</comet.sources>
       </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.datafusion</groupId>
+          <artifactId>comet-spark-spark4.0_2.13</artifactId>
+          <version>1.1.0</version>
+          <scope>provided</scope>
+        </dependency>
+      </dependencies>
     </profile>
     <profile>
       <id>3.5</id>
@@ -94,7 +114,11 @@
   <build>
     <directory>${lakescan.build}/${spark.line}</directory>
     <finalName>lakescan-spark-${spark.line}</finalName>
+    <sourceDirectory>${comet.sources}/code</sourceDirectory>
     <resources>
+      <resource>
+        <directory>${comet.sources}/resources</directory>
+      </resource>
       <resource>
         <directory>src/main/resources</directory>
         <filtering>true</filtering>
@@ -113,6 +137,7 @@
         <artifactId>scala-maven-plugin</artifactId>
         <version>4.9.2</version>
         <configuration>
+          <sourceDir>src/main/scala</sourceDir>
           <recompileMode>all</recompileMode>
           <scalaVersion>${scala.version}</scalaVersion>
           <checkMultipleScalaVersions>false</checkMultipleScalaVersions>
@@ -131,6 +156,19 @@
             <!-- ORC's other ways to a footer all need a Hadoop file system. -->
             <arg>-Wconf:cat=deprecation&amp;origin=org\.apache\.orc\..*extractFileTail:s</arg>
           </args>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <version>3.14.1</version>
+        <configuration>
+          <source>17</source>
+          <target>17</target>
+          <failOnWarning>true</failOnWarning>
+          <compilerArgs>
+            <arg>-Xlint:all,-classfile,-options,-path</arg>
+            <arg>-proc:none</arg>
+          </compilerArgs>
         </configuration>
       </plugin>
       <plugin>

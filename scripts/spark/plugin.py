@@ -13,13 +13,28 @@ from .session import DELTA, EXTENSIONS, HUDI, ICEBERG, Connector, start_spark
 
 RELEASE: str = pyspark.__version__.rpartition(".")[0]
 
+# With the settings that Comet's own guide asks for.
+COMET = Connector(
+    "org.apache.datafusion",
+    "comet-spark-spark4.1_2.13",
+    "1.2.0",
+    [],
+    {
+        "spark.plugins": "org.apache.spark.CometPlugin",
+        "spark.shuffle.manager": "org.apache.spark.sql.comet.execution.shuffle.CometShuffleManager",
+        "spark.memory.offHeap.enabled": "true",
+        "spark.memory.offHeap.size": "4g",
+    },
+)
+
 # bindings/spark/pom.xml compiles against the same versions.
 CONNECTORS: dict[str, dict[str, Connector]] = {
-    "4.1": {"delta": DELTA, "iceberg": ICEBERG},
+    "4.1": {"delta": DELTA, "iceberg": ICEBERG, "comet": COMET},
     "4.0": {
         "delta": DELTA._replace(artifact="delta-spark_4.0_2.13", version="4.4.0"),
         "iceberg": ICEBERG._replace(artifact="iceberg-spark-runtime-4.0_2.13", version="1.11.0"),
         "hudi": HUDI,
+        "comet": COMET._replace(artifact="comet-spark-spark4.0_2.13", version="1.1.0"),
     },
     "3.5": {
         "delta": DELTA._replace(artifact="delta-spark_2.12", version="3.3.2"),
@@ -29,10 +44,11 @@ CONNECTORS: dict[str, dict[str, Connector]] = {
 }
 
 OFF = {"spark.lakescan.enabled": "false"}
+COMET_OFF = {"spark.comet.enabled": "false"}
 
 
 def start_plugin(
-    build: Path, *formats: str, settings: Mapping[str, str] | None = None
+    build: Path, *names: str, settings: Mapping[str, str] | None = None
 ) -> AbstractContextManager[SparkSession]:
     """As a user has it: one jar, one extension, and Spark's own way of running queries."""
     os.environ["SPARK_HOME"] = str(Path(pyspark.__file__).parent)
@@ -44,13 +60,14 @@ def start_plugin(
         "spark.sql.adaptive.enabled": "true",
         "spark.sql.codegen.wholeStage": "true",
     }
-    connectors = [CONNECTORS[RELEASE][name] for name in formats]
+    connectors = [CONNECTORS[RELEASE][name] for name in names]
     return start_spark(*connectors, settings={**ours, **(settings or {})})
 
 
 class Verdict(NamedTuple):
     text: str
     metrics: dict[str, int]
+    feeds_comet: bool
 
 
 def each(sequence: Any) -> list[Any]:
@@ -79,7 +96,7 @@ def metrics_of(node: Any) -> dict[str, int]:
 def verdicts(frame: DataFrame) -> list[Verdict]:
     """With the metrics so far: those of the run, after `frame.collect()`."""
     return [
-        Verdict(node.verdict().toString(), metrics_of(node))
+        Verdict(node.verdict().toString(), metrics_of(node), name == "CometLakescan")
         for node in nodes(frame._jdf.queryExecution().executedPlan())
-        if node.nodeName() == "Lakescan"
+        if (name := node.nodeName()) in ("Lakescan", "CometLakescan")
     ]

@@ -133,7 +133,7 @@ def start_spark(
     os.environ["PYSPARK_PYTHON"] = sys.executable
     class_path = os.pathsep.join(str(jar) for each in connectors for jar in jars(each))
     layers = [SETTINGS, *(each.settings for each in connectors), settings or {}]
-    extensions = [layer[EXTENSIONS] for layer in layers if EXTENSIONS in layer]
+    extensions = [layer[EXTENSIONS] for layer in layers if layer.get(EXTENSIONS)]
     with tempfile.TemporaryDirectory() as work:
         builder = SparkSession.Builder()
         for process in ("driver", "executor"):

@@ -15,13 +15,17 @@ import org.apache.spark.sql.types.{StructField, StructType}
  * The connector's format with our reader. It must not extend ParquetFileFormat, which equals all
  * its subclasses: Spark would see no change in the plan, and keep the old one.
  */
-private[files] final class NativeFileFormat(
+private[spark] final class NativeFileFormat(
     val original: FileFormat,
     table: FileTable,
-    metrics: ScanMetrics)
+    metrics: ScanMetrics,
+    alwaysBatches: Boolean = false)
     extends FileFormat
     with DataSourceRegister
     with Serializable {
+
+  /** Spark would ask for rows where it generates no code, as for a wide table. */
+  def inBatches: NativeFileFormat = new NativeFileFormat(original, table, metrics, true)
 
   /** Under this name Spark also pushes filters on nested fields. */
   override def shortName(): String = "parquet"
@@ -66,7 +70,8 @@ private[files] final class NativeFileFormat(
       hadoopConf: Configuration): PartitionedFile => Iterator[InternalRow] = {
     val parquet = new ParquetOptions(options, session.sessionState.conf)
     val schema = StructType(requiredSchema ++ partitionSchema)
-    val givesBatches = options.get(FileFormat.OPTION_RETURNING_BATCH).contains("true")
+    val givesBatches =
+      alwaysBatches || options.get(FileFormat.OPTION_RETURNING_BATCH).contains("true")
     val sparkGivesBatches = givesBatches && original.supportBatch(session, schema)
     val sparksReader = original.buildReaderWithPartitionValues(
       session,

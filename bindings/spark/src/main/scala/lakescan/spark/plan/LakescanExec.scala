@@ -6,9 +6,8 @@ import lakescan.spark.scan.ScanMetrics
 import org.apache.spark.{Partition, TaskContext}
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.catalyst.expressions.{Attribute, SortOrder}
-import org.apache.spark.sql.catalyst.plans.physical.Partitioning
-import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag
+import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
@@ -23,14 +22,7 @@ final case class Declined(format: String, reason: String) extends Verdict {
 }
 
 /** Passes its scan's rows on untouched. Shows the verdict in EXPLAIN, and our metrics. */
-case class LakescanExec(verdict: Verdict, child: SparkPlan) extends UnaryExecNode {
-  override def output: Seq[Attribute] = child.output
-  override def outputPartitioning: Partitioning = child.outputPartitioning
-  override def outputOrdering: Seq[SortOrder] = child.outputOrdering
-  override def supportsColumnar: Boolean = child.supportsColumnar
-  override def supportsRowBased: Boolean = child.supportsRowBased
-  override def vectorTypes: Option[Seq[String]] = child.vectorTypes
-
+case class LakescanExec(verdict: Verdict, child: SparkPlan) extends PassThrough {
   override def metrics: Map[String, SQLMetric] = verdict match {
     case Claimed(_, metrics) => metrics.byName
     case _: Declined => Map.empty
@@ -41,13 +33,24 @@ case class LakescanExec(verdict: Verdict, child: SparkPlan) extends UnaryExecNod
   override protected def doExecuteColumnar(): RDD[ColumnarBatch] =
     new VerdictRDD(verdict, child.executeColumnar())
 
-  override protected def doCanonicalize(): SparkPlan = child.canonicalized
-
+  /** Once Comet has taken the scan, this node would part it from the native operators above. */
   override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan =
-    copy(child = newChild)
+    if (newChild.exists(_.getClass.getName.contains(".comet."))) newChild
+    else copy(child = newChild)
 }
 
 object LakescanExec {
+  private val Tag = TreeNodeTag[Verdict]("lakescan.verdict")
+
+  private[plan] def above(scan: SparkPlan, verdict: Verdict): SparkPlan = {
+    val node = LakescanExec(verdict, scan)
+    scan.logicalLink.foreach(node.setLogicalLink)
+    scan.setTagValue(Tag, verdict)
+    node
+  }
+
+  /** For a rule that sees the scan, and not the node above it. */
+  def verdictOn(scan: SparkPlan): Option[Verdict] = scan.getTagValue(Tag)
 
   /** Some relations run a query of their own, whose plan EXPLAIN never shows. */
   private[plan] def verdictsBehind(rdd: RDD[_]): Seq[Verdict] = rdd match {
@@ -56,7 +59,7 @@ object LakescanExec {
   }
 }
 
-private class VerdictRDD[T: ClassTag](@transient val verdict: Verdict, rows: RDD[T])
+private[spark] class VerdictRDD[T: ClassTag](@transient val verdict: Verdict, rows: RDD[T])
     extends RDD[T](rows) {
   // A stage's graph shows it even where a command runs its query without the SQL tab.
   setName(s"Lakescan $verdict")

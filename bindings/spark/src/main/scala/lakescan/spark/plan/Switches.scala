@@ -5,7 +5,7 @@ import java.util.Locale
 import org.apache.spark.sql.internal.SQLConf
 
 /** The settings under `spark.lakescan`. All are on by default. */
-private[plan] object Switches {
+private[spark] object Switches {
   private val Prefix = "spark.lakescan."
   val Plugin: String = Prefix + "enabled"
 

@@ -1,11 +1,11 @@
-"""TPC-H lineitem as Spark writes it in each format: as loaded, and with 5% of its rows changed."""
+"""TPC-H at scale 1 as Spark writes it in each format. `changed` alters 5% of lineitem's rows."""
 
 import shutil
 from pathlib import Path
 
 from pyspark.sql import DataFrame, SparkSession
 
-from bench.data import lineitem
+from bench.data import tpch
 from bench.data.cache import cached
 from bench.data.iceberg_cache import cached_in_place
 from bench.query import THREADS
@@ -19,29 +19,29 @@ _HUDI_OPTIONS = {
 }
 
 
-def _rows(spark: SparkSession, data: Path) -> DataFrame:
-    """In the generator's order, which is by order key, and in a file for each core."""
-    return spark.read.parquet(*lineitem.source(data).files).coalesce(THREADS)
+def _rows(spark: SparkSession, data: Path, table: str) -> DataFrame:
+    """In the generator's order, which is by key, and in at most a file for each core."""
+    return spark.read.parquet(*tpch.source(data, table, 1).files).coalesce(THREADS)
 
 
-def delta(spark: SparkSession, data: Path, changed: bool) -> Path:
+def delta(spark: SparkSession, data: Path, table: str, changed: bool) -> Path:
     def write(folder: Path) -> None:
-        writer = _rows(spark, data).write.format("delta")
+        writer = _rows(spark, data, table).write.format("delta")
         writer.option("delta.enableDeletionVectors", changed).save(str(folder))
         if changed:
             spark.sql(f"DELETE FROM delta.`{folder}` WHERE {_CHANGED}")
 
-    return cached(data / f"spark-delta{'-changed' * changed}", write)
+    return cached(data / f"spark-delta-{table}{'-changed' * changed}", write)
 
 
-def iceberg(spark: SparkSession, data: Path, changed: bool) -> Path:
-    name = f"spark_iceberg{'_changed' * changed}"
+def iceberg(spark: SparkSession, data: Path, table: str, changed: bool) -> Path:
+    name = f"spark_iceberg_{table}{'_changed' * changed}"
 
     def write(_: Path) -> None:
         spark.conf.set("spark.sql.catalog.bench", "org.apache.iceberg.spark.SparkCatalog")
         spark.conf.set("spark.sql.catalog.bench.type", "hadoop")
         spark.conf.set("spark.sql.catalog.bench.warehouse", str(data))
-        writer = _rows(spark, data).writeTo(f"bench.{name}")
+        writer = _rows(spark, data, table).writeTo(f"bench.{name}")
         writer.tableProperty("write.delete.mode", "merge-on-read").create()
         if changed:
             spark.sql(f"DELETE FROM bench.{name} WHERE {_CHANGED}")
@@ -49,17 +49,20 @@ def iceberg(spark: SparkSession, data: Path, changed: bool) -> Path:
     return cached_in_place(data / name, write)
 
 
-def hudi(spark: SparkSession, data: Path, changed: bool) -> Path:
+def hudi(spark: SparkSession, data: Path, table: str, changed: bool) -> Path:
+    """Only for lineitem, whose key it names."""
+
     def load(folder: Path) -> None:
         options = _HUDI_OPTIONS | {
-            "hoodie.table.name": "lineitem",
+            "hoodie.table.name": table,
             "hoodie.datasource.write.recordkey.field": "l_orderkey,l_linenumber",
             "hoodie.datasource.write.operation": "bulk_insert",
         }
-        _rows(spark, data).write.format("hudi").options(**options).mode("append").save(str(folder))
+        writer = _rows(spark, data, table).write.format("hudi")
+        writer.options(**options).mode("append").save(str(folder))
 
     def update(folder: Path) -> None:
-        shutil.copytree(hudi(spark, data, changed=False), folder, dirs_exist_ok=True)
+        shutil.copytree(hudi(spark, data, table, changed=False), folder, dirs_exist_ok=True)
         # This is all that Hudi's own change of a table's type does.
         properties = folder / ".hoodie" / "hoodie.properties"
         properties.write_text(properties.read_text().replace("COPY_ON_WRITE", "MERGE_ON_READ"))
@@ -68,4 +71,4 @@ def hudi(spark: SparkSession, data: Path, changed: bool) -> Path:
             spark.sql(f"CREATE TABLE updated USING hudi LOCATION '{folder}'")
             spark.sql(f"UPDATE updated SET l_discount = l_tax WHERE {_CHANGED}")
 
-    return cached(data / f"spark-hudi{'-changed' * changed}", update if changed else load)
+    return cached(data / f"spark-hudi-{table}{'-changed' * changed}", update if changed else load)

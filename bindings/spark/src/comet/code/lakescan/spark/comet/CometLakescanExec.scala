@@ -1,0 +1,93 @@
+package lakescan.spark.comet
+
+import scala.reflect.ClassTag
+
+import lakescan.spark.files.NativeFileFormat
+import lakescan.spark.plan.{Claimed, VerdictRDD}
+import org.apache.arrow.memory.BufferAllocator
+import org.apache.arrow.vector.ipc.ArrowReader
+import org.apache.comet.shaded.arrow.memory.{BufferAllocator => CometsAllocator}
+import org.apache.spark.rdd.RDD
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression, SortOrder}
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning
+import org.apache.spark.sql.comet.CometPlan
+import org.apache.spark.sql.comet.execution.arrow.CometNativeArrowSource
+import org.apache.spark.sql.execution.{ColumnarToRowExec, FileSourceScanExec, LeafExecNode, SparkPlan}
+import org.apache.spark.sql.execution.datasources.v2.BatchScanExec
+import org.apache.spark.sql.execution.metric.SQLMetric
+import org.apache.spark.sql.types._
+
+/**
+ * Feeds Comet the columns `output` of a claimed scan. As a child, the scan would count as an
+ * operator that fell back to Spark. So its filters stand here, where rules find their subqueries.
+ */
+private final case class CometLakescanExec(
+    verdict: Claimed,
+    claimed: SparkPlan,
+    output: Seq[Attribute],
+    partitionFilters: Seq[Expression],
+    dataFilters: Seq[Expression])
+    extends LeafExecNode
+    with CometPlan
+    with CometNativeArrowSource {
+
+  @transient lazy val scan: SparkPlan = claimed match {
+    case files: FileSourceScanExec =>
+      val format = files.relation.fileFormat.asInstanceOf[NativeFileFormat].inBatches
+      val relation = files.relation.copy(fileFormat = format)(files.relation.sparkSession)
+      files.copy(relation, partitionFilters = partitionFilters, dataFilters = dataFilters)
+    case other => other.asInstanceOf[BatchScanExec].copy(runtimeFilters = partitionFilters)
+  }
+
+  private def ordinals: Array[Int] = output.map(claimed.output.indexOf(_)).toArray
+
+  override def supportsColumnar: Boolean = true
+  override def outputPartitioning: Partitioning = claimed.outputPartitioning
+  override def outputOrdering: Seq[SortOrder] = claimed.outputOrdering
+  override lazy val metrics: Map[String, SQLMetric] = scan.metrics ++ verdict.metrics.byName
+
+  override def simpleString(maxFields: Int): String =
+    s"$nodeName $verdict: ${scan.simpleString(maxFields)}"
+
+  override def verboseStringWithOperatorId(): String =
+    s"$formattedNodeName $verdict\n" + scan.verboseStringWithOperatorId().split("\n", 2).last
+
+  override protected def doCanonicalize(): SparkPlan = {
+    val canonical = scan.canonicalized
+    CometLakescanExec(null, canonical, ordinals.toSeq.map(canonical.output), Nil, Nil)
+  }
+
+  override protected def doExecute(): RDD[InternalRow] = ColumnarToRowExec(this).execute()
+
+  /** Comet's jar has Arrow under other names than its Scala signatures give, hence the cast. */
+  override protected def mapToReaders[T: ClassTag](
+      consume: (String, BufferAllocator => ArrowReader) => Iterator[T]): RDD[T] = {
+    val pass = consume.asInstanceOf[(String, CometsAllocator => BatchReader) => Iterator[T]]
+    val (name, columns, picked) = (nodeName, schema, ordinals)
+    new VerdictRDD(verdict, scan.executeColumnar()).mapPartitions { batches =>
+      pass(name, new BatchReader(_, columns, picked, batches))
+    }
+  }
+}
+
+private object CometLakescanExec {
+  def apply(verdict: Claimed, scan: SparkPlan, output: Seq[Attribute]): CometLakescanExec =
+    scan match {
+      case files: FileSourceScanExec =>
+        apply(verdict, scan, output, files.partitionFilters, files.dataFilters)
+      case other =>
+        apply(verdict, scan, output, other.asInstanceOf[BatchScanExec].runtimeFilters, Nil)
+    }
+
+  /** Whether Comet's operators can't take this column, which the library reads. */
+  def lacksType(column: Attribute): Boolean = {
+    def lacks(kind: DataType): Boolean = kind match {
+      case struct: StructType => struct.isEmpty || struct.exists(field => lacks(field.dataType))
+      case list: ArrayType => lacks(list.elementType)
+      case map: MapType => lacks(map.keyType) || lacks(map.valueType)
+      case _ => kind == VariantType
+    }
+    lacks(column.dataType)
+  }
+}

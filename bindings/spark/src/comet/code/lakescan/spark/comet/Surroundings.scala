@@ -1,0 +1,48 @@
+package lakescan.spark.comet
+
+import lakescan.spark.plan.ClaimRule
+import org.apache.spark.sql.catalyst.expressions.{
+  InputFileBlockLength,
+  InputFileBlockStart,
+  InputFileName
+}
+import org.apache.spark.sql.catalyst.plans.QueryPlan
+import org.apache.spark.sql.catalyst.plans.logical
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag
+import org.apache.spark.sql.execution.{SparkPlan, SparkStrategy}
+import org.apache.spark.sql.execution.datasources.v2.{BatchScanExec, DataSourceV2ScanRelation}
+import org.apache.spark.sql.sources.Filter
+
+/** What the rest of its plan does with a scan. Comet offers a V2 scan without that plan. */
+private final case class Surroundings(filters: Seq[Filter], readsInputFile: Boolean)
+
+/** Plans nothing. It sees each whole query before Comet does, and notes this on its V2 scans. */
+private object Surroundings extends SparkStrategy {
+  private val Tag = TreeNodeTag[Surroundings]("lakescan.surroundings")
+
+  override def apply(plan: logical.LogicalPlan): Seq[SparkPlan] = {
+    plan match {
+      case logical.ReturnAnswer(root) =>
+        lazy val reads = readsInputFile(root)
+        root.foreachUp {
+          case scan: DataSourceV2ScanRelation => scan.setTagValue(Tag, Surroundings(Nil, reads))
+          case logical.Filter(condition, scan: DataSourceV2ScanRelation) =>
+            scan.setTagValue(Tag, Surroundings(ClaimRule.filtersOf(condition), reads))
+          case _ =>
+        }
+      case _ =>
+    }
+    Nil
+  }
+
+  /** Assumes the worst of a scan that has no note. */
+  def of(scan: BatchScanExec): Surroundings =
+    scan.logicalLink.map(_.collectLeaves()).collect { case Seq(leaf) => leaf }
+      .flatMap(_.getTagValue(Tag)).getOrElse(Surroundings(Nil, readsInputFile = true))
+
+  def readsInputFile[Plan <: QueryPlan[Plan]](plan: Plan): Boolean =
+    plan.exists(_.expressions.exists(_.exists {
+      case _: InputFileName | _: InputFileBlockStart | _: InputFileBlockLength => true
+      case _ => false
+    }))
+}
