@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from scripts.spark.plugin import OFF, each, verdicts
+from scripts.spark.plugin import COMET_OFF, OFF, each, verdicts
 from scripts.spark.session import configured
 
 MICROSECONDS = "yyyy-MM-dd HH:mm:ss.SSSSSS"
@@ -25,14 +25,34 @@ def run(spark, query):
 
 def compare(spark, query, empty):
     # Compiling each query a second time would only slow the battery down.
-    with configured(spark, OFF | ROW_MODE):
+    with configured(spark, OFF | COMET_OFF | ROW_MODE):
         expected, plain = run(spark, query)
     assert "Lakescan" not in plain._jdf.queryExecution().executedPlan().toString()
     assert bool(expected) != empty
     rows, frame = run(spark, query)
     assert rows == expected
     assert open_scans(spark) == 0
+    if has_comet(spark):
+        check_feeds(frame)
     return frame
+
+
+def has_comet(spark):
+    return "Comet" in spark.conf.get("spark.plugins", "")
+
+
+def comets_explanation(frame):
+    explainer = frame.sparkSession._jvm.org.apache.comet.ExtendedExplainInfo()
+    return explainer.generateExtendedInfo(frame._jdf.queryExecution().executedPlan())
+
+
+def check_feeds(frame):
+    """A scan feeds Comet, or Comet's explanation says why not."""
+    query = frame._jdf.queryExecution().analyzed().toString()
+    for verdict in verdicts(frame):
+        if not verdict.feeds_comet:
+            assert f"Lakescan {verdict.text}" in comets_explanation(frame)
+            assert verdict.text.startswith("declined") or re.search("input_file_|variant", query)
 
 
 def total(frame):

@@ -10,16 +10,21 @@ import pytest
 from support.spark_answers import FIXTURES, extract
 
 from scripts.spark.plugin import RELEASE, start_plugin
+from scripts.spark.session import EXTENSIONS
 
 pytest.register_assert_rewrite("battery")
 
 BUILD = Path(__file__).resolve().parents[3] / os.environ.get("LAKESCAN_BUILD", "build")
 # Delta and Hudi both want the session's catalog. So each session also lacks some connector.
-SESSIONS = ["spark", "hudi_spark", "cluster"]
+SESSIONS = ["spark", "hudi_spark", "comet_alone", "cluster"]
 # The stored fixtures grow older, and Delta 4 would refuse to travel back more than a week in them.
 ANY_AGE = {
     "spark.databricks.delta.vacuum.enforceTimeTravelWithinDeletedFileRetentionDuration": "false"
 }
+
+
+def pytest_addoption(parser):
+    parser.addoption("--comet", action="store_true", help="run every session with Comet")
 
 
 def pytest_collection_modifyitems(config, items):
@@ -33,18 +38,20 @@ def pytest_collection_modifyitems(config, items):
     )
 
 
-def pytest_report_header():
-    return f"Spark {RELEASE}"
+def pytest_report_header(config):
+    return f"Spark {RELEASE}" + " with Comet" * config.option.comet
 
 
 @pytest.fixture(scope="session")
-def session_with():
+def session_with(pytestconfig):
+    added = {"comet"} if pytestconfig.option.comet else set()
     with ExitStack() as running:
 
         @functools.lru_cache(maxsize=1)
-        def start(*formats, **settings):
+        def start(*names, **settings):
             running.close()
-            return running.enter_context(start_plugin(BUILD, *formats, settings=settings))
+            connectors = sorted(added.union(names))
+            return running.enter_context(start_plugin(BUILD, *connectors, settings=settings))
 
         yield start
 
@@ -57,6 +64,12 @@ def spark(session_with):
 @pytest.fixture
 def hudi_spark(session_with):
     return session_with("hudi")
+
+
+@pytest.fixture
+def comet_alone(session_with):
+    """Has our jar, and no setting of ours."""
+    return session_with("delta", "iceberg", "comet", **ANY_AGE, **{EXTENSIONS: ""})
 
 
 @pytest.fixture
