@@ -38,7 +38,9 @@ def compare(spark, query, empty):
 
 
 def has_comet(spark):
-    return "Comet" in spark.conf.get("spark.plugins", "")
+    """This conversion makes Comet switch itself off."""
+    converts = spark.conf.get("spark.sql.parquet.int96TimestampConversion") == "true"
+    return "Comet" in spark.conf.get("spark.plugins", "") and not converts
 
 
 def comets_explanation(frame):

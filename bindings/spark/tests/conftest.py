@@ -21,6 +21,8 @@ SESSIONS = ["spark", "hudi_spark", "comet_alone", "cluster"]
 ANY_AGE = {
     "spark.databricks.delta.vacuum.enforceTimeTravelWithinDeletedFileRetentionDuration": "false"
 }
+# Comet's own reader would get the scans that we decline, and fails on relative locations.
+SPARK_READS_THE_REST = {"spark.comet.scan.icebergNative.enabled": "false"}
 
 
 def pytest_addoption(parser):
@@ -51,6 +53,7 @@ def session_with(pytestconfig):
         def start(*names, **settings):
             running.close()
             connectors = sorted(added.union(names))
+            settings = SPARK_READS_THE_REST | settings
             return running.enter_context(start_plugin(BUILD, *connectors, settings=settings))
 
         yield start

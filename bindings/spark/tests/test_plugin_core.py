@@ -211,7 +211,7 @@ def test_metrics_are_in_the_sql_ui(spark, local):
         (run.executionId(), node)
         for run in each(store.executionsList(max(store.executionsCount() - 3, 0), 3))
         for node in each(store.planGraph(run.executionId()).allNodes())
-        if node.name() == "Lakescan"
+        if node.name().endswith("Lakescan")
     )
     wait_until(lambda: store.execution(execution).get().completionTime().isDefined())
     values = {pair._1(): pair._2() for pair in each(store.executionMetrics(execution).toList())}

@@ -10,6 +10,7 @@ from battery import (
     changes_alike,
     claimed,
     declined,
+    has_comet,
     prunes_dynamically,
     total,
     verdicts_during,
@@ -84,6 +85,7 @@ def test_vectors_without_the_row_index(spark, fixture):
 def test_vectors_do_not_make_delta_choose_its_files_again(spark, fixture):
     query = f"SELECT label FROM {delta(fixture(VECTORS))} WHERE id = 40000"
     files = spark.sql(query)._jdf.queryExecution().executedPlan().collectLeaves().head()
+    files = files.scan() if has_comet(spark) else files
     jobs = spark._jsc.sc().dagScheduler().numTotalJobs
     before = jobs()
     assert files.inputRDD().getNumPartitions() == 1

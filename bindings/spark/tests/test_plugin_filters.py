@@ -1,7 +1,7 @@
 """The library drops the rows that fail a filter, so it must agree with Spark on every edge."""
 
 import pytest
-from battery import claimed, total
+from battery import claimed, has_comet, total
 
 TABLE = "iceberg.filters.edges"
 # By column, its type and its values. Each row takes the values at one index, or null past the end.
@@ -66,7 +66,9 @@ def table(spark):
 
 @pytest.mark.parametrize("condition", PUSHED + LEFT_TO_SPARK)
 def test_filter(spark, table, condition):
-    frame = claimed(spark, "iceberg", f"SELECT hex(text), day FROM {table} WHERE {condition}")
+    # Comet replaces the bytes that are not UTF-8, as Spark does only when it shows them.
+    text = "text" if has_comet(spark) else "hex(text)"
+    frame = claimed(spark, "iceberg", f"SELECT {text}, day FROM {table} WHERE {condition}")
     given = total(frame)["rows"]
     assert given == (len(frame.collect()) if condition in PUSHED else ROWS)
 

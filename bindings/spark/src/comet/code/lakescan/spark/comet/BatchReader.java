@@ -26,6 +26,7 @@ import scala.collection.Iterator;
  */
 final class BatchReader extends ArrowReader {
   private static final int JOINED_ROWS = 8192;
+  private static final long JOINED_BYTES = 8 << 20;
 
   private final Schema schema;
   private final int[] ordinals;
@@ -49,7 +50,7 @@ final class BatchReader extends ArrowReader {
     if (!batches.hasNext()) {
       return false;
     }
-    if (nextIsOneRow()) {
+    if (nextIsConnectorsRow()) {
       joinRows(root);
     } else {
       load(picked(batches.next()), root);
@@ -63,16 +64,22 @@ final class BatchReader extends ArrowReader {
     return new ColumnarBatch(columns, batch.numRows());
   }
 
-  private boolean nextIsOneRow() {
-    return batches.hasNext() && batches.head().numRows() == 1;
+  private boolean nextIsConnectorsRow() {
+    return batches.hasNext()
+        && batches.head().numRows() == 1
+        && Arrays.stream(ordinals).noneMatch(i -> batches.head().column(i) instanceof NativeVector);
   }
 
   /** A connector's row reader gives a declined file in batches of one row. */
   private void joinRows(VectorSchemaRoot root) {
     ArrowWriter writer = ArrowWriter.create(root, JOINED_ROWS);
-    for (int rows = 0; rows < JOINED_ROWS && nextIsOneRow(); rows++) {
+    long most = allocator.getAllocatedMemory() + JOINED_BYTES;
+    int rows = 0;
+    do {
       writer.write(picked(batches.next()).getRow(0));
-    }
+    } while (++rows < JOINED_ROWS
+        && allocator.getAllocatedMemory() < most
+        && nextIsConnectorsRow());
     writer.finish();
   }
 

@@ -17,6 +17,7 @@ import org.apache.spark.sql.execution.{ColumnarToRowExec, FileSourceScanExec, Le
 import org.apache.spark.sql.execution.datasources.v2.BatchScanExec
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.types._
+import org.apache.spark.sql.vectorized.ColumnarBatch
 
 /**
  * Feeds Comet the columns `output` of a claimed scan. As a child, the scan would count as an
@@ -45,7 +46,8 @@ private final case class CometLakescanExec(
   override def supportsColumnar: Boolean = true
   override def outputPartitioning: Partitioning = claimed.outputPartitioning
   override def outputOrdering: Seq[SortOrder] = claimed.outputOrdering
-  override lazy val metrics: Map[String, SQLMetric] = scan.metrics ++ verdict.metrics.byName
+  override lazy val metrics: Map[String, SQLMetric] =
+    scan.metrics.removed("scanTime") ++ verdict.metrics.byName
 
   override def simpleString(maxFields: Int): String =
     s"$nodeName $verdict: ${scan.simpleString(maxFields)}"
@@ -64,10 +66,21 @@ private final case class CometLakescanExec(
   override protected def mapToReaders[T: ClassTag](
       consume: (String, BufferAllocator => ArrowReader) => Iterator[T]): RDD[T] = {
     val pass = consume.asInstanceOf[(String, CometsAllocator => BatchReader) => Iterator[T]]
-    val (name, columns, picked) = (nodeName, schema, ordinals)
-    new VerdictRDD(verdict, scan.executeColumnar()).mapPartitions { batches =>
-      pass(name, new BatchReader(_, columns, picked, batches))
+    val (name, columns, picked, rows) = (nodeName, schema, ordinals, longMetric("numOutputRows"))
+    new VerdictRDD(verdict, batches()).mapPartitions { batches =>
+      pass(name, new BatchReader(_, columns, picked, batches.tapEach(rows += _.numRows.toLong)))
     }
+  }
+
+  /** The scan's own `executeColumnar` fails where Spark would have asked it for rows. */
+  private def batches(): RDD[ColumnarBatch] = {
+    prepare()
+    waitForSubqueries()
+    val results = scan match {
+      case files: FileSourceScanExec => files.inputRDD
+      case other => other.asInstanceOf[BatchScanExec].inputRDD
+    }
+    results.asInstanceOf[RDD[ColumnarBatch]]
   }
 }
 

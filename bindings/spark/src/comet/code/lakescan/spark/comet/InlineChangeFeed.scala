@@ -4,10 +4,11 @@ import lakescan.spark.delta.DeltaProvider
 import lakescan.spark.plan.{Decline, Reflect, Switches}
 import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.expressions.Alias
-import org.apache.spark.sql.catalyst.plans.logical.{LogicalPlan, Project}
+import org.apache.spark.sql.catalyst.plans.logical.{LocalRelation, LogicalPlan, Project}
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.delta.{DeltaLog, Snapshot}
 import org.apache.spark.sql.delta.commands.cdc.CDCReader
+import org.apache.spark.sql.execution.LogicalRDD
 import org.apache.spark.sql.execution.datasources.LogicalRelation
 
 /**
@@ -46,6 +47,9 @@ private object InlineChangeFeed {
     val columns = feed.output.map { column =>
       Alias(byName(column.name), column.name)(column.exprId, column.qualifier, Some(column.metadata))
     }
-    Project(columns, query)
+    // Delta unites the changes with an empty RDD, which would keep the union from Comet.
+    Project(columns, query).transformUp {
+      case rows: LogicalRDD if rows.rdd.partitions.isEmpty => LocalRelation(rows.output)
+    }
   }
 }

@@ -25,7 +25,13 @@ private object Surroundings extends SparkStrategy {
       case logical.ReturnAnswer(root) =>
         lazy val reads = readsInputFile(root)
         root.foreachUp {
-          case scan: DataSourceV2ScanRelation => scan.setTagValue(Tag, Surroundings(Nil, reads))
+          case scan: DataSourceV2ScanRelation =>
+            scan.setTagValue(Tag, Surroundings(Nil, reads))
+            // A storage-partitioned join cuts the link to this node. Other plans share its columns.
+            scan.output.headOption.foreach { column =>
+              val before = column.getTagValue(Tag).exists(_.readsInputFile)
+              column.setTagValue(Tag, Surroundings(Nil, reads || before))
+            }
           case logical.Filter(condition, scan: DataSourceV2ScanRelation) =>
             scan.setTagValue(Tag, Surroundings(ClaimRule.filtersOf(condition), reads))
           case _ =>
@@ -38,7 +44,9 @@ private object Surroundings extends SparkStrategy {
   /** Assumes the worst of a scan that has no note. */
   def of(scan: BatchScanExec): Surroundings =
     scan.logicalLink.map(_.collectLeaves()).collect { case Seq(leaf) => leaf }
-      .flatMap(_.getTagValue(Tag)).getOrElse(Surroundings(Nil, readsInputFile = true))
+      .flatMap(_.getTagValue(Tag))
+      .orElse(scan.output.headOption.flatMap(_.getTagValue(Tag)))
+      .getOrElse(Surroundings(Nil, readsInputFile = true))
 
   def readsInputFile[Plan <: QueryPlan[Plan]](plan: Plan): Boolean =
     plan.exists(_.expressions.exists(_.exists {
