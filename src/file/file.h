@@ -14,7 +14,8 @@ typedef struct ls_file_options {
     bool rebase;         /* honour the file's word that it uses the hybrid Julian calendar */
     const ls_zone *zone; /* its writer's zone, where the file does not say */
     const ls_source_range *byte_range; /* where it lies inside a larger file; else NULL */
-    bool bare; /* its schema becomes a table's, so its types must suit its values */
+    bool bare;       /* its schema becomes a table's, so its types must suit its values */
+    int64_t cuts[2]; /* a split's start and end, for a format that makes up its own row groups */
 } ls_file_options;
 
 typedef struct ls_row_group {

@@ -74,7 +74,9 @@ static ls_status conform(ls_reader *reader, ls_error *error) {
 static ls_status open_file(ls_reader *reader, ls_error *error) {
     const ls_shape *shape = &reader->query.shape;
     const ls_split *split = reader->split;
-    const ls_file_options options = {shape->rebase, .zone = reader->query.zone};
+    const int64_t length = LS_MIN(LS_MAX(split->length, 0), INT64_MAX - split->start);
+    const ls_file_options options = {shape->rebase, .zone = reader->query.zone,
+                                     .cuts = {split->start, split->start + length}};
     const ls_file_format *format = NULL;
     if (split->opener) {
         LS_TRY(split->opener->open(split->opener, reader->runtime, &options, &reader->file,

@@ -48,6 +48,7 @@ static ls_status note_calendar(ls_avro_file *file, const ls_file_options *option
 static ls_status load_container(ls_avro_file *file, const char *location,
                                 const ls_file_options *options, ls_error *error) {
     LS_TRY(ls_file_open_source(&file->base, location, options, error));
+    memcpy(file->cuts, options->cuts, sizeof file->cuts);
     LS_TRY(ls_avro_container_open(file, error));
     return note_calendar(file, options, error);
 }
@@ -84,8 +85,7 @@ ls_status ls_avro_open_datums(const ls_runtime *runtime, const char *location,
 
 static ls_status midpoint(const ls_file *file, size_t group, int64_t *offset, ls_error *error) {
     (void)error;
-    const ls_avro_extent extent = ((const ls_avro_file *)file)->extents[group];
-    *offset = extent.offset + extent.length / 2;
+    *offset = ls_avro_anchor(((const ls_avro_file *)file)->extents[group]);
     return LAKESCAN_OK;
 }
 

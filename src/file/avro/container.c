@@ -111,12 +111,26 @@ static ls_status interpret_header(ls_avro_file *file, ls_error *error) {
     return ls_avro_schema_parse(*schema, &file->base.arena, &file->schema, error);
 }
 
+int64_t ls_avro_anchor(ls_avro_extent extent) {
+    return LS_MAX(extent.offset - LS_AVRO_SYNC_BYTES, 0);
+}
+
+static bool is_cut(const ls_avro_file *file, ls_avro_extent first, ls_avro_extent next) {
+    for (size_t i = 0; i < LS_COUNT(file->cuts); i++) {
+        if (ls_avro_anchor(first) < file->cuts[i] && file->cuts[i] <= ls_avro_anchor(next)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 ls_status ls_avro_add_rows(ls_avro_file *file, int64_t rows, ls_avro_extent extent,
                            ls_error *error) {
     ls_file *base = &file->base;
     const size_t count = base->group_count;
     if (count == 0 || base->groups[count - 1].rows + rows > LS_AVRO_GROUP_ROWS ||
-        file->extents[count - 1].length + extent.length > LS_AVRO_GROUP_BYTES) {
+        file->extents[count - 1].length + extent.length > LS_AVRO_GROUP_BYTES ||
+        is_cut(file, file->extents[count - 1], extent)) {
         base->groups = ls_arena_grow(&base->arena, base->groups, count, sizeof *base->groups);
         file->extents = ls_arena_grow(&base->arena, file->extents, count, sizeof *file->extents);
         LS_TRY_ALLOCATE(base->groups && file->extents, error);

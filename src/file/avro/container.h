@@ -26,6 +26,7 @@ typedef struct ls_avro_file {
     ls_codec codec;                   /* of every block */
     uint8_t sync[LS_AVRO_SYNC_BYTES]; /* what follows every block */
     ls_avro_extent *extents;          /* beside the row groups */
+    int64_t cuts[2];                  /* no row group has blocks on both sides of either */
     bool framed;                      /* it is bare datums, each a block behind its length */
     bool rebase;                      /* its dates and timestamps are in the hybrid calendar */
     bool zone_unknown;                /* its writer's zone is not installed here */
@@ -40,7 +41,11 @@ typedef struct ls_avro_block {
 /* Reads the header of the open source, and walks the blocks to find the row groups. */
 ls_status ls_avro_container_open(ls_avro_file *file, ls_error *error);
 
-/* Adds rows to the last row group, or to a new one if that would grow too large. */
+/* The offset that puts a block in a byte range: that of the marker before it, as in Avro for Java.
+ */
+int64_t ls_avro_anchor(ls_avro_extent extent);
+
+/* Adds rows to the last row group, or to a new one if that would grow too large or pass a cut. */
 ls_status ls_avro_add_rows(ls_avro_file *file, int64_t rows, ls_avro_extent extent,
                            ls_error *error);
 

@@ -161,7 +161,8 @@ static ls_status take_chain(const avro_column *column, const ls_batch_range *ran
     while (values->child_count > 0) {
         values = values->children[0];
     }
-    return values->type.kind == LS_STRING && !values->dictionary
+    return values->type.kind == LS_STRING && !values->dictionary &&
+                   column->leaf->wanted.kind != LS_BINARY
                ? ls_array_check_utf8(file->runtime, values, error)
                : LAKESCAN_OK;
 }
