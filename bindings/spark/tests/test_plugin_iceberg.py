@@ -2,6 +2,7 @@ import functools
 import itertools
 import json
 
+import fastavro
 import pytest
 from battery import (
     DML,
@@ -26,6 +27,7 @@ from scripts.spark.session import configured
 EVERY_VALUE = ", ".join(
     f"CAST({value} AS {kind}) AS {name}" for name, (kind, value) in EVERY_TYPE.items()
 )
+WIDER = pytest.mark.releases("4.1", "3.5")
 TINY_GROUPS = {"write.parquet.row-group-size-bytes": "1000", "write.orc.stripe-size-bytes": "1000"}
 
 
@@ -65,7 +67,7 @@ def partitioned(spark):
     return create(spark, "partitioned", DML_ROWS.format(0, 12), partitions="part")
 
 
-@pytest.mark.parametrize("file_format", ["parquet", "orc"])
+@pytest.mark.parametrize("file_format", ["parquet", "orc", "avro"])
 def test_every_type_after_changes_of_schema_and_rows(spark, file_format):
     properties = MERGE_ON_READ | {"write.format.default": file_format}
     rows = f"SELECT {EVERY_VALUE} FROM range(0, 24, 1, 1)"
@@ -78,7 +80,8 @@ def test_every_type_after_changes_of_schema_and_rows(spark, file_format):
     ]:
         spark.sql(f"ALTER TABLE {table} {change}")
     spark.sql(f"DELETE FROM {table} WHERE id % 7 = 3")
-    assert total(claimed(spark, "iceberg", f"SELECT * FROM {table}"))["rows_deleted"] == 3
+    query = f"SELECT *, _file, _pos, _spec_id FROM {table}"
+    assert total(claimed(spark, "iceberg", query))["rows_deleted"] == 3
     query = f"SELECT record.label, names FROM {table} WHERE part = 'even' AND record.x > 6"
     with configured(spark, ROW_MODE):
         assert total(claimed(spark, "iceberg", query))["rows"] == 3
@@ -106,15 +109,18 @@ def test_combined_tasks_name_each_rows_file(spark):
     assert frame.rdd.getNumPartitions() == 1
 
 
-@pytest.mark.parametrize("file_format", ["parquet", "orc"])
+@pytest.mark.parametrize("file_format", ["parquet", "orc", "avro"])
 def test_split_tasks_with_deletion_vectors(spark, file_format):
     properties = VERSION_3 | MERGE_ON_READ | TINY_GROUPS | {"write.format.default": file_format}
     rows = "SELECT id, md5(string(id)) AS text FROM range(0, 12000, 1, 1)"
     table = create(spark, f"split_{file_format}", rows, properties)
     spark.sql(f"DELETE FROM {table} WHERE id % 10 = 0")
     ranges = spark.read.option("split-size", 60_000).option("file-open-cost", 1)
-    digest = "count(*)", "bit_xor(xxhash64(id, text))"
-    frame = claimed(spark, "iceberg", lambda: ranges.table(table).selectExpr(*digest))
+    digest = "count(*)", "bit_xor(xxhash64(id, text, _pos, start))"
+    columns = "*", "_pos", "input_file_block_start() AS start"
+    frame = claimed(
+        spark, "iceberg", lambda: ranges.table(table).selectExpr(*columns).selectExpr(*digest)
+    )
     assert total(frame)["files_opened"] > 1
     assert total(frame)["rows_deleted"] == 1200
 
@@ -238,18 +244,99 @@ def test_a_nested_partition_value_is_declined_only_where_it_is_read(spark, tmp_p
     claimed(spark, "iceberg", f"SELECT s.y FROM {name}")
 
 
+def test_an_incremental_read_of_mixed_formats(spark):
+    name = create(spark, "mixed", "SELECT 0 AS id")
+    snapshots = [load(spark, name).currentSnapshot().snapshotId()]
+    for number, file_format in enumerate(["avro", "orc", "parquet", "avro"], 1):
+        rows = spark.sql(f"SELECT {number} AS id")
+        rows.writeTo(name).option("write-format", file_format).append()
+        snapshots.append(load(spark, name).currentSnapshot().snapshotId())
+    window = {"start-snapshot-id": snapshots[0], "end-snapshot-id": snapshots[3]}
+    frame = claimed(spark, "iceberg", lambda: spark.read.options(**window).table(name))
+    assert total(frame)["rows"] == 3
+
+
+@WIDER
+def test_incremental_reads_of_one_table_are_told_apart(spark):
+    name = create(spark, "increments", "SELECT 0 AS id", MERGE_ON_READ)
+    starts = []
+    for change in ["INSERT INTO {} VALUES 1, 2", "DELETE FROM {} WHERE id = 1"] * 2:
+        starts.append(load(spark, name).currentSnapshot().snapshotId())
+        spark.sql(change.format(name))
+
+    def since(start):
+        return spark.read.option("start-snapshot-id", start).table(name).repartition(2)
+
+    frame = claimed(spark, "iceberg", lambda: since(starts[0]).union(since(starts[2])))
+    assert total(frame)["rows"] == 6
+
+
+@WIDER
+def test_filters_on_metadata_columns(spark):
+    table = partitioned(spark)
+    query = f"SELECT _pos FROM {table} WHERE _pos > 3 AND _file LIKE '%part=1%' AND _spec_id = 0"
+    assert total(claimed(spark, "iceberg", query))["rows"] == 2
+
+
+def test_row_lineage(spark):
+    """It is absent before the upgrade, then inherited, and stored where a file is rewritten."""
+    name = create(spark, "lineage", DML_ROWS.format(0, 6), partitions="part")
+    query = f"SELECT id, _row_id, _last_updated_sequence_number FROM {name}"
+    spark.sql(f"ALTER TABLE {name} SET TBLPROPERTIES ('format-version' = '3')")
+    claimed(spark, "iceberg", query)
+    spark.sql(f"UPDATE {name} SET amount = 0 WHERE id = 3")
+    assert total(claimed(spark, "iceberg", f"{query} WHERE _row_id >= 0"))["rows"] == 6
+
+
+@WIDER
+def test_row_lineage_in_avro_is_declined(spark):
+    properties = VERSION_3 | {"write.format.default": "avro"}
+    name = create(spark, "avro_lineage", "SELECT 1 AS id", properties)
+    declined(spark, "iceberg", "row lineage in AVRO files", f"SELECT _row_id FROM {name}")
+
+
+@WIDER
+def test_avro_values_that_need_care(spark):
+    rows = (
+        "SELECT string(X'ff') AS text, DATE '0001-02-03' AS day, 0.1F AS ratio,"
+        " map('k', array(named_struct('old', 1), NULL)) AS nested"
+    )
+    name = create(spark, "avro_values", rows, {"write.format.default": "avro"})
+    for change in [
+        "ALTER COLUMN ratio TYPE DOUBLE",
+        "ADD COLUMN nested.value.element.new INT",
+        "DROP COLUMN nested.value.element.old",
+    ]:
+        spark.sql(f"ALTER TABLE {name} {change}")
+    claimed(spark, "iceberg", f"SELECT hex(text), day, ratio, nested FROM {name}")
+
+
+@WIDER
+@pytest.mark.parametrize(
+    ("member", "count"),
+    [
+        ({"field-id": 1, "type": {"type": "long", "logicalType": "timestamp-micros"}}, 0),
+        ({"field-id": 1, "type": "long"}, 1),
+        ({"type": {"type": "long", "logicalType": "timestamp-micros"}}, 1),
+    ],
+    ids=["avro_usual", "avro_number", "avro_imported"],
+)
+def test_avro_of_other_writers(spark, tmp_path, request, member, count):
+    mapping = {"schema.name-mapping.default": json.dumps([{"field-id": 1, "names": ["at"]}])}
+    rows = "SELECT TIMESTAMP_NTZ '2000-01-01' AS at WHERE false"
+    name = create(spark, request.node.callspec.id, rows, mapping)
+    schema = {"type": "record", "name": "row", "fields": [{"name": "at"} | member]}
+    with (path := tmp_path / "1.avro").open("wb") as file:
+        fastavro.writer(file, schema, [{"at": 7}])
+    append(spark, name, path)
+    declined_files(spark, "iceberg", count, f"SELECT * FROM {name}")
+
+
 def test_declines(spark):
     table = partitioned(spark)
     declined(spark, "iceberg", "a metadata table", f"SELECT record_count FROM {table}.files")
-    declined(spark, "iceberg", "DML, or the metadata column _pos", f"SELECT _pos FROM {table}")
+    declined(spark, "iceberg", "the metadata column _partition", f"SELECT _partition FROM {table}")
     declined(spark, "iceberg", "a changelog", f"SELECT * FROM {table}.changes")
-
-    avro = create(spark, "avro", "SELECT 1 AS id", {"write.format.default": "avro"})
-    declined(spark, "iceberg", "AVRO data files", f"SELECT * FROM {avro}")
-    first = spark.sql(f"SELECT snapshot_id FROM {avro}.snapshots").first()[0]
-    spark.sql(f"INSERT INTO {avro} VALUES (2)")
-    appended = spark.read.option("start-snapshot-id", first)
-    declined(spark, "iceberg", "an incremental read", lambda: appended.table(avro))
 
 
 def test_a_uuid_is_declined_only_where_it_is_read(spark):
@@ -257,6 +344,8 @@ def test_a_uuid_is_declined_only_where_it_is_read(spark):
     java = spark._jvm.org.apache.iceberg
     table = load(spark, name)
     table.updateSchema().addColumn("key", java.types.Types.UUIDType.get()).commit()
+    table.updateSpec().addField("key").commit()
+    spark.sql(f"INSERT INTO {name} SELECT 2, uuid()")
     declined(spark, "iceberg", "key has the type uuid", f"SELECT * FROM {name}")
     claimed(spark, "iceberg", f"SELECT id FROM {name}")
 

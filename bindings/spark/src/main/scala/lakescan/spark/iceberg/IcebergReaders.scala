@@ -7,7 +7,7 @@ import scala.collection.JavaConverters._
 import lakescan.spark.plan.{Decline, Reflect}
 import lakescan.spark.scan._
 import org.apache.iceberg.{FileFormat, FileScanTask, ScanTaskGroup}
-import org.apache.iceberg.io.{FileIO, RangeReadable}
+import org.apache.iceberg.io.{FileIO, InputFile, RangeReadable}
 import org.apache.iceberg.spark.source.metrics.TaskNumSplits
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.connector.metric.CustomTaskMetric
@@ -87,6 +87,7 @@ private final class IcebergReader(
   private def checkFiles(): Unit =
     tasks.map(task => (task.file.location, task.file.format)).distinct.foreach {
       case (location, FileFormat.ORC) => OrcFooter.check(storage, location)
+      case (location, FileFormat.AVRO) => AvroHeader.check(storage.file(location), splits.fields)
       case (location, _) =>
         ParquetFooter.read(storage, location, ignoresCase = false).check(splits.fields)
     }
@@ -116,10 +117,12 @@ private final class IcebergStorage(io: FileIO, tasks: Seq[FileScanTask], columns
     tasks.map(_.file).map(file => file.location -> file.fileSizeInBytes).toMap ++
       tasks.flatMap(_.deletes.asScala).map(file => file.location -> file.fileSizeInBytes)
 
+  def file(location: String): InputFile = io.newInputFile(location, sizes(location))
+
   override protected def open(location: String): Input = new Input {
-    private val file = io.newInputFile(location, sizes(location))
-    override val size: Long = file.getLength
-    private val stream = file.newStream()
+    private val opened = file(location)
+    override val size: Long = opened.getLength
+    private val stream = opened.newStream()
 
     override def read(offset: Long, into: Array[Byte], length: Int): Unit = stream match {
       case ranges: RangeReadable => ranges.readFully(offset, into, 0, length)

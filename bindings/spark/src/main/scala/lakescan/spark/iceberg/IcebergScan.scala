@@ -4,12 +4,13 @@ import scala.collection.JavaConverters._
 
 import lakescan.spark.plan.{Decline, Reflect}
 import lakescan.spark.scan.{ScanMetrics, Where}
-import org.apache.iceberg.{BaseMetadataTable, FileFormat, MetadataColumns, Schema, Table}
+import org.apache.iceberg.{BaseMetadataTable, Schema, Table}
 import org.apache.spark.sql.connector.expressions.NamedReference
 import org.apache.spark.sql.connector.expressions.filter.Predicate
 import org.apache.spark.sql.connector.metric.{CustomMetric, CustomTaskMetric}
 import org.apache.spark.sql.connector.read._
 import org.apache.spark.sql.execution.datasources.v2.BatchScanExec
+import org.apache.spark.sql.execution.lakescan.RowLevel
 import org.apache.spark.sql.sources.Filter
 import org.apache.spark.sql.types.StructType
 
@@ -51,33 +52,26 @@ private object IcebergScan {
   def apply(exec: BatchScanExec, filters: Seq[Filter], metrics: ScanMetrics): Scan = {
     val scan = exec.scan
     scan.getClass.getSimpleName match {
-      case "SparkBatchQueryScan" =>
+      case "SparkBatchQueryScan" | "SparkIncrementalAppendScan" =>
       case "SparkCopyOnWriteScan" | "SparkStagedScan" => throw Decline("DML or maintenance")
       case "SparkChangelogScan" => throw Decline("a changelog")
-      case "SparkIncrementalAppendScan" => throw Decline("an incremental read")
       case other => throw Decline(s"the scan $other")
     }
-    Decline.when(
-      Option(Reflect.call[AnyRef](scan, "scan")).exists(isIncremental),
-      "an incremental read")
+    Decline.when(RowLevel.isTarget(exec.table), "DML or maintenance")
     val table = Reflect.call[Table](scan, "table")
     Decline.when(table.isInstanceOf[BaseMetadataTable], "a metadata table")
     val projection = Reflect.call[Schema](scan, "projection", "expectedSchema")
-    // Merge-on-read DML has this scan class too, and always asks for such columns.
-    projection.columns.asScala
-      .find(column => MetadataColumns.metadataFieldIds.contains(column.fieldId))
-      .foreach(column => throw Decline(s"DML, or the metadata column ${column.name}"))
 
     val planned = exec.inputPartitions.toArray
     planned.headOption.foreach(IcebergPartition.check)
     val tasks = planned.toList.flatMap(new IcebergPartition(_).tasks)
     tasks.foreach { task =>
-      val format = task.file.format
-      Decline.when(format != FileFormat.PARQUET && format != FileFormat.ORC, s"$format data files")
       Decline.when(
         task.file.keyMetadata != null || task.deletes.asScala.exists(_.keyMetadata != null),
         "encryption")
     }
+    val formats = tasks.map(_.file.format).toSet
+    projection.columns.asScala.foreach(IcebergConstants.check(_, formats))
 
     val fields = new IcebergFields(table)
     val columns = projection.columns.asScala.map(fields.convert).toList
@@ -92,8 +86,4 @@ private object IcebergScan {
     val readers = new IcebergReaders(splits, exec.readerFactory, scan.readSchema, metrics)
     IcebergScan(scan.asInstanceOf[SupportsRuntimeV2Filtering], where)(planned, readers)
   }
-
-  /** Before Spark 4.1 it shares the query's scan class. */
-  private def isIncremental(scan: AnyRef): Boolean =
-    scan.isInstanceOf[org.apache.iceberg.IncrementalScan[_, _, _]]
 }

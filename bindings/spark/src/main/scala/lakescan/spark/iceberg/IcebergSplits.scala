@@ -37,12 +37,15 @@ private final class IcebergSplits(
     val schema = (columns :+ taskIndex).map(_.members) ++ hidden.map(_.members + ("hidden" -> true))
     val uses = tasks.flatMap(_.deletes.asScala).groupBy(_.location)
     tasks.zipWithIndex.map { case (task, index) =>
+      val constants = new IcebergConstants(task, columns ++ hidden)
       Map(
         "path" -> task.file.location,
         "file_format" -> format(task.file),
         "start" -> task.start,
         "length" -> task.length,
-        "values" -> (identityValues(task) + (taskIndex.name -> index.toString)),
+        "values" -> (constants.values + (taskIndex.name -> index.toString)),
+        "fallbacks" -> constants.fallbacks,
+        "position_fallbacks" -> constants.positionFallbacks,
         "payload" -> Some(task).filterNot(_.deletes.isEmpty).map(payload(_, uses(_).size > 1)),
         "table_format" -> "iceberg",
         "schema" -> schema,
@@ -53,17 +56,6 @@ private final class IcebergSplits(
   }
 
   private def format(file: ContentFile[_]): String = file.format.name.toLowerCase(Locale.ROOT)
-
-  private def identityValues(task: FileScanTask): Map[String, String] = {
-    val values = for {
-      (field, position) <- task.spec.fields.asScala.zipWithIndex if field.transform.isIdentity
-      column <- (columns ++ hidden).find(_.id.contains(field.sourceId))
-    } yield {
-      val kind = task.spec.partitionType.fields.get(position).`type`
-      column.name -> IcebergFields.format(kind, task.file.partition.get(position, classOf[AnyRef]))
-    }
-    values.toMap
-  }
 
   private def payload(task: FileScanTask, isShared: String => Boolean): Map[String, Any] = {
     def located(file: DeleteFile) = Map[String, Any](
