@@ -10,12 +10,13 @@ from battery import (
     changes_alike,
     claimed,
     declined,
+    declined_files,
     has_comet,
     prunes_dynamically,
     total,
     verdicts_during,
 )
-from support.delta_log import Log, char, legacy_protocol, metadata
+from support.delta_log import Log, char, field, legacy_protocol, metadata, struct
 
 from scripts.spark.plugin import OFF
 from scripts.spark.session import configured
@@ -160,26 +161,90 @@ def test_char_values_are_padded(spark, tmp_path):
 
 @pytest.fixture(scope="module")
 def annotated(tmp_path_factory):
-    """The file lacks `added`. Delta's own commands would write neither annotation."""
+    """Delta's own commands would not write the annotation."""
     folder = tmp_path_factory.mktemp("annotated")
     deltalake.write_deltalake(folder, pa.table({"id": [1, 2], "text": ["a", "A"]}))
     (commit,) = folder.glob("_delta_log/*.json")
     actions = map(json.loads, commit.read_text().splitlines())
     action = next(action for action in actions if "metaData" in action)
     schema = json.loads(action["metaData"]["schemaString"])
-    id_, text = schema["fields"]
-    text["metadata"] = {"__COLLATIONS": {"text": "spark.UTF8_LCASE"}}
-    schema["fields"].append(id_ | {"name": "added", "metadata": {"EXISTS_DEFAULT": "7"}})
+    schema["fields"][1]["metadata"] = {"__COLLATIONS": {"text": "spark.UTF8_LCASE"}}
     action["metaData"]["schemaString"] = json.dumps(schema)
     commit.with_stem(f"{1:020}").write_text(json.dumps(action))
     return delta(folder)
 
 
+DEFAULTS = {
+    "long": "7",
+    "boolean": "true",
+    "byte": "-1Y",
+    "float": "0.1F",
+    "double": "CAST('NaN' AS DOUBLE)",
+    "decimal(12,2)": "CAST(-1234567890.5 AS DECIMAL(12, 2))",
+    "string": "'é\\'s'",
+    "date": "DATE '0001-02-03'",
+    "timestamp": "TIMESTAMP '1500-02-03 04:05:06.789'",
+    "integer": "NULL",
+}
+
+
+@pytest.fixture(scope="module")
+def defaults(tmp_path_factory):
+    """One file has the column `long`. Both lack the others with a default."""
+    log = Log(tmp_path_factory.mktemp("defaults"))
+
+    def defaulted(name, kind, text):
+        return field(name, kind, {"EXISTS_DEFAULT": text})
+
+    numbers = {"type": "array", "elementType": "integer", "containsNull": True}
+    schema = metadata(
+        *(defaulted(kind.partition("(")[0], kind, text) for kind, text in DEFAULTS.items()),
+        defaulted("numbers", numbers, "array(1, 2)"),
+        field("record", struct(field("old"), defaulted("new", "long", "7"))),
+        defaulted("part", "long", "7"),
+        partition_by=("part",),
+    )
+    record = {"record": [{"old": 1}, None]}
+    log.commit(
+        legacy_protocol(1, 2),
+        schema,
+        log.add(record, partitionValues={"part": None}),
+        log.add(record | {"long": [1, None]}, partitionValues={"part": "1"}),
+    )
+    return delta(log.root)
+
+
 @SPARK_4
-def test_a_default_is_declined(spark, annotated):
-    """Spark 3.5's own reader fails on such a Delta table."""
-    frame = declined(spark, "delta", "added has a default", f"SELECT added FROM {annotated}")
-    assert frame.first()[0] == '{"added":7}'
+def test_defaults(spark, defaults):
+    """Spark 3's own reader fails on such a Delta table."""
+    with configured(spark, {"spark.sql.session.timeZone": "Asia/Tokyo"}):
+        claimed(spark, "delta", lambda: spark.table(defaults).drop("numbers"))
+
+
+@pytest.mark.releases("4.1")
+def test_filters_see_defaults(spark, defaults):
+    query = f"SELECT part FROM {defaults} WHERE long = 7 AND string IS NOT NULL"
+    assert total(claimed(spark, "delta", query))["rows"] == 2
+
+
+@pytest.mark.releases("4.1")
+def test_defaults_that_are_left_to_spark(spark, defaults):
+    declined_files(spark, "delta", 2, f"SELECT numbers FROM {defaults}")
+    with configured(spark, {"spark.sql.parquet.enableVectorizedReader": "false"}):
+        reason = "new has a default, and Spark would read rows"
+        declined(spark, "delta", reason, f"SELECT record FROM {defaults}")
+
+
+@pytest.mark.releases("4.1", "3.5")
+def test_a_default_that_delta_wrote(spark, tmp_path):
+    table = delta(tmp_path)
+    with configured(spark, OFF):
+        spark.sql(
+            f"CREATE TABLE {table} (id INT, text STRING DEFAULT 'new') USING delta TBLPROPERTIES"
+            " ('delta.feature.allowColumnDefaults' = 'enabled', 'delta.columnMapping.mode' = 'id')"
+        )
+        spark.sql(f"INSERT INTO {table} VALUES (1, DEFAULT), (2, NULL)")
+    claimed(spark, "delta", f"SELECT * FROM {table}")
 
 
 @SPARK_4
@@ -216,14 +281,6 @@ def test_an_unknown_feature_is_declined(spark, tmp_path, future_delta):
     )
     reason = "the table feature testReaderWriter"
     declined(spark, "delta", reason, f"SELECT * FROM {delta(tmp_path)}")
-
-
-@pytest.mark.releases("4.1")
-def test_variants_are_declined_only_where_they_are_read(spark, fixture):
-    table = delta(fixture("shredded_variants"))
-    for column in ["top", "try_variant_get(top, '$.a', 'bigint')"]:
-        declined(spark, "delta", "top has the type variant", f"SELECT {column} FROM {table}")
-    claimed(spark, "delta", f"SELECT id, record.name FROM {table}")
 
 
 def test_streaming_is_declined(spark, tmp_path):

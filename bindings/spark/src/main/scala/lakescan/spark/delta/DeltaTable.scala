@@ -2,6 +2,8 @@ package lakescan.spark.delta
 
 import lakescan.spark.files._
 import lakescan.spark.plan.Decline
+import lakescan.spark.scan.{Literals, Variants}
+import org.apache.spark.sql.catalyst.util.ResolveDefaultColumns
 import org.apache.spark.sql.delta.{DeltaParquetFileFormat, IdMapping, RowIndexFilterType}
 import org.apache.spark.sql.delta.DeltaParquetFileFormat._
 import org.apache.spark.sql.delta.actions.DeletionVectorDescriptor
@@ -9,7 +11,7 @@ import org.apache.spark.sql.delta.files.TahoeLogFileIndex
 import org.apache.spark.sql.delta.stats.PreparedDeltaFileIndex
 import org.apache.spark.sql.execution.FileSourceScanExec
 import org.apache.spark.sql.execution.datasources.PartitionedFile
-import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat
+import org.apache.spark.sql.execution.datasources.parquet.{ParquetFileFormat, ParquetUtils}
 
 /**
  * Delta plans a deletion vector as a column that marks deleted rows, and a filter on it. We drop
@@ -49,7 +51,7 @@ private final class DeltaTable(
 
 private object DeltaTable {
 
-  /** Each is read here, concerns only the log, or brings a type that is declined by itself. */
+  /** Each is read here, or concerns only the log. */
   private val KnownFeatures = Set(
     "catalogManaged", "catalogOwned", "columnMapping", "deletionVectors", "timestampNtz",
     "typeWidening", "v2Checkpoint", "vacuumProtocolCheck", "variantShredding", "variantType")
@@ -73,9 +75,21 @@ private object DeltaTable {
 
     val required = scan.requiredSchema
     val byId = format.columnMappingMode == IdMapping
-    val columns = required.zip(format.prepareSchemaForRead(required)).map {
-      case (column, _) if column.name == IS_ROW_DELETED_COLUMN_NAME => FromConstant(0.toByte)
-      case (column, physical) => FromFile(FileTable.field(column, physical, byId))
+    val physical = format.prepareSchemaForRead(required)
+    val defaults = ResolveDefaultColumns.getExistenceDefaultValues(physical)
+    val columns = required.zip(physical).zip(defaults).map {
+      case ((column, _), _) if column.name == IS_ROW_DELETED_COLUMN_NAME => FromConstant(0.toByte)
+      case ((column, stored), default) =>
+        // The library refuses a file that needs a default of nested type, which leaves it to Spark.
+        val text = Option(Literals.format(default, column.dataType))
+        FromFile(FileTable.anyField(column, stored, byId).copy(default = text))
+    }
+    val conf = scan.relation.sparkSession.sessionState.conf
+    if (!ParquetUtils.isBatchReadSupportedForSchema(conf, scan.schema)) {
+      // That reader goes by a column's position, and alone heeds the defaults of nested fields.
+      required.flatMap(FileTable.withDefault)
+        .foreach(name => throw Decline(s"$name has a default, and Spark would read rows"))
+      Variants.checkBatches(columns.collect { case FromFile(field) => field })
     }
     val positions = required.fieldNames.toSeq
       .filter(Set(ParquetFileFormat.ROW_INDEX_TEMPORARY_COLUMN_NAME, ROW_INDEX_COLUMN_NAME))
@@ -83,7 +97,7 @@ private object DeltaTable {
     Decline.when(marksDeleted && !format.hasTablePath, "the query asks for deleted rows")
     new DeltaTable(
       columns ++ scan.relation.partitionSchema.indices.map(FromPartition),
-      !scan.relation.sparkSession.sessionState.conf.caseSensitiveAnalysis,
+      !conf.caseSensitiveAnalysis,
       Map(
         "table_format" -> "delta",
         "match" -> (if (byId) "id" else "name"),

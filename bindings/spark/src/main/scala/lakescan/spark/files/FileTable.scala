@@ -1,7 +1,7 @@
 package lakescan.spark.files
 
 import lakescan.spark.plan.Decline
-import lakescan.spark.scan.{Field, ScanMetrics}
+import lakescan.spark.scan.{Field, ScanMetrics, Variants}
 import org.apache.spark.sql.catalyst.FileSourceOptions
 import org.apache.spark.sql.catalyst.util.CaseInsensitiveMap
 import org.apache.spark.sql.execution.{FileSourceScanExec, SparkPlan}
@@ -49,26 +49,41 @@ object FileTable {
         session.sparkContext.hadoopConfiguration.get(Decryptor) != null,
       "encryption")
     // Partition values never reach the library, but their vectors know no more types than it does.
-    relation.partitionSchema.foreach(column => field(column, column))
+    relation.partitionSchema.foreach(column => anyField(column, column, byId = false))
     val format = new NativeFileFormat(relation.fileFormat, table, metrics)
     scan.copy(relation = relation.copy(fileFormat = format)(session))
   }
 
   private val Decryptor = "parquet.crypto.factory.class"
 
-  /** The column `logical`, which files hold as `physical`. */
-  def field(logical: StructField, physical: StructField, byId: Boolean = false): Field = {
-    def inner(name: String, kind: DataType, stored: DataType) =
-      field(StructField(name, kind), StructField(name, stored), byId)
+  /** The column `logical`, which files hold as `physical`, where it has no variant or default. */
+  def field(logical: StructField, physical: StructField): Field = {
+    withDefault(logical).foreach(name => throw Decline(s"$name has a default"))
+    val found = anyField(logical, physical, byId = false)
+    (found +: found.descendants).find(_.isVariant)
+      .foreach(variant => throw Decline(s"${variant.name} has the type variant"))
+    found
+  }
 
-    Decline.when(logical.metadata.contains("EXISTS_DEFAULT"), s"${logical.name} has a default")
+  /** The name of this column, or of a field in it, if that has a value for files that lack it. */
+  def withDefault(column: StructField): Option[String] = {
+    def within(kind: DataType): Option[String] = kind match {
+      case struct: StructType => struct.flatMap(withDefault).headOption
+      case array: ArrayType => within(array.elementType)
+      case map: MapType => within(map.keyType).orElse(within(map.valueType))
+      case _ => None
+    }
+    if (column.metadata.contains("EXISTS_DEFAULT")) Some(column.name) else within(column.dataType)
+  }
+
+  /** As `field`, but it takes variants and leaves defaults to the caller. */
+  def anyField(logical: StructField, physical: StructField, byId: Boolean): Field = {
+    def inner(name: String, kind: DataType, stored: DataType) =
+      anyField(StructField(name, kind), StructField(name, stored), byId)
+
     val children = (logical.dataType, physical.dataType) match {
-      case (kind: StructType, stored: StructType) =>
-        // Spark asks for paths into a variant as if they were the fields of a struct.
-        Decline.when(
-          kind.exists(_.metadata.contains("__VARIANT_METADATA_KEY")),
-          s"${logical.name} has the type variant")
-        kind.zip(stored).map { case (child, storedChild) => field(child, storedChild, byId) }
+      case (kind: StructType, stored: StructType) if !Variants.isVariant(kind) =>
+        kind.zip(stored).map { case (child, storedChild) => anyField(child, storedChild, byId) }
       case (kind: ArrayType, stored: ArrayType) =>
         Seq(inner("element", kind.elementType, stored.elementType))
       case (kind: MapType, stored: MapType) =>

@@ -41,6 +41,8 @@ private[iceberg] object AvroHeader {
       field.children.zip(schemas).foreach { case (child, schema) => check(child, schema) }
 
     (field.dataType, stored.getType, Option(stored.getProp("logicalType"))) match {
+      case (_, RECORD, Some("variant"))
+          if field.isVariant && members(stored).map(_.name) == Seq("metadata", "value") =>
       case (_: StructType, RECORD, None) => checkRecord(stored, field.children)
       case (_: ArrayType, ARRAY, None) => checkChildren(Seq(stored.getElementType))
       case (_: MapType, ARRAY, Some("map")) =>

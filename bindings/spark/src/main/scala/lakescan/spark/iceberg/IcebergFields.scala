@@ -19,7 +19,7 @@ private final class IcebergFields(table: Table) {
     val kind = field.`type`
     // Spark shows a uuid as its text, and has no type for the others.
     Decline.when(
-      Set("UUID", "TIME", "TIMESTAMP_NANO", "VARIANT", "GEOMETRY", "GEOGRAPHY")(kind.typeId.name),
+      Set("UUID", "TIME", "TIMESTAMP_NANO", "GEOMETRY", "GEOGRAPHY")(kind.typeId.name),
       s"${field.name} has the type $kind")
     Decline.when(kind.isNestedType && field.initialDefault != null, s"${field.name} has a default")
     val children = if (kind.isNestedType) kind.asNestedType.fields.asScala.map(convert) else Nil

@@ -3,8 +3,8 @@ package lakescan.spark.iceberg
 import scala.collection.JavaConverters._
 
 import lakescan.spark.plan.{Decline, Reflect}
-import lakescan.spark.scan.{ScanMetrics, Where}
-import org.apache.iceberg.{BaseMetadataTable, Schema, Table}
+import lakescan.spark.scan.{ScanMetrics, Variants, Where}
+import org.apache.iceberg.{BaseMetadataTable, FileFormat, Schema, Table}
 import org.apache.spark.sql.connector.expressions.NamedReference
 import org.apache.spark.sql.connector.expressions.filter.Predicate
 import org.apache.spark.sql.connector.metric.{CustomMetric, CustomTaskMetric}
@@ -75,6 +75,11 @@ private object IcebergScan {
 
     val fields = new IcebergFields(table)
     val columns = projection.columns.asScala.map(fields.convert).toList
+    Variants.checkBatches(columns)
+    // Iceberg cannot write them from Spark, so nothing shows how it would read them.
+    Decline.when(
+      formats(FileFormat.ORC) && (columns ++ columns.flatMap(_.descendants)).exists(_.isVariant),
+      "variants in ORC files")
     val keyIds = tasks.iterator.flatMap(_.deletes.asScala).flatMap(IcebergSplits.keyIds).toSet
     val keys = keyIds.map(id => id -> fields.key(id)).toMap
     val where = new Where(columns)(filters)

@@ -13,7 +13,10 @@ final case class Field(
     aliases: Seq[String] = Nil,
     default: Option[String] = None) {
 
+  def isVariant: Boolean = Variants.isVariant(dataType)
+
   private val typeName = dataType match {
+    case _ if isVariant => "struct"
     case BooleanType => "boolean"
     case ByteType => "int8"
     case ShortType => "int16"
@@ -35,7 +38,7 @@ final case class Field(
 
   def descendants: Seq[Field] = children.flatMap(child => child +: child.descendants)
   def holds(kind: DataType): Boolean = dataType == kind || children.exists(_.holds(kind))
-  def leaves: Int = math.max(children.map(_.leaves).sum, 1)
+  def leaves: Int = if (isVariant) 2 else math.max(children.map(_.leaves).sum, 1)
 
   /** Spark's strings may hold any bytes and the library's must be UTF-8, so we ask for binary. */
   def members: Map[String, Any] = membersWith("binary")
@@ -44,6 +47,7 @@ final case class Field(
     "name" -> name,
     "type" -> (if (dataType == StringType) stringType else typeName),
     "children" -> Some(children.map(_.membersWith(stringType))).filter(_.nonEmpty),
+    "extension" -> Some("variant").filter(_ => isVariant),
     "physical_name" -> physicalName,
     "id" -> id,
     "aliases" -> Some(aliases).filter(_.nonEmpty),

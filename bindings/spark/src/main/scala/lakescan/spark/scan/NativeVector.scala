@@ -102,7 +102,8 @@ object NativeVector {
     def at(path: List[Field]): Maker = {
       val field = path.last
       val children = field.children.map(child => at(path :+ child)).toArray
-      special(path).getOrElse { array =>
+      if (field.isVariant) new VariantVectors(field.dataType)
+      else special(path).getOrElse { array =>
         val parent = if (field.dataType.isInstanceOf[MapType]) array.child(0) else array
         val vectors = Array.tabulate(children.length)(index => children(index)(parent.child(index)))
         new NativeVector(field.dataType, array, vectors)

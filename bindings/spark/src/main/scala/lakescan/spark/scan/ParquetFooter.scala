@@ -7,6 +7,7 @@ import java.util.Locale
 import scala.collection.JavaConverters._
 
 import lakescan.spark.plan.Decline
+import org.apache.parquet.format.Util
 import org.apache.parquet.format.converter.ParquetMetadataConverter
 import org.apache.parquet.hadoop.metadata.FileMetaData
 import org.apache.parquet.schema.{PrimitiveType, Type}
@@ -42,7 +43,8 @@ final class ParquetFooter private (metadata: FileMetaData, ignoresCase: Boolean)
   }
 
   private def check(field: Field, stored: Type): Unit =
-    if (field.children.isEmpty) {
+    if (field.isVariant) new Shredding(field, isProleptic).check(stored)
+    else if (field.children.isEmpty) {
       Decline.when(
         stored.isPrimitive && !isUsual(stored.asPrimitiveType, field.dataType),
         s"it holds the ${field.dataType.simpleString} ${field.name} as $stored")
@@ -53,6 +55,11 @@ final class ParquetFooter private (metadata: FileMetaData, ignoresCase: Boolean)
       Decline.when(found.isEmpty, s"it has none of the fields that are read from ${field.name}")
       found.foreach { case (child, storedChild) => check(child, storedChild) }
     }
+
+  /** Whether Spark takes its dates as they are, whatever the session says. */
+  private def isProleptic: Boolean =
+    Option(property("org.apache.spark.version")).exists(_ >= "3.0.0") &&
+      property("org.apache.spark.legacyDateTime") == null
 
   private def isUsual(leaf: PrimitiveType, kind: DataType): Boolean =
     (kind, leaf.getPrimitiveTypeName, leaf.getLogicalTypeAnnotation) match {
@@ -128,8 +135,12 @@ object ParquetFooter {
     Decline.when(length < 0 || length > Storage.LongestTail, s"its footer has $length bytes")
     val bytes = new ByteArrayInputStream(storage.tail(location, length + TrailerLength))
     val metadata = Decline.onFailure("its footer does not parse") {
-      new ParquetMetadataConverter()
-        .readParquetMetadata(bytes, ParquetMetadataConverter.SKIP_ROW_GROUPS).getFileMetaData
+      val footer = Util.readFileMetaData(bytes, true) // Without its row groups.
+      // Before 4.1, Spark's Parquet fails on the mark of a variant, which Iceberg's own knows.
+      footer.getSchema.asScala
+        .filter(group => !group.isSetType && group.isSetLogicalType && !group.getLogicalType.isSet)
+        .foreach(_.unsetLogicalType())
+      new ParquetMetadataConverter().fromParquetMetadata(footer).getFileMetaData
     }
     new ParquetFooter(metadata, ignoresCase)
   }
