@@ -11,7 +11,7 @@ import pyspark
 from pyspark.sql import SparkSession
 
 from bench import contest, report
-from bench.data import spark_tpch, tpch
+from bench.data import tpch
 from bench.measure import ReadError
 from bench.queries import tpch_sql
 from bench.suites.spark import FORMATS, SETTINGS
