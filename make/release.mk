@@ -41,6 +41,6 @@ test-release:
 	$(MAKE) lint TIDY_FLAGS=--deep
 	$(MAKE) build-clang deb test-corpus coverage test-faults
 	$(MAKE) test-sanitize LAKESCAN_CORPUS=derived PYTEST_FLAGS=tests/test_corpus.py
-	$(MAKE) test-spark SPARK='4.1 3.5'
+	$(MAKE) test-spark SPARK='4.1 3.5 3.4'
 	$(MAKE) test-differential test-differential-hudi
 	$(MAKE) fuzz FUZZ_SECONDS=$(FUZZ_SECONDS)

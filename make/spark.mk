@@ -1,6 +1,6 @@
 # The Spark plugin: see docs/spark.md.
 
-# The Spark releases to build for and test on. 4.0 is the third.
+# The Spark releases to build for and test on. The others are 4.0 and 3.4.
 SPARK ?= 4.1 3.5
 
 SPARK_BUILD := $(BUILD)/spark
@@ -12,6 +12,7 @@ PYSPARK := $(CACHE)/pyspark
 PYSPARK_4.1 := $(PYSPARK)-4.1.3
 PYSPARK_4.0 := $(PYSPARK)-4.0.4
 PYSPARK_3.5 := $(PYSPARK)-3.5.8
+PYSPARK_3.4 := $(PYSPARK)-3.4.4
 PYSPARKS = $(foreach release,$(SPARK),$(PYSPARK_$(release)))
 
 # --quiet would hide the compiler's warnings, which fail the build.
@@ -34,7 +35,7 @@ $(SPARK_BUILD)/lakescan-spark-%.jar: $(SPARK_LIBRARY) $(SPARK_SOURCES)
 	@rm -rf $@ $(SPARK_BUILD)/$*
 	$(MAVEN) --file bindings/spark --activate-profiles $* \
 		-Dlakescan.build=$(abspath $(SPARK_BUILD)) \
-		resources:resources scala:compile compiler:compile jar:jar
+		build-helper:add-source resources:resources scala:compile compiler:compile jar:jar
 
 $(PYSPARK)-%/pyspark:
 	@$(INSTALL_PYTHON) --no-compile --target $(@D) pyspark==$*

@@ -12,6 +12,8 @@
     <lakescan.build>${project.basedir}/../../build/spark</lakescan.build>
     <!-- Comet has the hook that we need only in its releases for Spark 4. -->
     <comet.sources>none</comet.sources>
+    <!-- What differs between Spark 3.4 with its connectors and the later releases. -->
+    <release.sources>src/since-3.5</release.sources>
   </properties>
 
   <profiles>
@@ -76,6 +78,22 @@
         <hudi.version>1.2.0</hudi.version>
       </properties>
     </profile>
+    <profile>
+      <id>3.4</id>
+      <properties>
+        <spark.line>3.4</spark.line>
+        <spark.version>3.4.4</spark.version>
+        <scala.line>2.12</scala.line>
+        <scala.version>2.12.17</scala.version>
+        <delta.artifact>delta-core_2.12</delta.artifact>
+        <delta.version>2.4.0</delta.version>
+        <iceberg.version>1.5.2</iceberg.version>
+        <!-- Only to compile against: the bundle that resolves for 3.4 has no file group reader. -->
+        <hudi.artifact>hudi-spark3.5-bundle_2.12</hudi.artifact>
+        <hudi.version>1.2.0</hudi.version>
+        <release.sources>src/spark-3.4</release.sources>
+      </properties>
+    </profile>
   </profiles>
 
   <dependencies>
@@ -131,6 +149,16 @@
       <plugin>
         <artifactId>maven-resources-plugin</artifactId>
         <version>3.3.1</version>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>build-helper-maven-plugin</artifactId>
+        <version>3.6.0</version>
+        <configuration>
+          <sources>
+            <source>${release.sources}</source>
+          </sources>
+        </configuration>
       </plugin>
       <plugin>
         <groupId>net.alchim31.maven</groupId>

@@ -41,6 +41,11 @@ CONNECTORS: dict[str, dict[str, Connector]] = {
         "iceberg": ICEBERG._replace(artifact="iceberg-spark-runtime-3.5_2.12"),
         "hudi": HUDI._replace(artifact="hudi-spark3.5-bundle_2.12", version="1.2.0"),
     },
+    "3.4": {
+        "delta": DELTA._replace(artifact="delta-core_2.12", version="2.4.0"),
+        "iceberg": ICEBERG._replace(artifact="iceberg-spark-runtime-3.4_2.12", version="1.5.2"),
+        "hudi": HUDI._replace(artifact="hudi-spark3.4-bundle_2.12", version="0.14.0"),
+    },
 }
 
 OFF = {"spark.lakescan.enabled": "false"}

@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from scripts.spark.plugin import COMET_OFF, OFF, each, verdicts
+from scripts.spark.plugin import COMET_OFF, OFF, RELEASE, each, verdicts
 from scripts.spark.session import configured
 
 MICROSECONDS = "yyyy-MM-dd HH:mm:ss.SSSSSS"
@@ -15,6 +15,10 @@ AS_JSON = (
     f" 'timestampFormat', '{MICROSECONDS}', 'timestampNTZFormat', '{MICROSECONDS}'))"
 )
 ROW_MODE = {"spark.sql.codegen.wholeStage": "false", "spark.sql.adaptive.enabled": "false"}
+# Compiling each query a second time would only slow the battery down.
+QUICK = ROW_MODE
+if RELEASE == "3.4":  # Delta 2.4 cannot mark deleted rows in a batch that is read row by row.
+    QUICK, ROW_MODE = {}, ROW_MODE | {"spark.sql.parquet.enableVectorizedReader": "false"}
 
 
 def run(spark, query):
@@ -24,8 +28,7 @@ def run(spark, query):
 
 
 def compare(spark, query, empty):
-    # Compiling each query a second time would only slow the battery down.
-    with configured(spark, OFF | COMET_OFF | ROW_MODE):
+    with configured(spark, OFF | COMET_OFF | QUICK):
         expected, plain = run(spark, query)
     assert "Lakescan" not in plain._jdf.queryExecution().executedPlan().toString()
     assert bool(expected) != empty

@@ -6,6 +6,7 @@ import pyarrow as pa
 import pytest
 from battery import (
     DML,
+    QUICK,
     ROW_MODE,
     changes_alike,
     claimed,
@@ -18,10 +19,11 @@ from battery import (
 )
 from support.delta_log import Log, char, field, legacy_protocol, metadata, struct
 
-from scripts.spark.plugin import OFF
+from scripts.spark.plugin import OFF, RELEASE
 from scripts.spark.session import configured
 
 SPARK_4 = pytest.mark.releases("4.0", "4.1")
+SINCE_3_5 = pytest.mark.releases("3.5", "4.0", "4.1")
 VECTORS = "large_deletion_vectors"
 TRACKED = "row_tracking_deletion_vectors"
 DIGEST = "count(*), bit_xor(xxhash64(id, label, tags, _metadata.row_index))"
@@ -36,10 +38,11 @@ QUERIES = {
     "mapping_by_name": ("column_mapping_by_name", "SELECT * FROM {}"),
     "mapping_by_id": ("column_mapping_by_id", "SELECT * FROM {}"),
     "nested": ("column_mapping_by_id", "SELECT record.y, items.q FROM {} WHERE record.x < 6"),
-    "checkpoint": ("checkpoint_v2_parquet", "SELECT * FROM {}"),
-    "row_tracking": (
+    "checkpoint": pytest.param("checkpoint_v2_parquet", "SELECT * FROM {}", marks=SINCE_3_5),
+    "row_tracking": pytest.param(
         TRACKED,
         "SELECT *, _metadata.row_id, _metadata.row_commit_version FROM {} WHERE id > 0",
+        marks=SINCE_3_5,
     ),
     "calendars": ("legacy_calendar", "SELECT * FROM {}"),
     "ancient_filter": (
@@ -66,23 +69,28 @@ def test_widened_types(spark, fixture):
 
 
 def test_rows_in_place_of_batches(spark, fixture):
+    columns = "*" if RELEASE == "3.4" else "*, _metadata.row_id"
     with configured(spark, ROW_MODE):
-        claimed(spark, "delta", f"SELECT *, _metadata.row_id FROM {delta(fixture(TRACKED))}")
+        claimed(spark, "delta", f"SELECT {columns} FROM {delta(fixture(TRACKED))}")
 
 
+@SINCE_3_5
 def test_ranges_of_a_file_with_a_vector(spark, fixture):
+    """Delta 2.4 neither splits the files of such a table nor passes filters to their scan."""
     with configured(spark, {"spark.sql.files.maxPartitionBytes": "300k"}):
         frame = claimed(spark, "delta", f"SELECT {DIGEST} FROM {delta(fixture(VECTORS))}")
     assert total(frame)["files_opened"] > 2
     assert total(frame)["rows_deleted"] > 80_000
 
 
+@SINCE_3_5
 def test_vectors_without_the_row_index(spark, fixture):
     settings = {"spark.databricks.delta.deletionVectors.useMetadataRowIndex": "false"}
     with configured(spark, settings):
         claimed(spark, "delta", f"SELECT sum(id) FROM {delta(fixture(VECTORS))}")
 
 
+@SINCE_3_5
 def test_vectors_do_not_make_delta_choose_its_files_again(spark, fixture):
     query = f"SELECT label FROM {delta(fixture(VECTORS))} WHERE id = 40000"
     files = spark.sql(query)._jdf.queryExecution().executedPlan().collectLeaves().head()
@@ -93,6 +101,7 @@ def test_vectors_do_not_make_delta_choose_its_files_again(spark, fixture):
     assert jobs() == before
 
 
+@SINCE_3_5
 def test_filters_prune_row_groups_and_pages(spark, fixture):
     query = f"SELECT * FROM {delta(fixture(VECTORS))} WHERE id = 40000"
     metrics = total(claimed(spark, "delta", query))
@@ -110,8 +119,12 @@ def test_generated_partitions_prune_files(spark, fixture):
 
 
 @pytest.mark.parametrize("adaptive", [True, False])
-def test_dynamic_partition_pruning(spark, fixture, adaptive):
+def test_dynamic_partition_pruning(spark, fixture, tmp_path, adaptive):
     table = delta(fixture("checkpoint_v2_parquet"))
+    if RELEASE == "3.4":  # Delta 2.4 lets no filter reach the scan of a table with vectors.
+        rows = pa.table({"id": [1, 2], "part": [1, 2]})
+        deltalake.write_deltalake(tmp_path, rows, partition_by=["part"])
+        table = delta(tmp_path)
     assert prunes_dynamically(spark, "delta", table, "part", "1", adaptive) == 1
 
 
@@ -301,7 +314,9 @@ def test_dml_leaves_the_same_table(spark, tmp_path):
     with configured(spark, OFF):
         spark.sql(f"ALTER TABLE {ours} SET TBLPROPERTIES ('delta.enableDeletionVectors' = 'true')")
     shutil.copytree(tmp_path / "ours", tmp_path / "sparks")
-    with configured(spark, ROW_MODE):
+    with configured(spark, QUICK):
         changes_alike(spark, "delta", "DML", ours, sparks, DML)
     # Delta picks just enough files for a limit, which here is all the rows that are left.
-    assert total(claimed(spark, "delta", f"SELECT * FROM {ours} LIMIT 13"))["rows_deleted"] > 0
+    frame = claimed(spark, "delta", f"SELECT * FROM {ours} LIMIT 13")
+    # Delta 2.4 updates and merges by rewriting files, which leaves no vector.
+    assert (total(frame)["rows_deleted"] > 0) == (RELEASE != "3.4")

@@ -19,7 +19,7 @@ from battery import (
 from support import orc_builder
 from support.iceberg_files import field, struct_of, write_rows
 
-from scripts.spark.iceberg_table import MERGE_ON_READ, VERSION_3
+from scripts.spark.iceberg_table import MERGE_ON_READ, VERSION_2, VERSION_3
 from scripts.spark.iceberg_tables import EVERY_TYPE
 from scripts.spark.plugin import RELEASE
 from scripts.spark.session import configured
@@ -27,7 +27,9 @@ from scripts.spark.session import configured
 EVERY_VALUE = ", ".join(
     f"CAST({value} AS {kind}) AS {name}" for name, (kind, value) in EVERY_TYPE.items()
 )
-WIDER = pytest.mark.releases("4.1", "3.5")
+WIDER = pytest.mark.releases("4.1", "3.5", "3.4")
+SINCE_3_5 = pytest.mark.releases("4.1", "4.0", "3.5")
+NEWEST = VERSION_2 if RELEASE == "3.4" else VERSION_3
 TINY_GROUPS = {"write.parquet.row-group-size-bytes": "1000", "write.orc.stripe-size-bytes": "1000"}
 
 
@@ -35,7 +37,9 @@ def create(spark, name, rows, properties=None, partitions=""):
     """Writes the table unless an earlier test has."""
     name = f"iceberg.battery.{name}"
     if not spark.catalog.tableExists(name):
-        chosen = {"write.distribution-mode": "hash", **(properties or {})}
+        # Spark 3.4 does not cluster the rows of a new table.
+        fanout = {"write.distribution-mode": "hash", "write.spark.fanout.enabled": "true"}
+        chosen = fanout | (properties or {})
         pairs = ", ".join(f"{key!r} = {value!r}" for key, value in chosen.items())
         layout = partitions and f"PARTITIONED BY ({partitions})"
         spark.sql(f"CREATE TABLE {name} USING iceberg {layout} TBLPROPERTIES ({pairs}) AS {rows}")
@@ -111,7 +115,7 @@ def test_combined_tasks_name_each_rows_file(spark):
 
 @pytest.mark.parametrize("file_format", ["parquet", "orc", "avro"])
 def test_split_tasks_with_deletion_vectors(spark, file_format):
-    properties = VERSION_3 | MERGE_ON_READ | TINY_GROUPS | {"write.format.default": file_format}
+    properties = NEWEST | MERGE_ON_READ | TINY_GROUPS | {"write.format.default": file_format}
     rows = "SELECT id, md5(string(id)) AS text FROM range(0, 12000, 1, 1)"
     table = create(spark, f"split_{file_format}", rows, properties)
     spark.sql(f"DELETE FROM {table} WHERE id % 10 = 0")
@@ -147,7 +151,7 @@ def test_a_storage_partitioned_join_stays_one(spark):
 def test_equality_deletes_imported_files_and_defaults(spark, tmp_path):
     """What other engines write: the first file lacks field ids and its partition column."""
     mapping = [{"field-id": 1, "names": ["id", "number"]}, {"field-id": 3, "names": ["old"]}]
-    properties = VERSION_3 | {"schema.name-mapping.default": json.dumps(mapping)}
+    properties = NEWEST | {"schema.name-mapping.default": json.dumps(mapping)}
     rows = "SELECT 0L AS id, '' AS part, '' AS old WHERE false"
     name = create(spark, "foreign", rows, properties, "part")
     java = spark._jvm.org.apache.iceberg
@@ -173,8 +177,8 @@ def test_equality_deletes_imported_files_and_defaults(spark, tmp_path):
     upsert = table.newRowDelta().addRows(written(data(), [id_, part, old], [(1, "a", "y")]))
     upsert.addDeletes(deletes([id_, part], [(1, "a")]))
     upsert.addDeletes(deletes([old], [("y",), (None,)])).commit()
-    default = java.types.Types.StringType.get(), java.expressions.Expressions.lit("it's new")
-    table.updateSchema().addColumn("added", *default).commit()
+    default = [] if RELEASE == "3.4" else [java.expressions.Expressions.lit("it's new")]
+    table.updateSchema().addColumn("added", java.types.Types.StringType.get(), *default).commit()
     if RELEASE == "4.1":  # Before, Iceberg's own reader fails on a key that has been dropped.
         table.updateSchema().deleteColumn("old").commit()
     spark.catalog.refreshTable(name)
@@ -278,6 +282,7 @@ def test_filters_on_metadata_columns(spark):
     assert total(claimed(spark, "iceberg", query))["rows"] == 2
 
 
+@SINCE_3_5
 def test_row_lineage(spark):
     """It is absent before the upgrade, then inherited, and stored where a file is rewritten."""
     name = create(spark, "lineage", DML_ROWS.format(0, 6), partitions="part")
@@ -289,6 +294,7 @@ def test_row_lineage(spark):
 
 
 @WIDER
+@SINCE_3_5
 def test_row_lineage_in_avro_is_declined(spark):
     properties = VERSION_3 | {"write.format.default": "avro"}
     name = create(spark, "avro_lineage", "SELECT 1 AS id", properties)
@@ -298,17 +304,21 @@ def test_row_lineage_in_avro_is_declined(spark):
 @WIDER
 def test_avro_values_that_need_care(spark):
     rows = (
-        "SELECT string(X'ff') AS text, DATE '0001-02-03' AS day, 0.1F AS ratio,"
-        " map('k', array(named_struct('old', 1), NULL)) AS nested"
+        "SELECT string(X'ff') AS text, DATE '0001-02-03' AS day, 0.1F AS ratio, 1 AS a, 2 AS b,"
+        " 3 AS again, map('k', array(named_struct('old', 1), NULL)) AS nested"
     )
     name = create(spark, "avro_values", rows, {"write.format.default": "avro"})
-    for change in [
-        "ALTER COLUMN ratio TYPE DOUBLE",
-        "ADD COLUMN nested.value.element.new INT",
-        "DROP COLUMN nested.value.element.old",
-    ]:
-        spark.sql(f"ALTER TABLE {name} {change}")
-    claimed(spark, "iceberg", f"SELECT hex(text), day, ratio, nested FROM {name}")
+    types = spark._jvm.org.apache.iceberg.types.Types
+    change = load(spark, name).updateSchema
+    change().updateColumn("ratio", types.DoubleType.get()).deleteColumn("again").commit()
+    change().renameColumn("a", "b").renameColumn("b", "a").commit()
+    for parent, column in [(None, "again"), ("nested.value", "new")]:
+        change().addColumn(parent, column, types.IntegerType.get()).commit()
+    spark.sql(f"INSERT INTO {name} SELECT {', '.join(['NULL'] * 7)}")
+    claimed(spark, "iceberg", f"SELECT hex(text), day, ratio, again, nested FROM {name}")
+    declined_files(spark, "iceberg", 2, f"SELECT a, b FROM {name}")
+    change().deleteColumn("nested.value.element.old").commit()
+    declined_files(spark, "iceberg", 2, f"SELECT nested FROM {name}")
 
 
 @WIDER
@@ -344,7 +354,8 @@ def test_a_uuid_is_declined_only_where_it_is_read(spark):
     java = spark._jvm.org.apache.iceberg
     table = load(spark, name)
     table.updateSchema().addColumn("key", java.types.Types.UUIDType.get()).commit()
-    table.updateSpec().addField("key").commit()
+    if RELEASE != "3.4":  # Iceberg 1.5 fails to write such a partition.
+        table.updateSpec().addField("key").commit()
     spark.sql(f"INSERT INTO {name} SELECT 2, uuid()")
     declined(spark, "iceberg", "key has the type uuid", f"SELECT * FROM {name}")
     claimed(spark, "iceberg", f"SELECT id FROM {name}")
@@ -372,7 +383,20 @@ def test_streaming_is_declined(spark):
     assert spark.table("appended").count() == 12
 
 
-@pytest.mark.parametrize("properties", [{}, MERGE_ON_READ], ids=["copy_on_write", "merge_on_read"])
+@pytest.mark.releases("3.4")
+def test_a_merge_on_read_target_is_declined(spark):
+    """On Spark 3.4.4, Iceberg 1.5.2 fails to run such an UPDATE or MERGE."""
+    table = create(spark, "target", DML_ROWS.format(0, 12), MERGE_ON_READ, "part")
+    seen = verdicts_during(spark, lambda: spark.sql(DML[0].format(table)))
+    assert seen == {"declined iceberg: DML or maintenance"}
+    assert total(claimed(spark, "iceberg", f"SELECT * FROM {table}"))["rows_deleted"] == 1
+
+
+@pytest.mark.parametrize(
+    "properties",
+    [{}, pytest.param(MERGE_ON_READ, marks=SINCE_3_5)],
+    ids=["copy_on_write", "merge_on_read"],
+)
 def test_dml_leaves_the_same_table(spark, properties):
     ours, sparks = (
         create(spark, f"{name}_{len(properties)}", DML_ROWS.format(0, 12), properties, "part")

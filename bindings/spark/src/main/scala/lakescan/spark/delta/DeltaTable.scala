@@ -2,16 +2,16 @@ package lakescan.spark.delta
 
 import lakescan.spark.files._
 import lakescan.spark.plan.Decline
+import lakescan.spark.release.{DeltaRelease, SparkRelease}
 import lakescan.spark.scan.{Literals, Variants}
 import org.apache.spark.sql.catalyst.util.ResolveDefaultColumns
 import org.apache.spark.sql.delta.{DeltaParquetFileFormat, IdMapping, RowIndexFilterType}
 import org.apache.spark.sql.delta.DeltaParquetFileFormat._
-import org.apache.spark.sql.delta.actions.DeletionVectorDescriptor
 import org.apache.spark.sql.delta.files.TahoeLogFileIndex
 import org.apache.spark.sql.delta.stats.PreparedDeltaFileIndex
 import org.apache.spark.sql.execution.FileSourceScanExec
 import org.apache.spark.sql.execution.datasources.PartitionedFile
-import org.apache.spark.sql.execution.datasources.parquet.{ParquetFileFormat, ParquetUtils}
+import org.apache.spark.sql.execution.datasources.parquet.ParquetUtils
 
 /**
  * Delta plans a deletion vector as a column that marks deleted rows, and a filter on it. We drop
@@ -21,21 +21,20 @@ private final class DeltaTable(
     override val sources: Seq[Source],
     override val ignoresCase: Boolean,
     shared: Map[String, Any],
+    release: DeltaRelease,
     vectorsUnder: Option[String])
     extends FileTable {
 
   override def merges(file: PartitionedFile): Boolean = false
 
   override def split(file: PartitionedFile): Map[String, Any] = {
-    val facts = file.otherConstantMetadataColumnValues
-    val payload = for (table <- vectorsUnder; text <- facts.get(FILE_ROW_INDEX_FILTER_ID_ENCODED))
+    val payload = for (table <- vectorsUnder; (vector, filter) <- release.vector(file))
       yield {
-        val member = facts(FILE_ROW_INDEX_FILTER_TYPE) match {
+        val member = filter match {
           case RowIndexFilterType.IF_CONTAINED => "deletionVector"
           case RowIndexFilterType.IF_NOT_CONTAINED => "only"
           case other => throw new IllegalStateException(s"$file has the unknown row filter $other")
         }
-        val vector = DeletionVectorDescriptor.deserializeFromBase64(text.toString)
         Map[String, Any](
           "table" -> table,
           member -> Map[String, Any](
@@ -65,9 +64,10 @@ private object DeltaTable {
 
   def apply(scan: FileSourceScanExec): FileTable = {
     val format = scan.relation.fileFormat.asInstanceOf[DeltaParquetFileFormat]
+    val release = new DeltaRelease(format)
     scan.relation.location match {
       case _: PreparedDeltaFileIndex | _: TahoeLogFileIndex =>
-      case _ => Decline.when(!format.isCDCRead, "DML or maintenance")
+      case index => Decline.when(!release.readsChanges(index), "DML or maintenance")
     }
     format.protocol.readerFeatureNames.foreach { name =>
       Decline.when(!KnownFeatures(name.stripSuffix("-preview")), s"the table feature $name")
@@ -75,7 +75,7 @@ private object DeltaTable {
 
     val required = scan.requiredSchema
     val byId = format.columnMappingMode == IdMapping
-    val physical = format.prepareSchemaForRead(required)
+    val physical = release.physical(required)
     val defaults = ResolveDefaultColumns.getExistenceDefaultValues(physical)
     val columns = required.zip(physical).zip(defaults).map {
       case ((column, _), _) if column.name == IS_ROW_DELETED_COLUMN_NAME => FromConstant(0.toByte)
@@ -92,9 +92,9 @@ private object DeltaTable {
       Variants.checkBatches(columns.collect { case FromFile(field) => field })
     }
     val positions = required.fieldNames.toSeq
-      .filter(Set(ParquetFileFormat.ROW_INDEX_TEMPORARY_COLUMN_NAME, ROW_INDEX_COLUMN_NAME))
+      .filter(Set(SparkRelease.RowIndexColumn, ROW_INDEX_COLUMN_NAME))
     val marksDeleted = required.fieldNames.contains(IS_ROW_DELETED_COLUMN_NAME)
-    Decline.when(marksDeleted && !format.hasTablePath, "the query asks for deleted rows")
+    Decline.when(marksDeleted && format.tablePath.isEmpty, "the query asks for deleted rows")
     new DeltaTable(
       columns ++ scan.relation.partitionSchema.indices.map(FromPartition),
       !conf.caseSensitiveAnalysis,
@@ -102,6 +102,7 @@ private object DeltaTable {
         "table_format" -> "delta",
         "match" -> (if (byId) "id" else "name"),
         "position_fallbacks" -> positions.map(_ -> "0").toMap),
+      release,
       format.tablePath.filter(_ => marksDeleted))
   }
 }

@@ -1,12 +1,12 @@
 package lakescan.spark.files
 
 import lakescan.spark.plan.Decline
+import lakescan.spark.release.SparkRelease.LegacyBehaviorPolicy
 import lakescan.spark.scan.{Field, NativeVector, ParquetFooter}
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName
 import org.apache.parquet.schema.Type
 import org.apache.spark.sql.catalyst.util.RebaseDateTime.{lastSwitchJulianDay, lastSwitchJulianTs}
 import org.apache.spark.sql.execution.datasources.DataSourceUtils
-import org.apache.spark.sql.internal.LegacyBehaviorPolicy
 import org.apache.spark.sql.types._
 
 /** What the session assumes of a file that does not name its calendar. */

@@ -1,5 +1,6 @@
 package lakescan.spark.files
 
+import lakescan.spark.release.MetadataOfOriginal
 import lakescan.spark.scan.ScanMetrics
 import org.apache.hadoop.conf.Configuration
 import org.apache.hadoop.fs.{FileStatus, Path}
@@ -9,7 +10,7 @@ import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.execution.datasources.{FileFormat, OutputWriterFactory, PartitionedFile}
 import org.apache.spark.sql.execution.datasources.parquet.ParquetOptions
 import org.apache.spark.sql.sources.{DataSourceRegister, Filter}
-import org.apache.spark.sql.types.{StructField, StructType}
+import org.apache.spark.sql.types.StructType
 
 /**
  * The connector's format with our reader. It must not extend ParquetFileFormat, which equals all
@@ -20,7 +21,7 @@ private[spark] final class NativeFileFormat(
     table: FileTable,
     metrics: ScanMetrics,
     alwaysBatches: Boolean = false)
-    extends FileFormat
+    extends MetadataOfOriginal
     with DataSourceRegister
     with Serializable {
 
@@ -38,10 +39,6 @@ private[spark] final class NativeFileFormat(
   }
 
   override def supportBatch(session: SparkSession, schema: StructType): Boolean = true
-  override def metadataSchemaFields: Seq[StructField] = original.metadataSchemaFields
-
-  override def fileConstantMetadataExtractors: Map[String, PartitionedFile => Any] =
-    original.fileConstantMetadataExtractors
 
   override def isSplitable(
       session: SparkSession,

@@ -4,6 +4,7 @@ import scala.collection.JavaConverters._
 
 import lakescan.spark.files._
 import lakescan.spark.plan.{Decline, Reflect}
+import lakescan.spark.release.SparkRelease
 import lakescan.spark.scan.Field
 import org.apache.hudi.{HoodieFileIndex, HoodiePartitionFileSliceMapping, HoodieTableSchema}
 import org.apache.hudi.common.config.RecordMergeMode
@@ -13,7 +14,6 @@ import org.apache.hudi.common.table.{HoodieTableConfig, HoodieTableMetaClient, H
 import org.apache.hudi.storage.StoragePath
 import org.apache.spark.sql.execution.{FileSourceScanExec, SQLExecution}
 import org.apache.spark.sql.execution.datasources.PartitionedFile
-import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat
 import org.apache.spark.sql.types.{StructField, TimestampNTZType}
 
 /** `ordering` has the ordering columns that are not read anyway; `merge` starts each payload. */
@@ -82,7 +82,7 @@ private object HudiTable {
       Reflect.call[Boolean](relation.fileFormat, "hasTimestampMillisFieldInTableSchema"),
       "timestamps in milliseconds")
     scan.requiredSchema.foreach { column =>
-      Decline.when(column.name == ParquetFileFormat.ROW_INDEX_TEMPORARY_COLUMN_NAME, "row_index")
+      Decline.when(column.name == SparkRelease.RowIndexColumn, "row_index")
       Decline.when(column.metadata.contains("hudi_type"), s"${column.name} is a vector or a blob")
     }
     val merges = fact[Boolean]("isMOR")

@@ -3,10 +3,11 @@ package lakescan.spark.iceberg
 import scala.collection.JavaConverters._
 
 import lakescan.spark.plan.Decline
+import lakescan.spark.release.IcebergRelease
 import lakescan.spark.scan.{Field, Literals}
 import org.apache.iceberg.{Table, TableProperties}
 import org.apache.iceberg.mapping.NameMappingParser
-import org.apache.iceberg.spark.{SparkSchemaUtil, SparkUtil}
+import org.apache.iceberg.spark.SparkSchemaUtil
 import org.apache.iceberg.types.{Type, TypeUtil}
 import org.apache.iceberg.types.Types.NestedField
 
@@ -17,11 +18,12 @@ private final class IcebergFields(table: Table) {
 
   def convert(field: NestedField): Field = {
     val kind = field.`type`
+    val default = IcebergRelease.initialDefault(field)
     // Spark shows a uuid as its text, and has no type for the others.
     Decline.when(
       Set("UUID", "TIME", "TIMESTAMP_NANO", "GEOMETRY", "GEOGRAPHY")(kind.typeId.name),
       s"${field.name} has the type $kind")
-    Decline.when(kind.isNestedType && field.initialDefault != null, s"${field.name} has a default")
+    Decline.when(kind.isNestedType && default.nonEmpty, s"${field.name} has a default")
     val children = if (kind.isNestedType) kind.asNestedType.fields.asScala.map(convert) else Nil
     Field(
       field.name,
@@ -30,7 +32,7 @@ private final class IcebergFields(table: Table) {
       id = Some(field.fieldId),
       aliases = mapping.flatMap(names => Option(names.find(field.fieldId))).toList
         .flatMap(_.names.asScala),
-      default = Option(IcebergFields.format(kind, field.initialDefault)))
+      default = default.map(IcebergFields.format(kind, _)))
   }
 
   /** A column of an equality delete, inside the structs that lead to it. It may be dropped. */
@@ -46,5 +48,5 @@ private final class IcebergFields(table: Table) {
 private object IcebergFields {
   def format(kind: Type, value: Any): String =
     if (value == null) null
-    else Literals.format(SparkUtil.internalToSpark(kind, value), SparkSchemaUtil.convert(kind))
+    else Literals.format(IcebergRelease.toSpark(kind, value), SparkSchemaUtil.convert(kind))
 }

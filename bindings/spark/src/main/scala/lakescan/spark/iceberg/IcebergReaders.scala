@@ -5,8 +5,9 @@ import java.io.DataInputStream
 import scala.collection.JavaConverters._
 
 import lakescan.spark.plan.{Decline, Reflect}
+import lakescan.spark.release.IcebergRelease
 import lakescan.spark.scan._
-import org.apache.iceberg.{FileFormat, FileScanTask, ScanTaskGroup}
+import org.apache.iceberg.{ContentFile, FileFormat, FileScanTask, ScanTaskGroup}
 import org.apache.iceberg.io.{FileIO, InputFile, RangeReadable}
 import org.apache.iceberg.spark.source.metrics.TaskNumSplits
 import org.apache.spark.sql.catalyst.InternalRow
@@ -21,13 +22,14 @@ private final class IcebergPartition(partition: InputPartition) {
   val tasks: IndexedSeq[FileScanTask] =
     Reflect.call[ScanTaskGroup[FileScanTask]](partition, "taskGroup").tasks.asScala.toVector
 
-  def io: FileIO = Reflect.call[FileIO](partition, "io")
+  def io: FileIO = IcebergRelease.io(partition)
 }
 
 private[iceberg] object IcebergPartition {
 
   /** Declines on the driver what would fail on an executor. */
-  def check(partition: InputPartition): Unit = Reflect.method(partition.getClass, "io")
+  def check(partition: InputPartition): Unit =
+    Reflect.method(partition.getClass, IcebergRelease.WayToIO)
 }
 
 private final class IcebergReaders(
@@ -50,7 +52,7 @@ private final class IcebergReaders(
         try reader.next()
         catch {
           case Decline(reason) =>
-            metrics.decline(ours.tasks.map(_.file.location).distinct, reason)
+            metrics.decline(ours.tasks.map(_.file).map(IcebergRelease.location).distinct, reason)
             reader = originalReader(partition)
             reader.next()
         }
@@ -85,7 +87,7 @@ private final class IcebergReader(
   private var batch: ColumnarBatch = _
 
   private def checkFiles(): Unit =
-    tasks.map(task => (task.file.location, task.file.format)).distinct.foreach {
+    tasks.map(task => (IcebergRelease.location(task.file), task.file.format)).distinct.foreach {
       case (location, FileFormat.ORC) => OrcFooter.check(storage, location)
       case (location, FileFormat.AVRO) => AvroHeader.check(storage.file(location), splits.fields)
       case (location, _) =>
@@ -94,7 +96,7 @@ private final class IcebergReader(
 
   override def next(): Boolean = scan.next().exists { array =>
     val task = tasks(new NativeVector(IntegerType, array.child(makers.length), null).getInt(0))
-    Internals.setInputFile(task.file.location, task.start, task.length)
+    Internals.setInputFile(IcebergRelease.location(task.file), task.start, task.length)
     val vectors = Array.tabulate(makers.length)(index => makers(index)(array.child(index)))
     batch = new ColumnarBatch(vectors, array.length)
     true
@@ -113,9 +115,9 @@ private final class IcebergReader(
 
 private final class IcebergStorage(io: FileIO, tasks: Seq[FileScanTask], columns: Seq[Field])
     extends Storage(columns) {
+  private def sized(file: ContentFile[_]) = IcebergRelease.location(file) -> file.fileSizeInBytes
   private val sizes =
-    tasks.map(_.file).map(file => file.location -> file.fileSizeInBytes).toMap ++
-      tasks.flatMap(_.deletes.asScala).map(file => file.location -> file.fileSizeInBytes)
+    (tasks.map(task => sized(task.file)) ++ tasks.flatMap(_.deletes.asScala).map(sized)).toMap
 
   def file(location: String): InputFile = io.newInputFile(location, sizes(location))
 

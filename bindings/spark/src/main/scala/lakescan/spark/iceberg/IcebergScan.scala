@@ -3,6 +3,7 @@ package lakescan.spark.iceberg
 import scala.collection.JavaConverters._
 
 import lakescan.spark.plan.{Decline, Reflect}
+import lakescan.spark.release.ColumnarScan
 import lakescan.spark.scan.{ScanMetrics, Variants, Where}
 import org.apache.iceberg.{BaseMetadataTable, FileFormat, Schema, Table}
 import org.apache.spark.sql.connector.expressions.NamedReference
@@ -18,14 +19,14 @@ import org.apache.spark.sql.types.StructType
 private final case class IcebergScan(original: SupportsRuntimeV2Filtering, where: Option[String])(
     planned: Array[InputPartition],
     readers: PartitionReaderFactory)
-    extends SupportsRuntimeV2Filtering {
+    extends SupportsRuntimeV2Filtering
+    with ColumnarScan {
   @volatile private var narrowed = false
 
   override def readSchema: StructType = original.readSchema
   override def description: String = original.description
   override def supportedCustomMetrics: Array[CustomMetric] = original.supportedCustomMetrics
   override def reportDriverMetrics: Array[CustomTaskMetric] = original.reportDriverMetrics
-  override def columnarSupportMode: Scan.ColumnarSupportMode = Scan.ColumnarSupportMode.SUPPORTED
   override def filterAttributes: Array[NamedReference] = original.filterAttributes
 
   override def filter(predicates: Array[Predicate]): Unit = {

@@ -4,8 +4,9 @@ import java.util.Locale
 
 import scala.collection.JavaConverters._
 
+import lakescan.spark.release.IcebergRelease.{location, vector}
 import lakescan.spark.scan.Field
-import org.apache.iceberg.{ContentFile, DeleteFile, FileContent, FileFormat, FileScanTask}
+import org.apache.iceberg.{ContentFile, DeleteFile, FileContent, FileScanTask}
 import org.apache.spark.sql.types.IntegerType
 
 /**
@@ -35,11 +36,11 @@ private final class IcebergSplits(
 
   def apply(tasks: Seq[FileScanTask]): Seq[Map[String, Any]] = {
     val schema = (columns :+ taskIndex).map(_.members) ++ hidden.map(_.members + ("hidden" -> true))
-    val uses = tasks.flatMap(_.deletes.asScala).groupBy(_.location)
+    val uses = tasks.flatMap(_.deletes.asScala).groupBy(location)
     tasks.zipWithIndex.map { case (task, index) =>
       val constants = new IcebergConstants(task, columns ++ hidden)
       Map(
-        "path" -> task.file.location,
+        "path" -> location(task.file),
         "file_format" -> format(task.file),
         "start" -> task.start,
         "length" -> task.length,
@@ -59,24 +60,24 @@ private final class IcebergSplits(
 
   private def payload(task: FileScanTask, isShared: String => Boolean): Map[String, Any] = {
     def located(file: DeleteFile) = Map[String, Any](
-      "path" -> file.location,
+      "path" -> location(file),
       "format" -> format(file),
       "sequence" -> file.dataSequenceNumber.longValue)
 
     val (equality, byPosition) =
       task.deletes.asScala.toList.partition(_.content == FileContent.EQUALITY_DELETES)
-    val (vectors, positions) = byPosition.partition(_.format == FileFormat.PUFFIN)
+    val positions = byPosition.filter(vector(_).isEmpty)
     Map(
-      "file" -> task.file.location,
+      "file" -> location(task.file),
       "sequence" -> task.file.dataSequenceNumber.longValue,
-      "vectors" -> vectors.map { file =>
+      "vectors" -> (for (file <- byPosition; (offset, size) <- vector(file)) yield {
         Map[String, Any](
-          "path" -> file.location,
-          "offset" -> file.contentOffset,
-          "size" -> file.contentSizeInBytes,
+          "path" -> location(file),
+          "offset" -> offset,
+          "size" -> size,
           "cardinality" -> file.recordCount)
-      },
-      "positions" -> positions.map(file => located(file) + ("shared" -> isShared(file.location))),
+      }),
+      "positions" -> positions.map(file => located(file) + ("shared" -> isShared(location(file)))),
       "equality" -> equality.groupBy(IcebergSplits.keyIds).toList.map { case (ids, files) =>
         Map("keys" -> ids.map(keys(_).members), "files" -> files.map(located))
       })
