@@ -209,7 +209,7 @@ def test_metrics_are_in_the_sql_ui(spark, local):
     store = spark._jsparkSession.sharedState().statusStore()
     *_, (execution, node) = (
         (run.executionId(), node)
-        for run in each(store.executionsList(max(store.executionsCount() - 3, 0), 3))
+        for run in each(store.executionsList(max(store.executionsCount() - 9, 0), 9))
         for node in each(store.planGraph(run.executionId()).allNodes())
         if node.name().endswith("Lakescan")
     )

@@ -19,7 +19,7 @@ from battery import (
 )
 from support.delta_log import Log, char, field, legacy_protocol, metadata, struct
 
-from scripts.spark.plugin import OFF, RELEASE
+from scripts.spark.plugin import OFF, RELEASE, each
 from scripts.spark.session import configured
 
 SPARK_4 = pytest.mark.releases("4.0", "4.1")
@@ -91,17 +91,26 @@ def test_vectors_without_the_row_index(spark, fixture):
 
 
 @SINCE_3_5
-def test_vectors_do_not_make_delta_choose_its_files_again(spark, fixture):
-    query = f"SELECT label FROM {delta(fixture(VECTORS))} WHERE id = 40000"
-    files = spark.sql(query)._jdf.queryExecution().executedPlan().collectLeaves().head()
-    files = files.scan() if has_comet(spark) else files
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT label FROM {0} WHERE id = 40000",
+        "SELECT label FROM {0} WHERE id = 4 UNION ALL SELECT label FROM {0} WHERE id = 4",
+        "SELECT 1 FROM {0} one WHERE id > 4 AND id < length(label) AND id IN (SELECT id FROM {0})",
+    ],
+    ids=["vectors", "repeated", "subquery"],
+)
+def test_delta_does_not_choose_its_files_again(spark, fixture, query):
+    with configured(spark, ROW_MODE):
+        frame = spark.sql(query.format(delta(fixture(VECTORS))))
+        leaves = each(frame._jdf.queryExecution().executedPlan().collectLeaves())
     jobs = spark._jsc.sc().dagScheduler().numTotalJobs
     before = jobs()
-    assert files.inputRDD().getNumPartitions() == 1
+    for leaf in leaves:
+        assert (leaf.scan() if has_comet(spark) else leaf).inputRDD().getNumPartitions() == 1
     assert jobs() == before
 
 
-@SINCE_3_5
 def test_filters_prune_row_groups_and_pages(spark, fixture):
     query = f"SELECT * FROM {delta(fixture(VECTORS))} WHERE id = 40000"
     metrics = total(claimed(spark, "delta", query))

@@ -1,6 +1,7 @@
 package lakescan.spark.comet
 
 import lakescan.spark.plan.{Claimed, ClaimRule, Declined, LakescanExec}
+import org.apache.comet.COMET_VERSION
 import org.apache.comet.CometSparkSessionExtensions.{withFallbackReason, withInfo}
 import org.apache.comet.rules.{CometScanContrib, CometScanRule}
 import org.apache.spark.sql.SparkSession
@@ -44,13 +45,15 @@ class CometHook extends CometScanContrib {
       scan: SparkPlan,
       around: Surroundings,
       unread: AttributeSet): Option[SparkPlan] = {
-    val marker = FeedMarker(CometLakescanExec(verdict, scan, scan.output.filterNot(unread.contains)))
+    val read = scan.output.filterNot(unread.contains)
     val obstacle =
+      if (!CometHook.Releases.exists(COMET_VERSION.startsWith)) Some(s"Comet $COMET_VERSION")
       // Native operators join the batches of different files.
-      if (around.readsInputFile) Some("input_file_name() and its like")
-      else marker.output.find(CometLakescanExec.lacksType).map(c => s"the type of ${c.name}")
+      else if (around.readsInputFile) Some("input_file_name() and its like")
+      else read.find(CometLakescanExec.lacksType).map(c => s"the type of ${c.name}")
     obstacle.foreach(what => withFallbackReason(scan, s"Lakescan $verdict for Spark, due to $what"))
     Option.when(obstacle.isEmpty) {
+      val marker = FeedMarker(CometLakescanExec(verdict, scan, read))
       val plan = UnreadMetadata.restore(scan.output, marker)
       scan.logicalLink.foreach(plan.setLogicalLink)
       plan
@@ -70,5 +73,8 @@ class CometHook extends CometScanContrib {
 }
 
 private object CometHook {
+
+  /** The feed uses more of Comet than the hook, and another release could fail it on an executor. */
+  private val Releases = Seq("1.1.", "1.2.")
   private val isLeaving = new scala.util.DynamicVariable(false)
 }

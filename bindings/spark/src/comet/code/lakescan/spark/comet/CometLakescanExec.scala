@@ -4,6 +4,7 @@ import scala.reflect.ClassTag
 
 import lakescan.spark.files.NativeFileFormat
 import lakescan.spark.plan.{Claimed, VerdictRDD}
+import lakescan.spark.scan.FilteredLate
 import org.apache.arrow.memory.BufferAllocator
 import org.apache.arrow.vector.ipc.ArrowReader
 import org.apache.comet.shaded.arrow.memory.{BufferAllocator => CometsAllocator}
@@ -16,6 +17,7 @@ import org.apache.spark.sql.comet.execution.arrow.CometNativeArrowSource
 import org.apache.spark.sql.execution.{ColumnarToRowExec, FileSourceScanExec, LeafExecNode, SparkPlan}
 import org.apache.spark.sql.execution.datasources.v2.BatchScanExec
 import org.apache.spark.sql.execution.metric.SQLMetric
+import org.apache.spark.sql.sources.Filter
 import org.apache.spark.sql.types._
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
@@ -28,18 +30,24 @@ private final case class CometLakescanExec(
     claimed: SparkPlan,
     output: Seq[Attribute],
     partitionFilters: Seq[Expression],
-    dataFilters: Seq[Expression])
+    dataFilters: Seq[Expression],
+    joinFilters: Option[JoinFilters] = None)
     extends LeafExecNode
     with CometPlan
     with CometNativeArrowSource {
 
   @transient lazy val scan: SparkPlan = claimed match {
     case files: FileSourceScanExec =>
-      val format = files.relation.fileFormat.asInstanceOf[NativeFileFormat].inBatches
+      val format = files.relation.fileFormat.asInstanceOf[NativeFileFormat].feeding(lateFilters)
       val relation = files.relation.copy(fileFormat = format)(files.relation.sparkSession)
       files.copy(relation, partitionFilters = partitionFilters, dataFilters = dataFilters)
-    case other => other.asInstanceOf[BatchScanExec].copy(runtimeFilters = partitionFilters)
+    case other =>
+      val batch = other.asInstanceOf[BatchScanExec]
+      val filtered = batch.scan.asInstanceOf[FilteredLate].including(lateFilters)
+      batch.copy(scan = filtered, runtimeFilters = partitionFilters)
   }
+
+  def lateFilters: Seq[Filter] = joinFilters.toList.flatMap(_.filters)
 
   private def ordinals: Array[Int] = output.map(claimed.output.indexOf(_)).toArray
 
@@ -49,11 +57,13 @@ private final case class CometLakescanExec(
   override lazy val metrics: Map[String, SQLMetric] =
     scan.metrics.removed("scanTime") ++ verdict.metrics.byName
 
+  private def title: String = s"$verdict" + joinFilters.fold("")(keys => s", joined on $keys")
+
   override def simpleString(maxFields: Int): String =
-    s"$nodeName $verdict: ${scan.simpleString(maxFields)}"
+    s"$nodeName $title: ${scan.simpleString(maxFields)}"
 
   override def verboseStringWithOperatorId(): String =
-    s"$formattedNodeName $verdict\n" + scan.verboseStringWithOperatorId().split("\n", 2).last
+    s"$formattedNodeName $title\n" + scan.verboseStringWithOperatorId().split("\n", 2).last
 
   override protected def doCanonicalize(): SparkPlan = {
     val canonical = scan.canonicalized

@@ -22,7 +22,7 @@ class DeltaProvider extends Provider {
   override def claim(scan: SparkPlan, filters: Seq[Filter], metrics: ScanMetrics): SparkPlan =
     scan match {
       case files: FileSourceScanExec =>
-        FileTable.claim(DeltaTable.withoutMarkFilter(files), DeltaTable(files), metrics)
+        FileTable.claim(PreparedFiles.in(files), DeltaTable(files), metrics)
       // A change feed's file scans are in a query of its own, and were decided there.
       case _: RowDataSourceScanExec => throw Decline("this change feed scans no files")
       case _ => throw Decline("the V2 connector")

@@ -55,13 +55,6 @@ private object DeltaTable {
     "catalogManaged", "catalogOwned", "columnMapping", "deletionVectors", "timestampNtz",
     "typeWidening", "v2Checkpoint", "vacuumProtocolCheck", "variantShredding", "variantType")
 
-  /**
-   * Delta chose the files before it added that filter, and on seeing a new one would run a job to
-   * choose them again. The plan above the scan still applies it.
-   */
-  def withoutMarkFilter(scan: FileSourceScanExec): FileSourceScanExec = scan.copy(dataFilters =
-    scan.dataFilters.filterNot(_.references.exists(_.name == IS_ROW_DELETED_COLUMN_NAME)))
-
   def apply(scan: FileSourceScanExec): FileTable = {
     val format = scan.relation.fileFormat.asInstanceOf[DeltaParquetFileFormat]
     val release = new DeltaRelease(format)

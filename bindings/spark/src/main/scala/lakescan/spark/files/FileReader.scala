@@ -48,7 +48,7 @@ private final class FileReader(
       "start" -> file.start,
       "length" -> file.length,
       "schema" -> fields.map(_.members),
-      "where" -> where,
+      "where" -> Where.forFileOf(file.length, where),
       "rebase" -> false) ++ table.split(file)
     val storage = new HadoopStorage(hadoop.value.conf, fields)
     lazy val footer = table.baseFile(file).map(ParquetFooter.read(storage, _, table.ignoresCase))

@@ -20,13 +20,14 @@ private[spark] final class NativeFileFormat(
     val original: FileFormat,
     table: FileTable,
     metrics: ScanMetrics,
-    alwaysBatches: Boolean = false)
+    @transient private val feed: Option[Seq[Filter]] = None)
     extends MetadataOfOriginal
     with DataSourceRegister
     with Serializable {
 
-  /** Spark would ask for rows where it generates no code, as for a wide table. */
-  def inBatches: NativeFileFormat = new NativeFileFormat(original, table, metrics, true)
+  /** Gives batches even where Spark would ask for rows, and may drop rows that fail `filters`. */
+  def feeding(filters: Seq[Filter]): NativeFileFormat =
+    new NativeFileFormat(original, table, metrics, Some(filters))
 
   /** Under this name Spark also pushes filters on nested fields. */
   override def shortName(): String = "parquet"
@@ -68,7 +69,7 @@ private[spark] final class NativeFileFormat(
     val parquet = new ParquetOptions(options, session.sessionState.conf)
     val schema = StructType(requiredSchema ++ partitionSchema)
     val givesBatches =
-      alwaysBatches || options.get(FileFormat.OPTION_RETURNING_BATCH).contains("true")
+      feed.nonEmpty || options.get(FileFormat.OPTION_RETURNING_BATCH).contains("true")
     val sparkGivesBatches = givesBatches && original.supportBatch(session, schema)
     val sparksReader = original.buildReaderWithPartitionValues(
       session,
@@ -77,13 +78,13 @@ private[spark] final class NativeFileFormat(
       requiredSchema,
       filters,
       options + (FileFormat.OPTION_RETURNING_BATCH -> sparkGivesBatches.toString),
-      new Configuration(hadoopConf))
+      new LeanConfiguration(hadoopConf))
     new FileReader(
       table,
       schema,
-      filters,
+      filters ++ feed.getOrElse(Nil),
       givesBatches,
-      sparksReader,
+      new SpareReader(sparksReader),
       RebaseModes(parquet.datetimeRebaseModeInRead, parquet.int96RebaseModeInRead),
       session.sparkContext.broadcast(new HadoopSettings(hadoopConf)),
       metrics)

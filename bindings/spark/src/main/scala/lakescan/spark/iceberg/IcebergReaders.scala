@@ -32,7 +32,7 @@ private[iceberg] object IcebergPartition {
     Reflect.method(partition.getClass, IcebergRelease.WayToIO)
 }
 
-private final class IcebergReaders(
+private final case class IcebergReaders(
     splits: IcebergSplits,
     original: PartitionReaderFactory,
     schema: StructType,

@@ -4,7 +4,7 @@ import scala.collection.JavaConverters._
 
 import lakescan.spark.plan.{Decline, Reflect}
 import lakescan.spark.release.ColumnarScan
-import lakescan.spark.scan.{ScanMetrics, Variants, Where}
+import lakescan.spark.scan.{FilteredLate, ScanMetrics, Variants, Where}
 import org.apache.iceberg.{BaseMetadataTable, FileFormat, Schema, Table}
 import org.apache.spark.sql.connector.expressions.NamedReference
 import org.apache.spark.sql.connector.expressions.filter.Predicate
@@ -16,10 +16,11 @@ import org.apache.spark.sql.sources.Filter
 import org.apache.spark.sql.types.StructType
 
 /** Iceberg's scan and tasks with our reader. Exchanges are reused only if batches are equal. */
-private final case class IcebergScan(original: SupportsRuntimeV2Filtering, where: Option[String])(
+private final case class IcebergScan(original: SupportsRuntimeV2Filtering, where: Seq[String])(
     planned: Array[InputPartition],
-    readers: PartitionReaderFactory)
+    readers: IcebergReaders)
     extends SupportsRuntimeV2Filtering
+    with FilteredLate
     with ColumnarScan {
   @volatile private var narrowed = false
 
@@ -34,11 +35,14 @@ private final case class IcebergScan(original: SupportsRuntimeV2Filtering, where
     narrowed = true
   }
 
+  override def including(filters: Seq[Filter]): Scan =
+    copy()(planned, readers.copy(splits = readers.splits.including(filters)))
+
   override def toBatch: Batch =
     IcebergBatch(original.toBatch, where)(if (narrowed) None else Some(planned), readers)
 }
 
-private final case class IcebergBatch(original: Batch, where: Option[String])(
+private final case class IcebergBatch(original: Batch, where: Seq[String])(
     planned: Option[Array[InputPartition]],
     readers: PartitionReaderFactory)
     extends Batch {
@@ -89,7 +93,7 @@ private object IcebergScan {
     val identities = tasks.map(_.spec).distinct.flatMap(_.identitySourceIds.asScala.map(_.intValue))
     splits.fields.flatMap(_.descendants).find(_.id.exists(identities.contains))
       .foreach(field => throw Decline(s"the nested field ${field.name} is a partition value"))
-    val readers = new IcebergReaders(splits, exec.readerFactory, scan.readSchema, metrics)
+    val readers = IcebergReaders(splits, exec.readerFactory, scan.readSchema, metrics)
     IcebergScan(scan.asInstanceOf[SupportsRuntimeV2Filtering], where)(planned, readers)
   }
 }

@@ -5,8 +5,9 @@ import java.util.Locale
 import scala.collection.JavaConverters._
 
 import lakescan.spark.release.IcebergRelease.{location, vector}
-import lakescan.spark.scan.Field
+import lakescan.spark.scan.{Field, Where}
 import org.apache.iceberg.{ContentFile, DeleteFile, FileContent, FileScanTask}
+import org.apache.spark.sql.sources.Filter
 import org.apache.spark.sql.types.IntegerType
 
 /**
@@ -16,7 +17,7 @@ import org.apache.spark.sql.types.IntegerType
 private final class IcebergSplits(
     val columns: Seq[Field],
     deleteKeys: Map[Int, Field],
-    where: Option[String])
+    conditions: Seq[String])
     extends Serializable {
   private def unused(name: String): String =
     Iterator.iterate(name)(_ + "_").find(n => !columns.exists(_.name.equalsIgnoreCase(n))).get
@@ -34,7 +35,11 @@ private final class IcebergSplits(
   /** All that is read from data files. */
   def fields: Seq[Field] = (columns ++ deleteKeys.values).distinct
 
+  def including(filters: Seq[Filter]): IcebergSplits =
+    new IcebergSplits(columns, deleteKeys, conditions ++ new Where(columns)(filters))
+
   def apply(tasks: Seq[FileScanTask]): Seq[Map[String, Any]] = {
+    val where = Where.forFileOf(tasks.map(_.length).sum / math.max(tasks.size, 1), conditions)
     val schema = (columns :+ taskIndex).map(_.members) ++ hidden.map(_.members + ("hidden" -> true))
     val uses = tasks.flatMap(_.deletes.asScala).groupBy(location)
     tasks.zipWithIndex.map { case (task, index) =>

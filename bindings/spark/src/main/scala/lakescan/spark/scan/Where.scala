@@ -13,8 +13,7 @@ import org.apache.spark.sql.types._
  * that might mean anything else there is left out.
  */
 final class Where(columns: Seq[Field]) {
-  def apply(filters: Seq[Filter]): Option[String] =
-    Some(filters.flatMap(condition(_, 0))).filter(_.nonEmpty).map(_.mkString(" AND "))
+  def apply(filters: Seq[Filter]): Seq[String] = filters.flatMap(condition(_, 0)).toList
 
   private def condition(filter: Filter, depth: Int): Option[String] = {
     def both(left: Filter, operator: String, right: Filter) =
@@ -91,7 +90,12 @@ final class Where(columns: Seq[Field]) {
   }
 }
 
-private object Where {
+object Where {
+
+  /** Leaves out a long list that would take longer to parse than the file takes to read. */
+  def forFileOf(bytes: Long, conditions: Seq[String]): Option[String] =
+    Some(conditions.filter(_.length <= math.max(bytes / 16, 16384)))
+      .filter(_.nonEmpty).map(_.mkString(" AND "))
 
   /** Well inside the library's limit on parentheses. */
   private val Deepest = 150
