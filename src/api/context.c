@@ -193,5 +193,11 @@ ls_status ls_session_start_scan(lakescan_scan *scan, ls_session *session, ls_err
     session->runtime.metrics = &scan->metrics;
     session->runtime.decode_metrics = &scan->metrics;
     session->runtime.cancelled = &scan->cancelled;
+    session->runtime.unchecked_pages = scan->query.shape.unchecked_pages;
+    session->runtime.unchecked_strings = scan->query.shape.unchecked_strings;
+    /* Other scans would take deletes and merges from the cache for checked. */
+    if (session->runtime.unchecked_pages || session->runtime.unchecked_strings) {
+        session->runtime.context_cache = NULL;
+    }
     return LAKESCAN_OK;
 }

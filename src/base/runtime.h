@@ -57,6 +57,8 @@ typedef struct ls_runtime {
     const atomic_bool *stopped;    /* this stream is no longer wanted; may be NULL */
     const volatile int *flag;      /* the caller's own way to cancel; may be NULL */
     bool reference;                /* every shortcut is off */
+    bool unchecked_pages;          /* Parquet's checksums are ignored */
+    bool unchecked_strings;        /* strings may hold any bytes */
     lakescan_warning_handler warn; /* may be NULL */
     void *warn_state;              /* its first argument */
 } ls_runtime;

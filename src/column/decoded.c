@@ -2,19 +2,25 @@
 
 #include "simd/kernels.h"
 
-ls_status ls_array_check_utf8(const ls_runtime *runtime, const ls_array *array, ls_error *error) {
+bool ls_array_is_utf8(const ls_runtime *runtime, const ls_array *array) {
     const int32_t *offsets = ls_array_offsets(array);
     const uint8_t *bytes = array->values->data;
     const int32_t total = offsets[array->length];
     if (runtime->kernels->is_ascii(bytes, (size_t)total)) {
-        return LAKESCAN_OK;
+        return true;
     }
     /* Valid as a whole, and no value starts inside a character. */
     bool valid = runtime->kernels->is_utf8(bytes, (size_t)total);
     for (size_t i = 0; i < array->length && offsets[i] < total; i++) {
         valid &= (bytes[offsets[i]] & 0xC0) != 0x80;
     }
-    return valid ? LAKESCAN_OK : LS_CORRUPT(error, "a string is not valid UTF-8");
+    return valid;
+}
+
+ls_status ls_array_check_utf8(const ls_runtime *runtime, const ls_array *array, ls_error *error) {
+    return runtime->unchecked_strings || ls_array_is_utf8(runtime, array)
+               ? LAKESCAN_OK
+               : LS_CORRUPT(error, "a string is not valid UTF-8");
 }
 
 ls_status ls_array_pack_booleans(const ls_runtime *runtime, ls_array *array, ls_error *error) {

@@ -4,7 +4,10 @@
 
 #include "column/array.h"
 
-/* Fails unless every value of a plain array of strings or binaries is UTF-8. */
+/* Whether every value of a plain array of strings or binaries is UTF-8. */
+bool ls_array_is_utf8(const ls_runtime *runtime, const ls_array *array);
+
+/* Fails unless it is, or the runtime leaves strings unchecked. */
 ls_status ls_array_check_utf8(const ls_runtime *runtime, const ls_array *array, ls_error *error);
 
 /* Finishes a boolean array whose values were decoded as a byte each. */

@@ -18,7 +18,9 @@ typedef struct ls_shape {
     int64_t version;                      /* for messages; -1 if there is none */
     ls_field schema;                      /* every column that can be named */
     ls_match match;
-    bool rebase; /* see ls_file_options */
+    bool rebase;          /* see ls_file_options */
+    bool unchecked_pages; /* see ls_runtime; only splits can ask for these two */
+    bool unchecked_strings;
 } ls_shape;
 
 /* See scan/read_order.h. */

@@ -49,6 +49,8 @@ void ls_shared_write(const ls_shared *shared, const ls_query *query, ls_text *ou
     }
     ls_json_write_member("match", shape->match == LS_MATCH_ID ? "id" : NULL, out);
     ls_text_add(out, shape->rebase ? "" : "\"rebase\":false,");
+    ls_text_add(out, shape->unchecked_pages ? "\"verify_checksums\":false," : "");
+    ls_text_add(out, shape->unchecked_strings ? "\"verify_utf8\":false," : "");
     ls_json_write_member("time_zone", shared->time_zone, out);
     ls_json_write_member("columns", shared->columns, out);
     ls_json_write_member("where", shared->where, out);
@@ -65,6 +67,8 @@ ls_status ls_shared_parse(const ls_json *root, ls_arena *arena, ls_shared *share
                                        "a schema",
                                        "s match",
                                        "b rebase",
+                                       "b verify_checksums",
+                                       "b verify_utf8",
                                        "s time_zone",
                                        "s columns",
                                        "s where",
@@ -102,6 +106,8 @@ ls_status ls_shared_parse(const ls_json *root, ls_arena *arena, ls_shared *share
     shared->shape.version = ls_json_integer(ls_json_get(root, "table_version"), -1);
     shared->shape.match = match.data && ls_slice_is(match, "id") ? LS_MATCH_ID : LS_MATCH_NAME;
     shared->shape.rebase = ls_json_boolean(ls_json_get(root, "rebase"), true);
+    shared->shape.unchecked_pages = !ls_json_boolean(ls_json_get(root, "verify_checksums"), true);
+    shared->shape.unchecked_strings = !ls_json_boolean(ls_json_get(root, "verify_utf8"), true);
     shared->from_catalog = ls_json_boolean(ls_json_get(root, "catalog"), false);
     LS_TRY(ls_json_copy_member(root, "table_format", arena, &shared->table_format, error));
     LS_TRY(ls_json_copy_member(root, "time_zone", arena, &shared->time_zone, error));

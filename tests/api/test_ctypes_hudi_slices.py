@@ -6,6 +6,7 @@ import shutil
 from itertools import pairwise
 from operator import itemgetter
 
+import pyarrow as pa
 import pytest
 from support.hudi_random import COLUMNS, RandomTable
 from support.hudi_table import Table
@@ -60,6 +61,20 @@ def test_instants(read, writes):
     assert read(instants=[delete]) == ["a1", "a2"]
     assert read(instants=[delete], archived_before=delete) == read()
     assert read(window={"from": upsert}) == ["b1", "b4"]
+
+
+def test_unchecked_strings_may_hold_any_bytes_but_keys_may_not(library, writes):
+    base, log, _ = (write.paths[0] for write in writes)
+    payload = {"logs": [str(log)], "properties": EVENT_TIME}
+    split = {"version": 1, "path": str(base), "schema": SCHEMA, "verify_utf8": False}
+    split = json.dumps(split | {"table_format": "hudi", "payload": payload})
+    # In Avro, a 2 stands before a string of one byte.
+    log.write_bytes(log.read_bytes().replace(b"\2b", b"\2\xff"))
+    names = library.scan_split(split).read()["name"].combine_chunks().view(pa.binary())
+    assert names.to_pylist() == [b"a", b"a", b"\xff", b"\xff"]
+    log.write_bytes(log.read_bytes().replace(b"\2" + b"4", b"\2\xff"))
+    with pytest.raises(Exception, match="a record key to merge by is not valid UTF-8"):
+        library.scan_split(split).read()
 
 
 def test_sorted_output_is_refused(read):

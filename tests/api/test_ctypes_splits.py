@@ -10,6 +10,7 @@ from random import Random
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from pyarrow import orc
 from support.random_files import write_random_file
 from support.random_queries import column_list, project, random_filter, random_selection
 from support.values import assert_same_columns
@@ -183,3 +184,23 @@ def test_strings_read_as_binary_need_not_be_utf8(read, path, dictionary):
     assert read(field("text", "binary"))["text"].to_pylist() == values
     with pytest.raises(Exception, match="not valid UTF-8"):
         read(field("text", "string"))
+
+
+@pytest.mark.parametrize(("form", "writer"), [("parquet", pq), ("orc", orc)])
+def test_the_check_of_strings_can_be_turned_off(read, path, form, writer):
+    values = [b"\xff", None, b"a"]
+    writer.write_table(pa.table({"text": pa.array(values).view(pa.string())}), path)
+    rows = read(field("text", "string"), file_format=form, verify_utf8=False)
+    assert rows["text"].chunk(0).view(pa.binary()).to_pylist() == values
+    with pytest.raises(Exception, match="not valid UTF-8"):
+        read(field("text", "string"), file_format=form, verify_checksums=False)
+
+
+def test_checksums_can_be_turned_off(read, path):
+    pq.write_table(
+        pa.table({"text": ["sound"]}), path, compression="none", write_page_checksum=True
+    )
+    path.write_bytes(path.read_bytes().replace(b"sound", b"wound"))
+    assert read(field("text", "string"), verify_checksums=False)["text"].to_pylist() == ["wound"]
+    with pytest.raises(Exception, match="fails its CRC checksum"):
+        read(field("text", "string"), verify_utf8=False)

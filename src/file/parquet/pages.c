@@ -152,7 +152,8 @@ ls_status ls_pages_load(ls_pages *pages, ls_cursor *stored, ls_error *error) {
     LS_TRY(
         fetch(pages, header->size + size, LS_MAX(pages->read_ahead, HEADER_GUESS), &bytes, error));
     *stored = ls_cursor_over(bytes.at + header->size, size);
-    if (header->has_checksum && libdeflate_crc32(0, stored->at, size) != header->checksum) {
+    if (header->has_checksum && !pages->file->base.runtime->unchecked_pages &&
+        libdeflate_crc32(0, stored->at, size) != header->checksum) {
         return LS_CORRUPT(error, "the page at offset %" PRId64 " fails its CRC checksum",
                           pages->offset);
     }

@@ -1,6 +1,7 @@
 #include "table/hudi/records.h"
 
 #include "base/hash_table.h"
+#include "column/decoded.h"
 #include "table/hudi/deletes.h"
 
 /* The columns that are read, in this order; then come the keys and the ordering columns. */
@@ -202,6 +203,19 @@ static ls_status read_record(reader *self, size_t row, ls_hudi_record *record, l
     return read_ordering(self, record, row, error);
 }
 
+/* Hudi compares keys as Java's strings, in which it has replaced what is not UTF-8. */
+static ls_status check_keys(const reader *self, ls_error *error) {
+    const ls_runtime *runtime = self->reading->slice->runtime;
+    for (size_t i = self->first_key; runtime->unchecked_strings && i < self->first_ordering; i++) {
+        const ls_array *keys = self->leaves[i];
+        if (keys->null_count < keys->length &&
+            !ls_array_is_utf8(runtime, keys->dictionary ? keys->dictionary : keys)) {
+            return LS_UNSUPPORTED(error, "a record key to merge by is not valid UTF-8");
+        }
+    }
+    return LAKESCAN_OK;
+}
+
 static ls_status take_batch(void *state, const ls_array *batch, ls_error *error) {
     reader *self = state;
     ls_hudi_record records[LS_HUDI_RECORDS_AT_ONCE];
@@ -211,6 +225,7 @@ static ls_status take_batch(void *state, const ls_array *batch, ls_error *error)
             self->leaves[i] = self->leaves[i]->children[0];
         }
     }
+    LS_TRY(check_keys(self, error));
     for (size_t first = 0; first < batch->length; first += LS_COUNT(records)) {
         const size_t count = LS_MIN(batch->length - first, LS_COUNT(records));
         ls_arena_reset(&self->orderings);
