@@ -8,6 +8,7 @@ from operator import itemgetter
 
 import pyarrow as pa
 import pytest
+from support.hudi_blocks import PARQUET
 from support.hudi_random import COLUMNS, RandomTable
 from support.hudi_table import Table
 
@@ -61,6 +62,27 @@ def test_instants(read, writes):
     assert read(instants=[delete]) == ["a1", "a2"]
     assert read(instants=[delete], archived_before=delete) == read()
     assert read(window={"from": upsert}) == ["b1", "b4"]
+
+
+def test_a_base_row_that_is_not_admitted_beats_nothing(read, writes):
+    insert, upsert, _ = (write.instant for write in writes)
+    for admit in ({}, {"from": insert}, {"to": insert}, {"instants": [upsert, insert]}):
+        assert read(admit=admit) == ["a2", "b1", "b4"]
+    for admit in ({"after": insert}, {"from": upsert}, {"to": "0"}, {"instants": []}):
+        assert read(admit=admit) == ["b1", "b2", "b4"]
+        assert read(admit=admit, skip_merge=True) == ["b1", "b2", "b4"]
+        assert read(admit=admit, logs=[]) == []
+    with pytest.raises(Exception, match="both 'admit' and 'change'"):
+        read(admit={}, change={"instant": upsert})
+
+
+def test_a_parquet_block_needs_admitting_too(read, writes, tmp_path):
+    table = Table(tmp_path / "other")
+    table.clock = writes[0].table.clock
+    (log,) = table.upsert([(1, 9, "c"), (5, 9, "c")], kind=PARQUET).paths
+    logs = [str(writes[1].paths[0]), str(log)]
+    assert read(logs=logs, admit={}) == ["a2", "a3", "b4", "c1", "c5"]
+    assert read(logs=logs, admit={"to": writes[1].instant}) == ["a2", "a3", "b1", "b4"]
 
 
 def test_unchecked_strings_may_hold_any_bytes_but_keys_may_not(library, writes):

@@ -210,7 +210,7 @@ typedef struct numbering {
 static ls_status take_delete(void *state, ls_slice key, ls_hudi_ordering ordering,
                              ls_error *error) {
     numbering *self = state;
-    ls_hudi_record record = {ls_fingerprint(key, 0), ordering, self->row++, true};
+    ls_hudi_record record = {ls_fingerprint(key, 0), ordering, self->row++, .deleted = true};
     return self->reading->visit(self->reading->state, &record, 1, error);
 }
 

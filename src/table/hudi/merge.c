@@ -135,7 +135,9 @@ static ls_status fold(void *state, ls_hudi_record *records, size_t count, ls_err
     self->entries.progress = self->rows_done / self->rows;
     ls_hudi_entries_prefetch(&self->entries, records, count);
     for (size_t i = 0; i < count; i++) {
-        LS_TRY(fold_record(self, &records[i], error));
+        if (!records[i].absent) {
+            LS_TRY(fold_record(self, &records[i], error));
+        }
     }
     return LAKESCAN_OK;
 }
@@ -189,7 +191,7 @@ static ls_status meet(void *state, ls_hudi_record *records, size_t count, ls_err
     ls_hudi_entries_prefetch(&self->entries, records, count);
     for (size_t i = 0; i < count; i++) {
         ls_hudi_entry *entry = ls_hudi_entries_find(&self->entries, records[i].key);
-        if (entry && !entry->versions[AFTER].met) {
+        if (entry && !entry->versions[AFTER].met && !records[i].absent) {
             const ls_hudi_version base = version_of(self, &records[i]);
             LS_TRY(settle(self->slice, entry, &base, error));
             entry->versions[AFTER].met = true;

@@ -60,19 +60,36 @@ static void select_rows(const void *state, int64_t first_row, size_t rows, uint6
                         how->kind == ALL_BUT, (size_t)first_row, rows, selection);
 }
 
+/* Rows that are made in memory come from admitted ones. */
+static const ls_hudi_admission *admission_of(const part *self) {
+    const ls_hudi_slice *slice = self->slice;
+    return self->recipe.kind <= ALL_BUT
+               ? ls_hudi_admission_of(slice, &slice->sources.blocks[self->recipe.source])
+               : NULL;
+}
+
+static bool is_in_range(const ls_hudi_payload *payload, ls_slice time) {
+    return !payload->range_start.data || (ls_slice_compare(time, payload->range_start) >= 0 &&
+                                          !ls_hudi_times_have(&payload->outside, time));
+}
+
 static ls_status keep_range(const void *state, ls_array *const *inputs, size_t rows, uint64_t *kept,
                             ls_error *error) {
-    const ls_hudi_slice *slice = ((const part *)state)->slice;
+    const ls_hudi_payload *payload = ((const part *)state)->slice->payload;
+    const ls_hudi_admission *admit = admission_of(state);
     ls_slice last = ls_slice_of("");
     bool inside = false;
-    if (inputs[0]->null_count > 0) {
+    if (payload->range_start.data && inputs[0]->null_count > 0) {
         return LS_CORRUPT(error, "a row has no %s", LS_HUDI_COMMIT_TIME);
     }
     for (size_t row = 0; row < rows; row++) {
+        if (ls_array_is_null(inputs[0], row)) {
+            ls_bits_clear(kept, row);
+            continue;
+        }
         const ls_slice time = ls_array_value(inputs[0], row).bytes;
         if (time.data != last.data || time.length != last.length) {
-            inside = ls_slice_compare(time, slice->payload->range_start) >= 0 &&
-                     !ls_hudi_times_have(&slice->payload->outside, time);
+            inside = is_in_range(payload, time) && (!admit || ls_hudi_admits(admit, time));
             last = time;
         }
         if (!inside) {
@@ -105,9 +122,9 @@ static ls_status open_part(ls_opener *opener, const ls_runtime *runtime,
     part *self = (part *)opener;
     const ls_hudi_slice *slice = self->slice;
     const bool stored = self->recipe.kind <= ALL_BUT;
-    *mask = (ls_row_mask){stored ? select_rows : NULL,
-                          slice->payload->range_start.data ? &RANGE_KEYS : NULL, keep_range, NULL,
-                          self};
+    const bool by_time = slice->payload->range_start.data || admission_of(self);
+    *mask = (ls_row_mask){stored ? select_rows : NULL, by_time ? &RANGE_KEYS : NULL, keep_range,
+                          NULL, self};
     if (stored) {
         return ls_hudi_slice_open_source(
             slice, runtime, &slice->sources.blocks[self->recipe.source], options, file, error);

@@ -65,6 +65,17 @@ static void write_logs(const ls_hudi_payload *payload, ls_text *out) {
     write_times("excluded", payload->commits.excluded, out);
 }
 
+static void write_admission(const ls_hudi_admission *admit, ls_text *out) {
+    ls_text_add(out, "\"admit\":{");
+    write_text("from", admit->from, out);
+    write_text("after", admit->after, out);
+    write_text("to", admit->to, out);
+    if (admit->listed) {
+        write_times("instants", admit->instants, out);
+    }
+    write_end("},", out);
+}
+
 static void write_payload(const ls_payload *base, ls_text *out) {
     const ls_hudi_payload *payload = (const ls_hudi_payload *)base;
     ls_text_add(out, "{");
@@ -73,6 +84,9 @@ static void write_payload(const ls_payload *base, ls_text *out) {
         write_text("from", payload->range_start, out);
         write_times("without", payload->outside, out);
         write_end("},", out);
+    }
+    if (payload->admit.given) {
+        write_admission(&payload->admit, out);
     }
     if (payload->change.data || payload->before.data || payload->cdc) {
         ls_text_add(out, "\"change\":{");
@@ -140,19 +154,29 @@ ls_status ls_hudi_payload_create(const ls_hudi_payload *draft, const ls_payload 
     made->base = base;
     ls_slice *const texts[] = {&made->commits.latest, &made->commits.archived_before,
                                &made->change,         &made->before,
-                               &made->range_start,    &made->declared};
+                               &made->range_start,    &made->declared,
+                               &made->admit.from,     &made->admit.after,
+                               &made->admit.to};
     for (size_t i = 0; i < LS_COUNT(texts); i++) {
         *texts[i] = ls_payload_copy(&made->base, *texts[i]);
     }
     copy_times(&made->base, &made->commits.active);
     copy_times(&made->base, &made->commits.excluded);
     copy_times(&made->base, &made->outside);
+    copy_times(&made->base, &made->admit.instants);
     made->logs = ls_payload_allocate(&made->base, draft->log_count, sizeof *made->logs);
     for (size_t i = 0; made->logs && i < draft->log_count; i++) {
         made->logs[i] = copy_log(&made->base, draft->logs[i]);
     }
     made->properties = copy_properties(&made->base, draft->properties);
     return ls_payload_deliver(LAKESCAN_OK, &made->base, out, error);
+}
+
+bool ls_hudi_admits(const ls_hudi_admission *admit, ls_slice time) {
+    return time.data && (!admit->from.data || ls_slice_compare(time, admit->from) >= 0) &&
+           (!admit->after.data || ls_slice_compare(time, admit->after) > 0) &&
+           (!admit->to.data || ls_slice_compare(time, admit->to) <= 0) &&
+           (!admit->listed || ls_hudi_times_have(&admit->instants, time));
 }
 
 /* Takes an array of strings, or NULL, and points into it. */
@@ -195,16 +219,28 @@ static ls_status parse_logs(const ls_json *root, const ls_json *paths, ls_arena 
     return LAKESCAN_OK;
 }
 
+static ls_status parse_admission(const ls_json *json, ls_arena *scratch, ls_hudi_admission *admit,
+                                 ls_error *error) {
+    static const char *const KEYS[] = {"s from", "s after", "s to", "a instants", NULL};
+    const ls_json *instants = ls_json_get(json, "instants");
+    LS_TRY(ls_json_check_members(json, KEYS, error));
+    *admit = (ls_hudi_admission){true, ls_json_get_string(json, "from"),
+                                 ls_json_get_string(json, "after"), ls_json_get_string(json, "to"),
+                                 .listed = instants != NULL};
+    return parse_times(instants, scratch, &admit->instants, error);
+}
+
 static ls_status parse(const ls_json *root, ls_arena *scratch, const ls_payload **out,
                        ls_error *error) {
     static const char *const KEYS[] = {
         "a logs",       "o properties", "s latest", "a instants", "a excluded", "s archived_before",
         "o window",     "b skip_merge", "b strict", "o change",   "b sorted",   "a log_sizes",
-        "a log_writes", "s schema",     "b hudi_0", NULL};
+        "a log_writes", "s schema",     "b hudi_0", "o admit",    NULL};
     static const char *const RANGE_KEYS[] = {"s from", "a without", NULL};
     static const char *const CHANGE_KEYS[] = {"s instant", "a cdc", "s before", NULL};
     const ls_json *range = ls_json_get(root, "window");
     const ls_json *change = ls_json_get(root, "change");
+    const ls_json *admit = ls_json_get(root, "admit");
     const ls_json *cdc = ls_json_get(change, "cdc");
     const ls_json *instants = ls_json_get(root, "instants");
     LS_TRY(ls_json_check_members(root, KEYS, error));
@@ -228,6 +264,12 @@ static ls_status parse(const ls_json *root, ls_arena *scratch, const ls_payload 
         .skip_merge = ls_json_boolean(ls_json_get(root, "skip_merge"), false),
         .strict = ls_json_boolean(ls_json_get(root, "strict"), false),
         .sorted = ls_json_boolean(ls_json_get(root, "sorted"), false)};
+    if (admit && change) {
+        return LS_INVALID(error, "a payload cannot have both 'admit' and 'change'");
+    }
+    if (admit) {
+        LS_TRY(parse_admission(admit, scratch, &draft.admit, error));
+    }
     LS_TRY(parse_times(instants, scratch, &draft.commits.active, error));
     LS_TRY(parse_times(ls_json_get(root, "excluded"), scratch, &draft.commits.excluded, error));
     LS_TRY(parse_times(ls_json_get(range, "without"), scratch, &draft.outside, error));

@@ -4,7 +4,8 @@
 #include "column/decoded.h"
 #include "table/hudi/deletes.h"
 
-/* The columns that are read, in this order; then come the keys and the ordering columns. */
+/* The columns that are read, in this order; then come the commit time if it is tested, the
+ * keys and the ordering columns. */
 enum { POSITION, IS_DELETED, OPERATION, DELETE_MARKER, MARKS_END };
 
 typedef struct reader {
@@ -16,6 +17,7 @@ typedef struct reader {
     size_t first_key;        /* the index of that column */
     size_t first_ordering;
     bool is_log;
+    const ls_hudi_admission *admit; /* may be NULL */
     ls_text text;
     ls_arena orderings; /* of the records at hand, where there are several columns */
 } reader;
@@ -66,7 +68,7 @@ static ls_status choose_columns(reader *self, ls_error *error) {
     const ls_hudi_reading *reading = self->reading;
     const ls_hudi_rules *rules = reading->rules;
     const ls_type text = {.kind = LS_STRING};
-    const size_t most = MARKS_END + rules->keys.count + rules->ordering.count;
+    const size_t most = MARKS_END + 1 + rules->keys.count + rules->ordering.count;
     self->schema = ls_field_of("", (ls_type){.kind = LS_STRUCT});
     self->schema.children = LS_ARENA_NEW(&self->arena, ls_field, most);
     self->depths = LS_ARENA_NEW(&self->arena, size_t, most);
@@ -80,6 +82,9 @@ static ls_status choose_columns(reader *self, ls_error *error) {
         if (rules->delete_column) {
             LS_TRY(add_column(self, rules->delete_column, text, error));
         }
+    }
+    if (self->admit) {
+        LS_TRY(add_column(self, LS_HUDI_COMMIT_TIME, text, error));
     }
     self->first_key = self->schema.child_count;
     for (size_t i = 0; reading->keys && i < rules->keys.count; i++) {
@@ -181,7 +186,7 @@ static bool is_delete(const reader *self, size_t row) {
            (ls_array_integer_or(self->leaves[IS_DELETED], row, false) ||
             holds(self->leaves[OPERATION], row, ls_slice_of("D")) ||
             holds(self->leaves[OPERATION], row, ls_slice_of("-U")) ||
-            (self->first_key > DELETE_MARKER &&
+            (self->reading->rules->delete_column &&
              holds(self->leaves[DELETE_MARKER], row, self->reading->rules->delete_marker)));
 }
 
@@ -191,6 +196,11 @@ static ls_status read_record(reader *self, size_t row, ls_hudi_record *record, l
     if (record->row >> LS_HUDI_ROW_BITS) {
         return LS_FAIL(error, LAKESCAN_LIMIT_EXCEEDED, "it has more than the limit of 2^%d rows",
                        LS_HUDI_ROW_BITS);
+    }
+    if (self->admit && !ls_hudi_admits(self->admit, ls_array_bytes_or_none(
+                                                        self->leaves[self->first_key - 1], row))) {
+        record->absent = true;
+        return LAKESCAN_OK;
     }
     if (self->reading->keys) {
         const ls_slice key = key_in(self, row);
@@ -243,7 +253,8 @@ ls_status ls_hudi_records_read(const ls_hudi_reading *reading, const ls_hudi_blo
     if (source->type == LS_HUDI_DELETE_BLOCK) {
         return ls_hudi_deletes_read(reading, source, error);
     }
-    reader self = {reading, .is_log = source->type != LS_HUDI_BASE_FILE};
+    reader self = {reading, .is_log = source->type != LS_HUDI_BASE_FILE,
+                   .admit = ls_hudi_admission_of(reading->slice, source)};
     ls_status status = choose_columns(&self, error);
     if (status == LAKESCAN_OK) {
         const ls_hudi_scan scan = {source, reading->rows, self.schema, NULL, reading->filter};

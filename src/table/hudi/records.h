@@ -16,6 +16,7 @@ typedef struct ls_hudi_record {
     ls_hudi_ordering ordering;
     uint64_t row;
     bool deleted;
+    bool absent; /* the payload does not admit it, so it only takes up a position */
 } ls_hudi_record;
 
 enum { LS_HUDI_RECORDS_AT_ONCE = 64 };

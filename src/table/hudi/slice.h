@@ -70,6 +70,12 @@ static inline bool ls_hudi_slice_has_base(const ls_hudi_slice *slice) {
     return slice->sources.count > slice->block_count;
 }
 
+/* What a source's rows must pass to exist; NULL if all do. Spark's filters never reach Avro. */
+static inline const ls_hudi_admission *ls_hudi_admission_of(const ls_hudi_slice *slice,
+                                                            const ls_hudi_block *source) {
+    return slice->payload->admit.given && source->file_format ? &slice->payload->admit : NULL;
+}
+
 static inline ls_hudi_origin ls_hudi_origin_of(size_t source, uint64_t row) {
     return (uint64_t)source << LS_HUDI_ROW_BITS | row;
 }
