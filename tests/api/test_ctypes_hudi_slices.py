@@ -8,9 +8,9 @@ from operator import itemgetter
 
 import pyarrow as pa
 import pytest
-from support.hudi_blocks import PARQUET
+from support import hudi_blocks
 from support.hudi_random import COLUMNS, RandomTable
-from support.hudi_table import Table
+from support.hudi_table import Table, avro_schema
 
 SCHEMA = [
     {"name": "id", "type": "int32"},
@@ -79,10 +79,45 @@ def test_a_base_row_that_is_not_admitted_beats_nothing(read, writes):
 def test_a_parquet_block_needs_admitting_too(read, writes, tmp_path):
     table = Table(tmp_path / "other")
     table.clock = writes[0].table.clock
-    (log,) = table.upsert([(1, 9, "c"), (5, 9, "c")], kind=PARQUET).paths
+    (log,) = table.upsert([(1, 9, "c"), (5, 9, "c")], kind=hudi_blocks.PARQUET).paths
     logs = [str(writes[1].paths[0]), str(log)]
     assert read(logs=logs, admit={}) == ["a2", "a3", "b4", "c1", "c5"]
     assert read(logs=logs, admit={"to": writes[1].instant}) == ["a2", "a3", "b1", "b4"]
+
+
+def test_spark_cannot_give_a_partial_update_without_its_row(read, tmp_path):
+    table = Table(tmp_path / "other")
+    logs = [str(table.upsert([(1, 9, None)], columns=["id", "ts"]).paths[0])]
+    assert read(logs=logs, as_spark=True) == ["a1", "a2", "a3"]
+    for members in ({"path": logs[0]}, {"skip_merge": True}):
+        assert "None1" in read(logs=logs, **members)
+        with pytest.raises(Exception, match="a partial update has no row to complete it"):
+            read(logs=logs, as_spark=True, **members)
+
+
+@pytest.mark.parametrize(("zone", "left"), [("UTC", [2]), (None, [1])])
+def test_spark_guesses_the_unit_of_a_delete(library, tmp_path, zone, left):
+    table = Table(tmp_path)
+    table.schema = table.schema.set(1, pa.field("ts", pa.timestamp("ms", zone)))
+    table.insert([(1, 2000, "a"), (2, 10**12 if zone else 2000, "a")])
+    write = table.begin()
+    header = {hudi_blocks.SCHEMA: json.dumps(avro_schema(table.schema))}
+    write.log(write.deletes({1: 3000, 2: 10**14}, header)).end()
+    (split,) = map(json.loads, library.scan(tmp_path).splits())
+    for as_spark, ids in ((False, []), (True, left)):
+        split["payload"]["as_spark"] = as_spark
+        assert library.scan_split(json.dumps(split)).read()["id"].to_pylist() == ids
+
+
+def test_spark_may_not_repair_a_list_in_parquet(library, tmp_path):
+    table = Table(tmp_path)
+    table.schema = table.schema.set(2, pa.field("name", pa.list_(pa.timestamp("ms"))))
+    table.insert(pa.table({"id": pa.array([1], pa.int32()), "ts": [1], "name": [[1500]]}))
+    (split,) = map(json.loads, library.scan(tmp_path).splits())
+    assert len(library.scan_split(json.dumps(split)).read()) == 1
+    split["payload"]["as_spark"] = True
+    with pytest.raises(Exception, match="mislabelled timestamps in a list or a map"):
+        library.scan_split(json.dumps(split)).read()
 
 
 def test_unchecked_strings_may_hold_any_bytes_but_keys_may_not(library, writes):
@@ -92,11 +127,23 @@ def test_unchecked_strings_may_hold_any_bytes_but_keys_may_not(library, writes):
     split = json.dumps(split | {"table_format": "hudi", "payload": payload})
     # In Avro, a 2 stands before a string of one byte.
     log.write_bytes(log.read_bytes().replace(b"\2b", b"\2\xff"))
-    names = library.scan_split(split).read()["name"].combine_chunks().view(pa.binary())
+    names = pa.table(library.scan_split(split))["name"].combine_chunks().view(pa.binary())
     assert names.to_pylist() == [b"a", b"a", b"\xff", b"\xff"]
     log.write_bytes(log.read_bytes().replace(b"\2" + b"4", b"\2\xff"))
     with pytest.raises(Exception, match="a record key to merge by is not valid UTF-8"):
         library.scan_split(split).read()
+
+
+def test_spark_would_change_stray_bytes_that_are_promoted_to_a_string(library, tmp_path):
+    table = Table(tmp_path)
+    table.upsert(pa.table({"id": pa.array([1], pa.int32()), "ts": [1], "name": [b"\xff"]}))
+    (split,) = map(json.loads, library.scan(tmp_path).splits())
+    split["verify_utf8"] = False
+    assert len(pa.table(library.scan_split(json.dumps(split)))) == 1
+    split["payload"]["as_spark"] = True
+    assert len(library.scan_split(json.dumps(split | {"schema": SCHEMA[:2]})).read()) == 1
+    with pytest.raises(Exception, match="Spark would change a string"):
+        library.scan_split(json.dumps(split)).read()
 
 
 def test_sorted_output_is_refused(read):

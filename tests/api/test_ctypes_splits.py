@@ -187,10 +187,11 @@ def test_strings_read_as_binary_need_not_be_utf8(read, path, dictionary):
 
 
 @pytest.mark.parametrize(("form", "writer"), [("parquet", pq), ("orc", orc)])
-def test_the_check_of_strings_can_be_turned_off(read, path, form, writer):
+def test_the_check_of_strings_can_be_turned_off(library, read, path, form, writer):
     values = [b"\xff", None, b"a"]
     writer.write_table(pa.table({"text": pa.array(values).view(pa.string())}), path)
-    rows = read(field("text", "string"), file_format=form, verify_utf8=False)
+    split = {"version": 1, "path": str(path), "file_format": form, "verify_utf8": False}
+    rows = pa.table(library.scan_split(json.dumps(split)))
     assert rows["text"].chunk(0).view(pa.binary()).to_pylist() == values
     with pytest.raises(Exception, match="not valid UTF-8"):
         read(field("text", "string"), file_format=form, verify_checksums=False)

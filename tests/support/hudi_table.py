@@ -255,7 +255,7 @@ class Write:
             pyarrow.parquet.write_table(stored, output, store_schema=False, **parquet)
             content = output.getvalue()
         else:
-            content = blocks.avro_content(schema, stored.to_pylist())
+            content = blocks.avro_content(schema, stored.to_pylist(maps_as_pydicts="strict"))
         usual = {blocks.INSTANT: self.instant, blocks.SCHEMA: json.dumps(schema)}
         if columns:
             usual[blocks.PARTIAL] = "true"

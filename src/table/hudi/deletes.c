@@ -30,6 +30,7 @@ enum {
     AVRO_VERSION = 3,
     ARRAY_START = 8,
     DECIMAL_SCALE = 15,
+    MOST_MILLISECOND_DIGITS = 13,
     LONGEST_DELETE = 1 << 20,
     READ_BYTES = 2 << 20
 };
@@ -58,6 +59,9 @@ static ls_hudi_ordering read_number(ls_cursor *input, int64_t kind,
         shift -= DECIMAL_SCALE;
     } else {
         value.integer = kind == BOOLEAN ? ls_cursor_byte(input) : ls_avro_long(input);
+    }
+    if (column.guesses_unit && value.integer >= ls_power_of_ten(MOST_MILLISECOND_DIGITS)) {
+        shift = 0;
     }
     if (shift < 0) {
         value.integer /= ls_power_of_ten(-shift);
@@ -220,7 +224,12 @@ static ls_status describe_column(const ls_hudi_slice *slice, const ls_hudi_block
                                  ls_error *error) {
     column->type = ls_hudi_column_type(&slice->query->shape.schema, name);
     column->primitives_only = slice->rules.hudi_0;
-    if (ls_type_is_timestamp(column->type) && block->header[LS_HUDI_SCHEMA].length > 0) {
+    if (ls_type_is_timestamp(column->type) && slice->payload->as_spark) {
+        /* Spark goes by the table's schema, and overlooks the unit of a local timestamp. */
+        const ls_type declared = ls_hudi_column_type(&slice->declared.fields, name);
+        column->guesses_unit = declared.kind == LS_TIMESTAMP_TZ;
+        column->unit_digits = column->guesses_unit ? column->type.scale - declared.scale : 0;
+    } else if (ls_type_is_timestamp(column->type) && block->header[LS_HUDI_SCHEMA].length > 0) {
         ls_avro_schema schema;
         LS_TRY(ls_file_blame(
             ls_avro_schema_parse(block->header[LS_HUDI_SCHEMA], arena, &schema, error), block->path,

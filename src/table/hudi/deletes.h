@@ -10,7 +10,8 @@ typedef ls_status (*ls_hudi_delete_visitor)(void *state, ls_slice key, ls_hudi_o
 
 typedef struct ls_hudi_ordering_column {
     ls_type type;
-    int unit_digits; /* a long that stands for a timestamp has so many fewer than `type` */
+    int unit_digits;   /* a long that stands for a timestamp has so many fewer than `type` */
+    bool guesses_unit; /* as Spark does: a long of over 13 digits is not scaled */
     /* Hudi 0.x compares a delete's value only with one of its own Java class, and a record's
      * string, date or decimal is of another. */
     bool primitives_only;

@@ -10,6 +10,7 @@
 #include "base/location.h"
 #include "table/hudi/entries.h"
 #include "table/hudi/files.h"
+#include "table/hudi/spark.h"
 
 enum { AFTER, BEFORE };
 
@@ -171,6 +172,9 @@ static ls_status settle(ls_hudi_slice *slice, const ls_hudi_entry *entry,
     LS_TRY(combine(slice, &after, &entry->versions[AFTER], error));
     if (before.present && before.origin == after.origin) {
         return LAKESCAN_OK;
+    }
+    if (is_live(&after) && after.partial) {
+        LS_TRY(ls_hudi_spark_allow_partial(slice, error));
     }
     /* A snapshot notes the base file's rows that go beside the others that stay. */
     const bool update = slice->payload->change.data && is_live(&before) && is_live(&after);

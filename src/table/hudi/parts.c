@@ -10,6 +10,7 @@
 #include "table/hudi/merge_cache.h"
 #include "table/hudi/metadata_index.h"
 #include "table/hudi/partial.h"
+#include "table/hudi/spark.h"
 
 static const char *const CHANGE_TYPES[LS_HUDI_CHANGE_COUNT] = {
     "insert", "delete", "update_preimage", "update_postimage"};
@@ -238,6 +239,9 @@ static ls_status add_selection(part_planner *self, ls_hudi_change change, bool u
         const ls_hudi_block_type type = slice->sources.blocks[source].type;
         const bool all_but = unmerged ? type != LS_HUDI_DELETE_BLOCK
                                       : type == LS_HUDI_BASE_FILE && !slice->payload->change.data;
+        if (unmerged && ls_hudi_block_is_partial(&slice->sources.blocks[source])) {
+            LS_TRY(ls_hudi_spark_allow_partial(slice, error));
+        }
         if (all_but || selection->rows[source].bits) {
             LS_TRY(
                 add(self, (recipe){all_but ? ALL_BUT : SELECTED, change, .source = source}, error));
@@ -265,9 +269,11 @@ static ls_status count_rows(ls_hudi_slice *slice, ls_hudi_block *block, ls_error
         return ls_hudi_deletes_count(slice->runtime, block, error);
     }
     if (!block->file_format) {
-        return ls_hudi_block_index(slice->runtime, block, &slice->arena, error);
+        LS_TRY(ls_hudi_block_index(slice->runtime, block, &slice->arena, error));
+        return ls_hudi_spark_check_strings(slice, block, error);
     }
-    LS_TRY(ls_hudi_block_open(slice->runtime, block, &(ls_file_options){0}, &file, error));
+    LS_TRY(ls_hudi_slice_open_source(slice, slice->runtime, block, &(ls_file_options){0}, &file,
+                                     error));
     block->rows = file->rows;
     file->format->close(file);
     return LAKESCAN_OK;

@@ -104,6 +104,7 @@ static void write_payload(const ls_payload *base, ls_text *out) {
         write_logs(payload, out);
     }
     ls_text_add(out, payload->hudi_0 ? "\"hudi_0\":true," : "");
+    ls_text_add(out, payload->as_spark ? "\"as_spark\":true," : "");
     write_text("schema", payload->declared, out);
     ls_text_add(out, "\"properties\":");
     ls_json_write(payload->properties, out);
@@ -235,7 +236,7 @@ static ls_status parse(const ls_json *root, ls_arena *scratch, const ls_payload 
     static const char *const KEYS[] = {
         "a logs",       "o properties", "s latest", "a instants", "a excluded", "s archived_before",
         "o window",     "b skip_merge", "b strict", "o change",   "b sorted",   "a log_sizes",
-        "a log_writes", "s schema",     "b hudi_0", "o admit",    NULL};
+        "a log_writes", "s schema",     "b hudi_0", "o admit",    "b as_spark", NULL};
     static const char *const RANGE_KEYS[] = {"s from", "a without", NULL};
     static const char *const CHANGE_KEYS[] = {"s instant", "a cdc", "s before", NULL};
     const ls_json *range = ls_json_get(root, "window");
@@ -261,6 +262,7 @@ static ls_status parse(const ls_json *root, ls_arena *scratch, const ls_payload 
         .declared = ls_json_get_string(root, "schema"),
         .properties = ls_json_get(root, "properties"),
         .hudi_0 = ls_json_boolean(ls_json_get(root, "hudi_0"), false),
+        .as_spark = ls_json_boolean(ls_json_get(root, "as_spark"), false),
         .skip_merge = ls_json_boolean(ls_json_get(root, "skip_merge"), false),
         .strict = ls_json_boolean(ls_json_get(root, "strict"), false),
         .sorted = ls_json_boolean(ls_json_get(root, "sorted"), false)};

@@ -42,6 +42,7 @@ typedef struct ls_hudi_payload {
     ls_hudi_admission admit; /* other rows of base files and Parquet blocks do not exist */
     const ls_json *properties;
     bool hudi_0;
+    bool as_spark; /* the rows are to be those of Hudi's reader for Spark, or refused */
     bool skip_merge;
     bool strict;
     bool sorted; /* which is refused */

@@ -124,7 +124,15 @@ ls_status ls_hudi_slice_open_source(const ls_hudi_slice *slice, const ls_runtime
     LS_TRY(ls_hudi_block_open(runtime, source, options, file, error));
     ls_field *stored = &(*file)->schema;
     if (source->type != LS_HUDI_CDC_BLOCK) {
-        ls_hudi_repair_timestamps(&slice->declared.fields, stored, *file);
+        const ls_hudi_repair repair =
+            ls_hudi_repair_timestamps(&slice->declared.fields, stored, *file);
+        /* Spark finds these only if Parquet's inner groups have the names that it expects. */
+        if (repair == LS_HUDI_REPEATED_REPAIR && source->file_format && slice->payload->as_spark) {
+            (*file)->format->close(*file);
+            *file = NULL;
+            return LS_UNSUPPORTED(error, "%s has mislabelled timestamps in a list or a map",
+                                  source->path);
+        }
         return LAKESCAN_OK;
     }
     for (size_t i = 0; i < stored->child_count; i++) { /* its images are rows of the table */

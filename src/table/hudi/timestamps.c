@@ -22,25 +22,29 @@ bool ls_hudi_may_mislabel(const ls_field *declared) {
     return may;
 }
 
-static void repair_leaf(ls_type declared, ls_field *stored, ls_file *file) {
+static ls_hudi_repair repair_leaf(ls_type declared, ls_field *stored, ls_file *file) {
     const ls_type wrong = wrong_label(declared);
     if (wrong.kind == LS_NULL || !ls_type_equal(stored->type, wrong)) {
-        return;
+        return LS_HUDI_NO_REPAIR;
     }
     if (!file || strcmp(file->format->name, "avro") == 0) {
         stored->type = declared;
     } else if (strcmp(file->format->name, "parquet") == 0) {
         ls_parquet_relabel(file, stored, declared);
+    } else {
+        return LS_HUDI_NO_REPAIR;
     }
+    return LS_HUDI_PLAIN_REPAIR;
 }
 
-void ls_hudi_repair_timestamps(const ls_field *declared, ls_field *stored, ls_file *file) {
+ls_hudi_repair ls_hudi_repair_timestamps(const ls_field *declared, ls_field *stored,
+                                         ls_file *file) {
+    ls_hudi_repair repair = LS_HUDI_NO_REPAIR;
     if (!ls_type_is_nested(declared->type)) {
-        repair_leaf(declared->type, stored, file);
-        return;
+        return repair_leaf(declared->type, stored, file);
     }
     if (stored->type.kind != declared->type.kind || stored->refusal) {
-        return;
+        return repair;
     }
     if (declared->type.kind == LS_STRUCT) {
         for (size_t i = 0; i < declared->child_count; i++) {
@@ -49,13 +53,18 @@ void ls_hudi_repair_timestamps(const ls_field *declared, ls_field *stored, ls_fi
                                         ? ls_hudi_child(stored, ls_slice_of(child->name))
                                         : NULL;
             if (found) {
-                ls_hudi_repair_timestamps(child, &stored->children[found - stored->children], file);
+                const ls_hudi_repair inner = ls_hudi_repair_timestamps(
+                    child, &stored->children[found - stored->children], file);
+                repair = LS_MAX(repair, inner);
             }
         }
-    } else if (declared->type.kind == LS_LIST) {
-        ls_hudi_repair_timestamps(declared->children, stored->children, file);
-    } else if (stored->children->child_count == 2) {
-        ls_hudi_repair_timestamps(&declared->children->children[1], &stored->children->children[1],
-                                  file);
+        return repair;
     }
+    if (declared->type.kind == LS_LIST) {
+        repair = ls_hudi_repair_timestamps(declared->children, stored->children, file);
+    } else if (stored->children->child_count == 2) {
+        repair = ls_hudi_repair_timestamps(&declared->children->children[1],
+                                           &stored->children->children[1], file);
+    }
+    return repair == LS_HUDI_NO_REPAIR ? repair : LS_HUDI_REPEATED_REPAIR;
 }
