@@ -19,6 +19,8 @@ private[files] final class HadoopSettings(original: Configuration) extends Seria
 
 private[files] final class HadoopStorage(conf: Configuration, columns: Seq[Field])
     extends Storage(columns) {
+  override def parquetSettings: Option[Configuration] = Some(conf)
+
   override protected def open(location: String): Input = new Input {
     private val path = new Path(location)
     private val system = path.getFileSystem(conf)

@@ -7,7 +7,9 @@ import scala.collection.JavaConverters._
 import lakescan.spark.plan.{Decline, Reflect}
 import lakescan.spark.release.IcebergRelease
 import lakescan.spark.scan._
+import org.apache.hadoop.conf.Configuration
 import org.apache.iceberg.{ContentFile, FileFormat, FileScanTask, ScanTaskGroup}
+import org.apache.iceberg.hadoop.HadoopInputFile
 import org.apache.iceberg.io.{FileIO, InputFile, RangeReadable}
 import org.apache.iceberg.spark.source.metrics.TaskNumSplits
 import org.apache.spark.sql.catalyst.InternalRow
@@ -135,4 +137,8 @@ private final class IcebergStorage(io: FileIO, tasks: Seq[FileScanTask], columns
 
     override def close(): Unit = stream.close()
   }
+
+  override def parquetSettings: Option[Configuration] =
+    tasks.headOption.map(task => file(IcebergRelease.location(task.file)))
+      .collect { case first: HadoopInputFile => first.getConf }
 }

@@ -6,6 +6,7 @@ import java.util.Arrays
 
 import scala.collection.mutable
 
+import org.apache.hadoop.conf.Configuration
 import org.apache.spark.sql.execution.lakescan.Internals
 import org.apache.spark.unsafe.Platform
 
@@ -22,6 +23,9 @@ abstract class Storage(columns: Seq[Field]) extends Closeable {
   private val waiting = mutable.LinkedHashMap.empty[String, OpenFile]
 
   protected def open(location: String): Input
+
+  /** The settings that the connector would give parquet-java for these files, if any. */
+  def parquetSettings: Option[Configuration]
 
   /** A file's last bytes, or all of a shorter one. The library will not fetch them again. */
   final def tail(location: String, length: Int): Array[Byte] = {
