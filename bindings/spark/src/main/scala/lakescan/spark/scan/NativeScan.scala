@@ -6,6 +6,7 @@ import java.util.concurrent.atomic.AtomicInteger
 import com.fasterxml.jackson.databind.ObjectMapper
 import com.fasterxml.jackson.module.scala.DefaultScalaModule
 import lakescan.spark.plan.Decline
+import org.apache.parquet.hadoop.ParquetInputFormat.PAGE_VERIFY_CHECKSUM_ENABLED
 
 /**
  * One task's read of some splits, each given as the members that docs/splits.md describes.
@@ -48,7 +49,11 @@ final class NativeScan(splits: Seq[Map[String, Any]], storage: Storage, metrics:
       throw new IllegalStateException("lakescan's library does not load on this executor", cause)
     }
     checkFiles
-    val texts = splits.map(split => NativeScan.json.writeValueAsBytes(split + ("version" -> 1)))
+    // The library is to check no more than the connector would.
+    val verifies = storage.parquetSettings.exists(_.getBoolean(PAGE_VERIFY_CHECKSUM_ENABLED, false))
+    val shared =
+      Map[String, Any]("version" -> 1, "verify_checksums" -> verifies, "verify_utf8" -> false)
+    val texts = splits.map(split => NativeScan.json.writeValueAsBytes(split ++ shared))
     handle = Native.create(storage)
     NativeScan.unreleased.incrementAndGet()
     Native.start(handle, texts.toArray)
