@@ -1,8 +1,10 @@
 package lakescan.spark.files
 
-import lakescan.spark.plan.Decline
 import lakescan.spark.release.SparkRelease.LegacyBehaviorPolicy
 import lakescan.spark.scan.{Field, NativeVector, ParquetFooter}
+import org.apache.parquet.column.statistics.{IntStatistics, LongStatistics, Statistics}
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData
+import org.apache.parquet.schema.LogicalTypeAnnotation._
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName
 import org.apache.parquet.schema.Type
 import org.apache.spark.sql.catalyst.util.RebaseDateTime.{lastSwitchJulianDay, lastSwitchJulianTs}
@@ -17,18 +19,30 @@ private final class Calendar(footer: ParquetFooter, modes: RebaseModes) {
   private lazy val datetime = DataSourceUtils.datetimeRebaseSpec(footer.property, modes.datetime)
   private lazy val int96 = DataSourceUtils.int96RebaseSpec(footer.property, modes.int96)
 
-  /** In a merge, the file's values could not be told from those that need no rebase. */
-  def checkMerge(columns: Seq[Field]): Unit = {
-    val hasTimes =
-      Seq(DateType, TimestampType, TimestampNTZType).exists(kind => columns.exists(_.holds(kind)))
-    val isHybrid = Seq(datetime, int96).exists(_.mode == LegacyBehaviorPolicy.LEGACY)
-    Decline.when(isHybrid && hasTimes, "it is in the hybrid calendar, under logs")
+  def isProleptic: Boolean = Seq(datetime, int96).forall(_.mode == LegacyBehaviorPolicy.CORRECTED)
+
+  /** False if the chunk's type or its statistics show that Spark takes its values as they are. */
+  def mayRebase(chunk: ColumnChunkMetaData, hasMillis: Boolean): Boolean = {
+    def mayBeBelow(modern: Long) = (chunk.getStatistics: Statistics[_]) match {
+      case days: IntStatistics if days.hasNonNullValue => days.getMin < modern
+      case times: LongStatistics if times.hasNonNullValue => times.getMin < modern
+      case others => others == null || others.getNumNulls != chunk.getValueCount
+    }
+
+    val leaf = chunk.getPrimitiveType
+    val spec = if (leaf.getPrimitiveTypeName == PrimitiveTypeName.INT96) int96 else datetime
+    spec.mode != LegacyBehaviorPolicy.CORRECTED && (leaf.getLogicalTypeAnnotation match {
+      case _: DateLogicalTypeAnnotation => mayBeBelow(lastSwitchJulianDay.toLong)
+      case time: TimestampLogicalTypeAnnotation =>
+        val isMillis = hasMillis || time.getUnit == TimeUnit.MILLIS
+        mayBeBelow(if (isMillis) lastSwitchJulianTs / 1000 else lastSwitchJulianTs)
+      case _ => leaf.getPrimitiveTypeName == PrimitiveTypeName.INT96
+    })
   }
 
   def maker(path: List[Field]): Option[NativeVector.Maker] = {
     val kind = path.last.dataType
     lazy val rebase = footer.find(path).fold[Long => Long](identity)(rebaseOf(_, kind))
-    def isProleptic = Seq(datetime, int96).forall(_.mode == LegacyBehaviorPolicy.CORRECTED)
     Option(kind).collect {
       case DateType if !isProleptic =>
         new NativeVector(kind, _, Array.empty) {

@@ -51,14 +51,11 @@ private final class FileReader(
       "where" -> Where.forFileOf(file.length, where),
       "rebase" -> false) ++ table.split(file)
     val storage = new HadoopStorage(hadoop.value.conf, fields)
-    lazy val footer = table.baseFile(file).map(ParquetFooter.read(storage, _, table.ignoresCase))
-    lazy val calendar = footer.map(new Calendar(_, modes))
-    val scan = new NativeScan(Seq(split), storage, metrics)({
-      footer.foreach(_.check(fields))
-      if (table.merges(file)) calendar.foreach(_.checkMerge(fields))
-    })
+    lazy val base = table.baseFile(file).map(new BaseFile(storage, _, table.ignoresCase, modes))
+    val scan = new NativeScan(Seq(split), storage, metrics)(table.check(file, base))
     val first = scan.next()
-    val columns = makers(file, calendar)
+    // A merge that passes the check has no value to rebase.
+    val columns = makers(file, base.filterNot(_ => table.merges(file)).map(_.calendar))
     val arrays = Iterator.iterate(first)(_ => scan.next()).takeWhile(_.nonEmpty).map(_.get)
     val batches = arrays.map(array => new ColumnarBatch(columns.map(_(array)), array.length))
     if (givesBatches) closing(batches, scan)

@@ -29,6 +29,10 @@ trait FileTable extends Serializable {
   /** Whether some of the split's values come from other files than that. */
   def merges(file: PartitionedFile): Boolean
 
+  /** Declines `file` if the connector might give other values for it than the library. */
+  def check(file: PartitionedFile, base: Option[BaseFile]): Unit =
+    base.foreach(_.footer.check(sources.collect { case FromFile(field) => field }))
+
   /** Whether the connector finds a column that a file spells in other letter case. */
   def ignoresCase: Boolean
 }

@@ -52,6 +52,12 @@ private final class HudiTable(
     ) ++ whole.getOrElse(Map.empty)
   }
 
+  override def check(file: PartitionedFile, base: Option[BaseFile]): Unit = {
+    val fields = sources.collect { case FromFile(field) => field }
+    super.check(file, base)
+    if (merges(file)) base.foreach(_.checkMerge(fields ++ ordering, hasMillis = false))
+  }
+
   override def baseFile(file: PartitionedFile): Option[String] =
     sliceOf(file).fold(super.baseFile(file))(baseOf)
 
