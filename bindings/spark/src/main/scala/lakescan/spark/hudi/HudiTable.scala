@@ -7,6 +7,7 @@ import lakescan.spark.plan.{Decline, Reflect}
 import lakescan.spark.release.SparkRelease
 import lakescan.spark.scan.Field
 import org.apache.hudi.{HoodieFileIndex, HoodiePartitionFileSliceMapping, HoodieTableSchema}
+import org.apache.hudi.cdc.HoodieCDCFileIndex
 import org.apache.hudi.common.config.RecordMergeMode
 import org.apache.hudi.common.fs.FSUtils
 import org.apache.hudi.common.model.{FileSlice, HoodieFileFormat, HoodieLogFile}
@@ -14,13 +15,19 @@ import org.apache.hudi.common.table.{HoodieTableConfig, HoodieTableMetaClient, H
 import org.apache.hudi.storage.StoragePath
 import org.apache.spark.sql.execution.{FileSourceScanExec, SQLExecution}
 import org.apache.spark.sql.execution.datasources.PartitionedFile
-import org.apache.spark.sql.types.{StructField, TimestampNTZType}
+import org.apache.spark.sql.sources.Filter
+import org.apache.spark.sql.types.StructField
 
-/** `ordering` has the ordering columns that are not read anyway; `merge` starts each payload. */
+/**
+ * `merge` starts the payload of each slice with logs, and `admit` is that member of all payloads.
+ * With `rebasesLogs`, Hudi does not take the ancient values in Avro as they are.
+ */
 private final class HudiTable(
     override val sources: Seq[Source],
-    ordering: Seq[Field],
-    merge: Map[String, Any])
+    columns: HudiColumns,
+    merge: Map[String, Any],
+    admit: Option[Map[String, Any]],
+    rebasesLogs: Boolean)
     extends FileTable {
 
   /** Hudi hides a slice with logs in the partition values. Any other file is a lone base file. */
@@ -34,28 +41,35 @@ private final class HudiTable(
     if (slice.getBaseFile.isPresent) Some(slice.getBaseFile.get.getPath) else None
 
   override def split(file: PartitionedFile): Map[String, Any] = {
-    val fields = sources.collect { case FromFile(field) => field }
-    val whole = sliceOf(file).map { slice =>
+    val slice = sliceOf(file)
+    val needs = admit.map("admit" -> _).toList ++ columns.repair(slice.nonEmpty).map("schema" -> _)
+    val payload = Map[String, Any]("as_spark" -> true) ++ needs
+    val whole = slice.map { slice =>
       val logs = slice.getLogFiles.sorted(HoodieLogFile.getLogFileComparator).iterator.asScala
         .filterNot(_.isCDC).map(_.getPath.toString).toList
       // The planned length is an estimate, and the planned path may be any of the logs.
       Map[String, Any](
         "path" -> baseOf(slice).orElse(logs.headOption).getOrElse(file.toPath.toString),
         "length" -> None,
-        "payload" -> (merge + ("logs" -> logs)))
+        "payload" -> (payload ++ merge + ("logs" -> logs)))
     }
     Map[String, Any](
       "table_format" -> "hudi",
       // Hudi promotes numbers to strings, but not to binaries.
-      "schema" -> (fields ++ ordering).map(_.membersWith("string")),
-      "columns" -> fields.map(field => Field.quoted(field.name)).mkString(",")
+      "schema" -> columns.all.map(_.membersWith("string")),
+      "columns" -> columns.output.map(field => Field.quoted(field.name)).mkString(","),
+      "payload" -> (if (needs.isEmpty) None else payload)
     ) ++ whole.getOrElse(Map.empty)
   }
 
   override def check(file: PartitionedFile, base: Option[BaseFile]): Unit = {
-    val fields = sources.collect { case FromFile(field) => field }
-    super.check(file, base)
-    if (merges(file)) base.foreach(_.checkMerge(fields ++ ordering, hasMillis = false))
+    base.map(_.footer).foreach(footer => footer.check(columns.beforeRepair(footer)))
+    if (merges(file)) {
+      base.foreach(_.checkMerge(columns.all, columns.hasMillis))
+      Decline.when(
+        rebasesLogs && columns.all.exists(BaseFile.holdsTimes),
+        "Avro's rebase mode is not CORRECTED")
+    }
   }
 
   override def baseFile(file: PartitionedFile): Option[String] =
@@ -68,12 +82,15 @@ private final class HudiTable(
 }
 
 private object HudiTable {
+  private val MergeType = "hoodie.datasource.merge.type"
+  private val AvroRebaseMode = "spark.sql.avro.datetimeRebaseModeInRead"
+
   def apply(scan: FileSourceScanExec): FileTable = {
     val relation = scan.relation
     def fact[T](name: String): T = Reflect.field[T](relation.fileFormat, name)
 
     Decline.when(isInsideCommand(scan), "DML or maintenance")
-    Decline.when(fact[Boolean]("isIncremental"), "an incremental read or a change feed")
+    Decline.when(relation.location.isInstanceOf[HoodieCDCFileIndex], "a change feed")
     Decline.when(fact[Boolean]("isBootstrap"), "a bootstrapped table")
     val client = relation.location.asInstanceOf[HoodieFileIndex].metaClient
     val config = client.getTableConfig
@@ -83,16 +100,12 @@ private object HudiTable {
       "base files other than Parquet")
     val schema = fact[HoodieTableSchema]("tableSchema")
     Decline.when(schema.internalSchema.exists(!_.isEmptySchema), "schema-on-read")
-    // Some writers labelled milliseconds as microseconds, which Hudi repairs as it reads.
-    Decline.when(
-      Reflect.call[Boolean](relation.fileFormat, "hasTimestampMillisFieldInTableSchema"),
-      "timestamps in milliseconds")
     scan.requiredSchema.foreach { column =>
       Decline.when(column.name == SparkRelease.RowIndexColumn, "row_index")
       Decline.when(column.metadata.contains("hudi_type"), s"${column.name} is a vector or a blob")
     }
     val merges = fact[Boolean]("isMOR")
-    if (merges) checkMerge(config, relation.options)
+    if (merges) checkMerge(config)
 
     val stored = fact[collection.Seq[String]]("mandatoryFields")
     def field(column: StructField) = FileTable.field(column, column)
@@ -106,14 +119,22 @@ private object HudiTable {
       merges && config.getOrderingFields.contains(column.name) &&
       !read.exists(_.name == column.name)
     }.map(field)
-    // Older logs hold these as plain longs.
-    val hasLocalTimes = (read ++ ordering).exists(_.holds(TimestampNTZType))
+    val hasMillis =
+      Reflect.call[Boolean](relation.fileFormat, "hasTimestampMillisFieldInTableSchema")
+    val properties = config.getProps.asScala.toMap - HoodieTableConfig.CREATE_SCHEMA.key
+    val mergeType = relation.options.get(MergeType).orElse(properties.get(MergeType))
     val merge = Map[String, Any](
-      "properties" -> (config.getProps.asScala.toMap - HoodieTableConfig.CREATE_SCHEMA.key),
-      "schema" -> (if (hasLocalTimes) schema.schema.toString else null),
+      "properties" -> properties,
+      "skip_merge" -> mergeType.exists(_.equalsIgnoreCase("skip_merge")),
       "latest" -> fact[String]("queryTimestamp"))
-    val shared = if (merges) merge ++ completeInstants(client) else Map.empty[String, Any]
-    new HudiTable(sources, ordering, shared)
+    val conf = relation.sparkSession.sessionState.conf
+    new HudiTable(
+      sources,
+      new HudiColumns(read, ordering, schema.schema, hasMillis),
+      if (merges) merge ++ completeInstants(client) else Map.empty,
+      Increment.admission(fact[collection.Seq[Filter]]("requiredFilters").toList, conf),
+      // Hudi has a default of its own.
+      !conf.getConfString(AvroRebaseMode, "CORRECTED").equalsIgnoreCase("CORRECTED"))
   }
 
   /** Hudi's commands read their target as any query does, so only the caller tells them apart. */
@@ -123,7 +144,7 @@ private object HudiTable {
       .flatMap(id => Option(SQLExecution.getQueryExecution(id.toLong)))
       .exists(_.analyzed.getClass.getSimpleName.matches("(Delete|Update|MergeInto)HoodieTable.*"))
 
-  private def checkMerge(config: HoodieTableConfig, options: Map[String, String]): Unit = {
+  private def checkMerge(config: HoodieTableConfig): Unit = {
     val mode =
       if (config.getTableVersion.greaterThanOrEquals(HoodieTableVersion.EIGHT)) {
         config.getRecordMergeMode
@@ -137,9 +158,6 @@ private object HudiTable {
       }
     Decline.when(mode == RecordMergeMode.CUSTOM, "a custom merger")
     Decline.when(config.getPartialUpdateMode.isPresent, "a partial update mode")
-    Decline.when(
-      options.get("hoodie.datasource.merge.type").exists(_.equalsIgnoreCase("skip_merge")),
-      "skip_merge")
   }
 
   /** From table version 8 a slice lists only the logs of complete instants. */
