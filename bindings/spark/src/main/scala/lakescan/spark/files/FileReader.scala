@@ -14,6 +14,7 @@ import org.apache.spark.sql.execution.vectorized.{ColumnVectorUtils, ConstantCol
 import org.apache.spark.sql.sources.Filter
 import org.apache.spark.sql.types.{DataType, StructType}
 import org.apache.spark.sql.vectorized.{ColumnarBatch, ColumnVector}
+import org.apache.spark.util.SerializableConfiguration
 
 /**
  * Runs on the executors, and leaves the files that it declines to `sparksReader`. FileScanRDD
@@ -26,7 +27,7 @@ private final class FileReader(
     givesBatches: Boolean,
     sparksReader: PartitionedFile => Iterator[InternalRow],
     modes: RebaseModes,
-    hadoop: Broadcast[HadoopSettings],
+    hadoop: Broadcast[SerializableConfiguration],
     metrics: ScanMetrics)
     extends (PartitionedFile => Iterator[InternalRow])
     with Serializable {
@@ -50,7 +51,7 @@ private final class FileReader(
       "schema" -> fields.map(_.members),
       "where" -> Where.forFileOf(file.length, where),
       "rebase" -> false) ++ table.split(file)
-    val storage = new HadoopStorage(hadoop.value.conf, fields)
+    val storage = new HadoopStorage(hadoop.value.value, fields)
     lazy val base = table.baseFile(file).map(new BaseFile(storage, _, table.ignoresCase, modes))
     val scan = new NativeScan(Seq(split), storage, metrics)(table.check(file, base))
     val first = scan.next()

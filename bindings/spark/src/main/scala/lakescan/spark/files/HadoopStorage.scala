@@ -1,21 +1,8 @@
 package lakescan.spark.files
 
-import scala.collection.JavaConverters._
-
 import lakescan.spark.scan.{Field, Input, Storage}
 import org.apache.hadoop.conf.Configuration
 import org.apache.hadoop.fs.Path
-
-/** Serializes far faster than a Configuration, which compresses each entry on its own. */
-private[files] final class HadoopSettings(original: Configuration) extends Serializable {
-  private val entries = original.asScala.map(entry => (entry.getKey, entry.getValue)).toArray
-
-  @transient lazy val conf: Configuration = {
-    val copy = new Configuration(false)
-    entries.foreach { case (key, value) => copy.set(key, value) }
-    copy
-  }
-}
 
 private[files] final class HadoopStorage(conf: Configuration, columns: Seq[Field])
     extends Storage(columns) {

@@ -11,6 +11,7 @@ import org.apache.spark.sql.execution.datasources.{FileFormat, OutputWriterFacto
 import org.apache.spark.sql.execution.datasources.parquet.ParquetOptions
 import org.apache.spark.sql.sources.{DataSourceRegister, Filter}
 import org.apache.spark.sql.types.StructType
+import org.apache.spark.util.SerializableConfiguration
 
 /**
  * The connector's format with our reader. It must not extend ParquetFileFormat, which equals all
@@ -79,6 +80,7 @@ private[spark] final class NativeFileFormat(
       filters,
       options + (FileFormat.OPTION_RETURNING_BATCH -> sparkGivesBatches.toString),
       new LeanConfiguration(hadoopConf))
+    val hadoop = new SerializableConfiguration(new LeanConfiguration(hadoopConf))
     new FileReader(
       table,
       schema,
@@ -86,7 +88,7 @@ private[spark] final class NativeFileFormat(
       givesBatches,
       new SpareReader(sparksReader),
       RebaseModes(parquet.datetimeRebaseModeInRead, parquet.int96RebaseModeInRead),
-      session.sparkContext.broadcast(new HadoopSettings(hadoopConf)),
+      session.sparkContext.broadcast(hadoop),
       metrics)
   }
 }
