@@ -111,6 +111,7 @@ def test_delta_does_not_choose_its_files_again(spark, fixture, query):
     assert jobs() == before
 
 
+@SINCE_3_5
 def test_filters_prune_row_groups_and_pages(spark, fixture):
     query = f"SELECT * FROM {delta(fixture(VECTORS))} WHERE id = 40000"
     metrics = total(claimed(spark, "delta", query))
