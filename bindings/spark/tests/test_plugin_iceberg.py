@@ -12,6 +12,7 @@ from battery import (
     claimed,
     declined,
     declined_files,
+    has_comet,
     prunes_dynamically,
     total,
     verdicts_during,
@@ -315,7 +316,8 @@ def test_avro_values_that_need_care(spark):
     for parent, column in [(None, "again"), ("nested.value", "new")]:
         change().addColumn(parent, column, types.IntegerType.get()).commit()
     spark.sql(f"INSERT INTO {name} SELECT {', '.join(['NULL'] * 7)}")
-    claimed(spark, "iceberg", f"SELECT hex(text), day, ratio, again, nested FROM {name}")
+    text = "text" if has_comet(spark) else "hex(text)"  # Comet replaces what is not UTF-8.
+    claimed(spark, "iceberg", f"SELECT {text}, day, ratio, again, nested FROM {name}")
     declined_files(spark, "iceberg", 2, f"SELECT a, b FROM {name}")
     change().deleteColumn("nested.value.element.old").commit()
     declined_files(spark, "iceberg", 2, f"SELECT nested FROM {name}")
