@@ -42,5 +42,6 @@ test-release:
 	$(MAKE) build-clang deb test-corpus coverage test-faults
 	$(MAKE) test-sanitize LAKESCAN_CORPUS=derived PYTEST_FLAGS=tests/test_corpus.py
 	$(MAKE) test-spark SPARK='4.1 3.5 3.4'
+	$(MAKE) test-spark SPARK='4.1 4.0' PYTEST_FLAGS=--comet
 	$(MAKE) test-differential test-differential-hudi
 	$(MAKE) fuzz FUZZ_SECONDS=$(FUZZ_SECONDS)

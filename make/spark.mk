@@ -40,13 +40,15 @@ $(SPARK_BUILD)/lakescan-spark-%.jar: $(SPARK_LIBRARY) $(SPARK_SOURCES)
 $(PYSPARK)-%/pyspark:
 	@$(INSTALL_PYTHON) --no-compile --target $(@D) pyspark==$*
 
-# Each release's battery keeps about one core busy, so they run side by side.
+# A session keeps about one core busy, so the halves of each release's battery run side by side.
 test-spark: spark $(PYSPARKS:%=%/pyspark)
 	@$(INSTALL_SYSTEM) lint
 	@$(INSTALL_PYTHON) $(TEST_PACKAGES)
 	clang-tidy-14 --quiet -p $(SPARK_BUILD)/native bindings/spark/native/scan.c
-	@printf '%s\n' $(PYSPARKS) | LAKESCAN_BUILD=$(BUILD) xargs -P $(JOBS) -I {} sh -c \
-		'log=$(SPARK_BUILD)/$$(basename {}).log; PYTHONPATH={} "$$@" >$$log 2>&1; \
+	@printf '%s\n' $(foreach folder,$(PYSPARKS),$(folder):1 $(folder):2) | \
+		LAKESCAN_BUILD=$(BUILD) xargs -P $(JOBS) -I {} sh -c \
+		'run={}; log=$(SPARK_BUILD)/$$(basename $$run).log; \
+		PYTHONPATH=$${run%:*} "$$@" --half $${run##*:} >$$log 2>&1; \
 		status=$$?; cat $$log; exit $$status' \
 		- $(PYTHON) -m pytest bindings/spark/tests $(PYTEST_FLAGS)
 

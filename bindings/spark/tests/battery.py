@@ -5,6 +5,8 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from support.delta_log import Log, field, legacy_protocol, metadata
+
 from scripts.spark.plugin import COMET_OFF, OFF, RELEASE, each, verdicts
 from scripts.spark.session import configured
 
@@ -41,9 +43,10 @@ def compare(spark, query, empty):
 
 
 def has_comet(spark):
-    """This conversion makes Comet switch itself off."""
+    # This conversion makes Comet switch itself off.
     converts = spark.conf.get("spark.sql.parquet.int96TimestampConversion") == "true"
-    return "Comet" in spark.conf.get("spark.plugins", "") and not converts
+    is_on = spark.conf.get("spark.comet.enabled", "true") == "true" and not converts
+    return is_on and "Comet" in spark.conf.get("spark.plugins", "")
 
 
 def comets_explanation(frame):
@@ -53,11 +56,13 @@ def comets_explanation(frame):
 
 def check_feeds(frame):
     """A scan feeds Comet, or Comet's explanation says why not."""
-    query = frame._jdf.queryExecution().analyzed().toString()
+    query = frame._jdf.queryExecution().optimizedPlan()
+    read = " ".join(leaf.schema().json() for leaf in each(query.collectLeaves()))
+    has_obstacle = "input_file_" in query.toString() or "variant" in read.lower()
     for verdict in verdicts(frame):
         if not verdict.feeds_comet:
             assert f"Lakescan {verdict.text}" in comets_explanation(frame)
-            assert verdict.text.startswith("declined") or re.search("input_file_|variant", query)
+            assert verdict.text.startswith("declined") or has_obstacle
 
 
 def total(frame):
@@ -86,6 +91,17 @@ def declined(spark, table_format, reason, query, empty=False):
     texts = {verdict.text for verdict in verdicts(frame)}
     assert texts == {f"declined {table_format}: {reason}"}
     return frame
+
+
+def misspelt_table(folder):
+    """Delta, in three files. One of 20,000 rows is declined for the letter case of a column."""
+    log = Log(folder)
+    files = [
+        log.add({"id": range(rows), name: list(map(str, range(rows)))})
+        for name, rows in [("téxt", 2), ("TÉXT", 20_000), ("téxt", 2)]
+    ]
+    log.commit(legacy_protocol(1, 2), metadata(field("id"), field("téxt", "string")), *files)
+    return f"delta.`{folder}`"
 
 
 def plugin_class(spark, name):

@@ -27,11 +27,14 @@ SPARK_READS_THE_REST = {"spark.comet.scan.icebergNative.enabled": "false"}
 
 def pytest_addoption(parser):
     parser.addoption("--comet", action="store_true", help="run every session with Comet")
+    parser.addoption("--half", type=int, help="1: the tests of the main session; 2: the others")
 
 
 def pytest_collection_modifyitems(config, items):
     def applies(item):
-        return all(RELEASE in marker.args for marker in item.iter_markers("releases"))
+        half = 2 if set(SESSIONS[1:]) & set(item.fixturenames) else 1
+        is_wanted = config.option.half in (None, half)
+        return is_wanted and all(RELEASE in mark.args for mark in item.iter_markers("releases"))
 
     config.hook.pytest_deselected(items=[item for item in items if not applies(item)])
     items[:] = sorted(
@@ -75,16 +78,16 @@ def comet_alone(session_with):
     return session_with("delta", "iceberg", "comet", **ANY_AGE, **{EXTENSIONS: ""})
 
 
-@pytest.fixture
-def cluster(session_with, tmp_path):
+@pytest.fixture(scope="module")
+def cluster(session_with, tmp_path_factory):
     """A master, two workers and their two executor processes."""
     settings = {
         "spark.master": "local-cluster[2,1,1024]",
         "spark.scheduler.minRegisteredResourcesRatio": "1",
         "spark.master.rest.enabled": "false",
-        "spark.sql.catalog.iceberg.warehouse": str(tmp_path),
+        "spark.sql.catalog.iceberg.warehouse": str(tmp_path_factory.getbasetemp() / "cluster"),
     }
-    yield session_with("iceberg", **settings)
+    yield session_with("delta", "iceberg", "comet", **ANY_AGE, **settings)
     shutil.rmtree(Path(os.environ["SPARK_HOME"], "work"), ignore_errors=True)
 
 

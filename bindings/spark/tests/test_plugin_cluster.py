@@ -1,24 +1,31 @@
 import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from battery import total, wait_until
+from battery import declined_files, misspelt_table, total, wait_until
 
-from scripts.spark.plugin import each
+from scripts.spark.plugin import COMET_OFF, each, verdicts
+from scripts.spark.session import configured
 
+pytestmark = pytest.mark.releases("4.0", "4.1")
 FILES, FILE_ROWS = 6, 1000
 
 
 def executors_with_the_library(spark):
     """The workers run inside the session's JVM, so their executors are its children."""
     children = spark._jvm.ProcessHandle.current().children().toArray()
-    maps = {child.pid(): Path(f"/proc/{child.pid()}/maps") for child in children}
-    return [pid for pid, file in maps.items() if "liblakescan_jni.so" in file.read_text()]
+    found = []
+    for child in children:
+        # The JVM also runs brief commands, such as chmod.
+        with suppress(FileNotFoundError, ProcessLookupError):
+            if "liblakescan_jni.so" in Path(f"/proc/{child.pid()}/maps").read_text():
+                found.append(child.pid())
+    return found
 
 
-@pytest.mark.releases("4.0", "4.1")
 def test_a_query_survives_the_loss_of_one_of_two_executors(cluster):
     table, ids = "iceberg.cluster.ids", range(FILES * FILE_ROWS)
     cluster.sql(
@@ -47,3 +54,16 @@ def test_a_query_survives_the_loss_of_one_of_two_executors(cluster):
     context = cluster._jsc.sc()
     context.listenerBus().waitUntilEmpty()
     assert sum(job.numFailedTasks() for job in each(context.statusStore().jobsList(None))) >= 1
+
+
+@pytest.mark.parametrize("settings", [{}, COMET_OFF], ids=["comet", "spark"])
+def test_a_delta_scan_reaches_the_executors(cluster, fixture, tmp_path, settings):
+    """With a deletion vector, a join's keys, and the reader for a file that is declined."""
+    query = (
+        "SELECT /*+ BROADCAST(side) */ label, side.*"
+        f" FROM delta.`{fixture('large_deletion_vectors')}` JOIN {misspelt_table(tmp_path)} side"
+        " USING (id) WHERE side.id % 100 = 1"
+    )
+    with configured(cluster, settings):
+        frame = declined_files(cluster, "delta", 1, query)
+    assert {verdict.feeds_comet for verdict in verdicts(frame)} == {not settings}

@@ -1,7 +1,5 @@
 """Comet's operators over our scans. `--comet` also runs all other tests with Comet."""
 
-import deltalake
-import pyarrow as pa
 import pytest
 from battery import (
     ROW_MODE,
@@ -10,6 +8,7 @@ from battery import (
     compare,
     declined,
     declined_files,
+    misspelt_table,
     prunes_dynamically,
     total,
 )
@@ -204,18 +203,12 @@ def test_part_of_comet_may_be_off(spark, fixture, key):
 @WIDER
 @pytest.mark.parametrize("vectorized", ["true", "false"])
 def test_a_declined_file_is_fed_too(spark, tmp_path, vectorized):
-    """Between two of ours in one task, in batches or in rows."""
-    ids = range(20_000)
-    for name in ["TÉXT", "téxt"]:
-        deltalake.write_deltalake(tmp_path / name, pa.table({"id": ids, name: map(str, ids)}))
-    (ours,), (odd,) = ((tmp_path / name).glob("*.parquet") for name in ["téxt", "TÉXT"])
-    folder = tmp_path / "téxt"
-    for _ in range(2):
-        deltalake.write_deltalake(folder, pa.table({"id": [1], "téxt": ["a"]}), mode="append")
-    odd.replace(ours)
+    """In one task with two of ours, in batches or in rows."""
     settings = ROW_MODE | {"spark.sql.parquet.enableVectorizedReader": vectorized}
     with configured(spark, settings):
-        declined_files(spark, "delta", 1, f"SELECT * FROM delta.`{folder}` WHERE id % 3 = 1")
+        declined_files(
+            spark, "delta", 1, f"SELECT * FROM {misspelt_table(tmp_path)} WHERE id % 3 = 1"
+        )
 
 
 @WIDER

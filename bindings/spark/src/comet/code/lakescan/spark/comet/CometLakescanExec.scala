@@ -4,7 +4,7 @@ import scala.reflect.ClassTag
 
 import lakescan.spark.files.NativeFileFormat
 import lakescan.spark.plan.{Claimed, VerdictRDD}
-import lakescan.spark.scan.FilteredLate
+import lakescan.spark.scan.{FilteredLate, Variants}
 import org.apache.arrow.memory.BufferAllocator
 import org.apache.arrow.vector.ipc.ArrowReader
 import org.apache.comet.shaded.arrow.memory.{BufferAllocator => CometsAllocator}
@@ -106,10 +106,11 @@ private object CometLakescanExec {
   /** Whether Comet's operators can't take this column, which the library reads. */
   def lacksType(column: Attribute): Boolean = {
     def lacks(kind: DataType): Boolean = kind match {
+      case _ if Variants.isVariant(kind) => true
       case struct: StructType => struct.isEmpty || struct.exists(field => lacks(field.dataType))
       case list: ArrayType => lacks(list.elementType)
       case map: MapType => lacks(map.keyType) || lacks(map.valueType)
-      case _ => kind == VariantType
+      case _ => false
     }
     lacks(column.dataType)
   }
