@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from statistics import geometric_mean
 from typing import NamedTuple
@@ -80,14 +80,22 @@ def _check(peer: SparkSession, ours: SparkSession, name: str, table_format: str)
         raise ReadError(f"{name}: {said} and gave {rows[:3]} in place of {expected[:3]}")
 
 
-def _time(session: SparkSession, name: str) -> Timing:
-    session._jvm.SparkSession.setActiveSession(session._jsparkSession)
+def _seconds(call: Callable[[], object]) -> float:
     start = time.perf_counter()
-    frame = session.sql(QUERIES[name])._jdf
-    frame.queryExecution().executedPlan()
-    planned = time.perf_counter()
-    frame.collectAsList()
-    return Timing(time.perf_counter() - planned, planned - start)
+    call()
+    return time.perf_counter() - start
+
+
+def _time(sides: Sequence[SparkSession], name: str, first: int) -> list[Timing]:
+    """Planning leaves the JVM work to do, so the sides take turns to run right after it."""
+    frames, planning = [], []
+    for side in sides:
+        start = time.perf_counter()
+        frames.append(side.sql(QUERIES[name])._jdf)
+        frames[-1].queryExecution().executedPlan()
+        planning.append(time.perf_counter() - start)
+    runs = {index: _seconds(frames[index].collectAsList) for index in (first, 1 - first)}
+    return [Timing(runs[index], planning[index]) for index in (0, 1)]
 
 
 def _best(timings: Iterable[Timing]) -> Timing:
@@ -103,7 +111,7 @@ def _run_case(spark: SparkSession, setup: contest.Setup, case: Case) -> Target:
     rounds = []
     for number in range(WARM_UP_ROUNDS + setup.runs):
         print(f"Round {number + 1} of {case.title}", file=sys.stderr)
-        rounds.append({name: [_time(side, name) for side in sides] for name in names})
+        rounds.append({name: _time(sides, name, number % 2) for name in names})
     best = {
         name: [_best(each[name][side] for each in rounds[WARM_UP_ROUNDS:]) for side in (0, 1)]
         for name in names

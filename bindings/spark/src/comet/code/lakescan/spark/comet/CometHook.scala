@@ -74,7 +74,7 @@ class CometHook extends CometScanContrib {
 
 private object CometHook {
 
-  /** The feed uses more of Comet than the hook, and another release could fail it on an executor. */
+  /** The feed uses more of Comet than the hook, and with another release could fail mid-query. */
   private val Releases = Seq("1.1.", "1.2.")
   private val isLeaving = new scala.util.DynamicVariable(false)
 }

@@ -14,8 +14,9 @@ import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression, SortOrd
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning
 import org.apache.spark.sql.comet.CometPlan
 import org.apache.spark.sql.comet.execution.arrow.CometNativeArrowSource
-import org.apache.spark.sql.execution.{ColumnarToRowExec, FileSourceScanExec, LeafExecNode, SparkPlan}
+import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.datasources.v2.BatchScanExec
+import org.apache.spark.sql.execution.lakescan.Internals
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.sources.Filter
 import org.apache.spark.sql.types._
@@ -77,7 +78,7 @@ private final case class CometLakescanExec(
       consume: (String, BufferAllocator => ArrowReader) => Iterator[T]): RDD[T] = {
     val pass = consume.asInstanceOf[(String, CometsAllocator => BatchReader) => Iterator[T]]
     val (name, columns, picked, rows) = (nodeName, schema, ordinals, longMetric("numOutputRows"))
-    new VerdictRDD(verdict, batches()).mapPartitions { batches =>
+    Internals.mapPartitions(new VerdictRDD(verdict, batches())) { batches =>
       pass(name, new BatchReader(_, columns, picked, batches.tapEach(rows += _.numRows.toLong)))
     }
   }

@@ -45,7 +45,8 @@ private object InlineChangeFeed {
       Some(Reflect.call[Snapshot](relation, "snapshotForBatchSchema"))).queryExecution.optimizedPlan
     val byName = query.output.map(column => column.name -> column).toMap
     val columns = feed.output.map { column =>
-      Alias(byName(column.name), column.name)(column.exprId, column.qualifier, Some(column.metadata))
+      val metadata = Some(column.metadata)
+      Alias(byName(column.name), column.name)(column.exprId, column.qualifier, metadata)
     }
     // Delta unites the changes with an empty RDD, which would keep the union from Comet.
     Project(columns, query).transformUp {

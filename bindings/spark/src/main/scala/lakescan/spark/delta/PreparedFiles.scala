@@ -10,7 +10,7 @@ import org.apache.spark.sql.types.StructType
 
 /**
  * Delta chooses a scan's files as it optimizes the query. If the filters then change at all, even
- * in the ids of their columns, it runs a job to choose again. This spares a job that can't do better.
+ * in the ids of their columns, it runs a job to choose again. This spares one that can't do better.
  */
 private final case class PreparedFiles(index: PreparedDeltaFileIndex) extends FileIndex {
   override def listFiles(

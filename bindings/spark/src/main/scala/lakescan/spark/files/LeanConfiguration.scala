@@ -5,7 +5,7 @@ import java.io.DataOutput
 import org.apache.hadoop.conf.Configuration
 import org.apache.hadoop.io.{Text, WritableUtils}
 
-/** A copy that is quick to broadcast. It omits each entry's origin, which Hadoop gzips one by one. */
+/** Quick to broadcast, since it omits each entry's origin, which Hadoop gzips one by one. */
 private final class LeanConfiguration(original: Configuration) extends Configuration(original) {
   override def write(out: DataOutput): Unit = {
     WritableUtils.writeVInt(out, getProps.size)

@@ -1,7 +1,9 @@
 package org.apache.spark.sql.execution.lakescan
 
+import scala.reflect.ClassTag
+
 import org.apache.spark.TaskContext
-import org.apache.spark.rdd.InputFileBlockHolder
+import org.apache.spark.rdd.{InputFileBlockHolder, RDD}
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.Expression
 import org.apache.spark.sql.execution.RowToColumnConverter
@@ -18,6 +20,10 @@ object Internals {
     InputFileBlockHolder.set(path, start, length)
 
   def unsetInputFile(): Unit = InputFileBlockHolder.unset()
+
+  /** Without the closure cleaner, which reads class files each time. */
+  def mapPartitions[T, U: ClassTag](rdd: RDD[T])(map: Iterator[T] => Iterator[U]): RDD[U] =
+    rdd.mapPartitionsInternal(map)
 
   def translateFilter(condition: Expression): Option[Filter] =
     DataSourceStrategy.translateFilter(condition, supportNestedPredicatePushdown = true)
