@@ -10,10 +10,11 @@ from battery import (
     declined_files,
     misspelt_table,
     prunes_dynamically,
+    run,
     total,
 )
 
-from scripts.spark.plugin import OFF, nodes, verdicts
+from scripts.spark.plugin import COMET_OFF, OFF, nodes, verdicts
 from scripts.spark.session import configured
 
 pytestmark = pytest.mark.releases("4.0", "4.1")
@@ -155,6 +156,36 @@ def test_file_names_keep_the_scan_from_comet(spark, table):
     query = f"SELECT copy, input_file_name() FROM {name} LATERAL VIEW explode(array(id, 0)) AS copy"
     frame = claimed(spark, table_format, f"{query} WHERE id > 0")
     assert not any(verdict.feeds_comet for verdict in verdicts(frame))
+
+
+@WIDER
+def test_file_names_in_another_stage_keep_it_from_comet_too(spark, table):
+    """Comet's and Spark's halves of these aggregates don't fit together."""
+    table_format, name = table
+    groups = f"SELECT part, size(collect_set(id)), avg(decimal(id)) FROM {name} GROUP BY 1"
+    files = f"SELECT part, input_file_name() FROM {name}"
+    frame = claimed(spark, table_format, f"SELECT * FROM ({groups}) JOIN ({files}) USING (part)")
+    assert not all(verdict.feeds_comet for verdict in verdicts(frame))
+
+
+@WIDER
+@pytest.mark.parametrize("excluded", ["", "lakescan.spark.comet.InlineChangeFeed"])
+def test_a_change_feed_keeps_its_file_names(spark, fixture, excluded):
+    reader = spark.read.format("delta").options(readChangeFeed=True, startingVersion=0)
+    changes = reader.load(str(fixture("change_feed"))).where("id % 2 = 1")
+    changes = changes.selectExpr("id", "input_file_name()")
+    with configured(spark, {"spark.sql.optimizer.excludedRules": excluded}):
+        rows, _ = run(spark, lambda: changes)
+    with configured(spark, OFF | COMET_OFF):
+        assert rows == run(spark, lambda: changes)[0]
+    assert any(".parquet" in row for row in rows)
+
+
+@WIDER
+def test_a_misspelt_switch_is_an_error(spark, tables):
+    misspelt = configured(spark, {"spark.lakescan.delta.enable": "false"})
+    with misspelt, pytest.raises(Exception, match=r"delta\.enable is not one of"):
+        spark.sql(f"SELECT * FROM {tables['delta']}").collect()
 
 
 def test_a_decline_shows_in_comets_explanation(spark, table):

@@ -1,6 +1,7 @@
 package lakescan.spark.comet
 
 import lakescan.spark.plan.{Claimed, ClaimRule, Declined, LakescanExec}
+import lakescan.spark.scan.Variants
 import org.apache.comet.COMET_VERSION
 import org.apache.comet.CometSparkSessionExtensions.{withFallbackReason, withInfo}
 import org.apache.comet.rules.{CometScanContrib, CometScanRule}
@@ -9,6 +10,7 @@ import org.apache.spark.sql.catalyst.expressions.AttributeSet
 import org.apache.spark.sql.execution.{FileSourceScanExec, SparkPlan}
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation
 import org.apache.spark.sql.execution.datasources.v2.BatchScanExec
+import org.apache.spark.sql.execution.lakescan.Internals
 
 /**
  * Comet finds this in META-INF/services and offers it each scan, often more than once. The scan
@@ -20,12 +22,12 @@ class CometHook extends CometScanContrib {
       session: SparkSession,
       scan: FileSourceScanExec,
       relation: HadoopFsRelation): Option[SparkPlan] =
-    take(scan, Surroundings(Nil, Surroundings.readsInputFile(plan)), UnreadMetadata(plan, scan))
+    take(scan, Surroundings.of(scan, plan), UnreadMetadata(plan, scan))
 
   override def tryTransformV2(scan: BatchScanExec): Option[SparkPlan] =
     take(scan, Surroundings.of(scan), AttributeSet.empty)
 
-  private def take(scan: SparkPlan, around: => Surroundings, unread: => AttributeSet) =
+  private def take(scan: SparkPlan, around: Surroundings, unread: => AttributeSet) =
     LakescanExec.verdictOn(scan) match {
       case Some(verdict: Claimed) => Some(feed(verdict, scan, around, unread).getOrElse(scan))
       case Some(verdict: Declined) => leave(verdict, scan, around)
@@ -46,11 +48,12 @@ class CometHook extends CometScanContrib {
       around: Surroundings,
       unread: AttributeSet): Option[SparkPlan] = {
     val read = scan.output.filterNot(unread.contains)
+    val variant = read.find(column => Internals.exists(column.dataType)(Variants.isVariant))
     val obstacle =
       if (!CometHook.Releases.exists(COMET_VERSION.startsWith)) Some(s"Comet $COMET_VERSION")
       // Native operators join the batches of different files.
       else if (around.readsInputFile) Some("input_file_name() and its like")
-      else read.find(CometLakescanExec.lacksType).map(c => s"the type of ${c.name}")
+      else variant.map(column => s"the variant in ${column.name}")
     obstacle.foreach(what => withFallbackReason(scan, s"Lakescan $verdict for Spark, due to $what"))
     Option.when(obstacle.isEmpty) {
       val marker = FeedMarker(CometLakescanExec(verdict, scan, read))

@@ -4,7 +4,7 @@ import scala.reflect.ClassTag
 
 import lakescan.spark.files.NativeFileFormat
 import lakescan.spark.plan.{Claimed, VerdictRDD}
-import lakescan.spark.scan.{FilteredLate, Variants}
+import lakescan.spark.scan.FilteredLate
 import org.apache.arrow.memory.BufferAllocator
 import org.apache.arrow.vector.ipc.ArrowReader
 import org.apache.comet.shaded.arrow.memory.{BufferAllocator => CometsAllocator}
@@ -19,7 +19,6 @@ import org.apache.spark.sql.execution.datasources.v2.BatchScanExec
 import org.apache.spark.sql.execution.lakescan.Internals
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.sources.Filter
-import org.apache.spark.sql.types._
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
 /**
@@ -103,16 +102,4 @@ private object CometLakescanExec {
       case other =>
         apply(verdict, scan, output, other.asInstanceOf[BatchScanExec].runtimeFilters, Nil)
     }
-
-  /** Whether Comet's operators can't take this column, which the library reads. */
-  def lacksType(column: Attribute): Boolean = {
-    def lacks(kind: DataType): Boolean = kind match {
-      case _ if Variants.isVariant(kind) => true
-      case struct: StructType => struct.isEmpty || struct.exists(field => lacks(field.dataType))
-      case list: ArrayType => lacks(list.elementType)
-      case map: MapType => lacks(map.keyType) || lacks(map.valueType)
-      case _ => false
-    }
-    lacks(column.dataType)
-  }
 }

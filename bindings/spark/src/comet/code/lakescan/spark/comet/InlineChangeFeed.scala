@@ -27,8 +27,7 @@ private final class InlineChangeFeed(session: SparkSession) extends Rule[Logical
     feed.relation.getClass.getName.endsWith(".CDCReader$DeltaCDFRelation")
 
   private def isFed: Boolean =
-    session.sessionState.columnarRules.exists(_.getClass.getName.startsWith("org.apache.comet.")) &&
-      conf.getConfString("spark.comet.enabled", "true").trim.toBoolean &&
+    CometRules.hasComet(session) &&
       Switches.off(conf).intersect(Set(Switches.Plugin, Switches.of(new DeltaProvider))).isEmpty
 }
 

@@ -9,7 +9,7 @@ import org.apache.spark.sql.catalyst.expressions.{
 import org.apache.spark.sql.catalyst.plans.QueryPlan
 import org.apache.spark.sql.catalyst.plans.logical
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag
-import org.apache.spark.sql.execution.{SparkPlan, SparkStrategy}
+import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.datasources.v2.{BatchScanExec, DataSourceV2ScanRelation}
 import org.apache.spark.sql.sources.Filter
 
@@ -42,13 +42,31 @@ private object Surroundings extends SparkStrategy {
   }
 
   /** Assumes the worst of a scan that has no note. */
-  def of(scan: BatchScanExec): Surroundings =
+  def of(scan: BatchScanExec): Surroundings = first(scan) {
     scan.logicalLink.map(_.collectLeaves()).collect { case Seq(leaf) => leaf }
       .flatMap(_.getTagValue(Tag))
       .orElse(scan.output.headOption.flatMap(_.getTagValue(Tag)))
       .getOrElse(Surroundings(Nil, readsInputFile = true))
+  }
 
-  def readsInputFile[Plan <: QueryPlan[Plan]](plan: Plan): Boolean =
+  /** A change feed that was not inlined is planned alone, without the query that reads it. */
+  def of(scan: FileSourceScanExec, plan: SparkPlan): Surroundings = first(scan) {
+    val isChangeFeed = scan.relation.partitionSchema.fieldNames.contains("_commit_version")
+    val isAlone = isChangeFeed && plan.isInstanceOf[DeserializeToObjectExec]
+    Surroundings(Nil, isAlone || readsInputFile(plan))
+  }
+
+  /**
+   * A scan's later offers show only its stage. Feeding it then could put Comet's half of an
+   * aggregate under Spark's, so the first answer stands.
+   */
+  private def first(scan: SparkPlan)(find: => Surroundings): Surroundings = {
+    val found = scan.getTagValue(Tag).getOrElse(find)
+    scan.setTagValue(Tag, found)
+    found
+  }
+
+  private def readsInputFile[Plan <: QueryPlan[Plan]](plan: Plan): Boolean =
     plan.exists(_.expressions.exists(_.exists {
       case _: InputFileName | _: InputFileBlockStart | _: InputFileBlockLength => true
       case _ => false

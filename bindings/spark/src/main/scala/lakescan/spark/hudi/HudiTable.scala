@@ -13,8 +13,9 @@ import org.apache.hudi.common.fs.FSUtils
 import org.apache.hudi.common.model.{FileSlice, HoodieFileFormat, HoodieLogFile}
 import org.apache.hudi.common.table.{HoodieTableConfig, HoodieTableMetaClient, HoodieTableVersion}
 import org.apache.hudi.storage.StoragePath
-import org.apache.spark.sql.execution.{FileSourceScanExec, SQLExecution}
+import org.apache.spark.sql.execution.FileSourceScanExec
 import org.apache.spark.sql.execution.datasources.PartitionedFile
+import org.apache.spark.sql.execution.lakescan.Internals
 import org.apache.spark.sql.sources.Filter
 import org.apache.spark.sql.types.StructField
 
@@ -89,7 +90,7 @@ private object HudiTable {
     val relation = scan.relation
     def fact[T](name: String): T = Reflect.field[T](relation.fileFormat, name)
 
-    Decline.when(isInsideCommand(scan), "DML or maintenance")
+    Decline.when(isInsideCommand, "DML or maintenance")
     Decline.when(relation.location.isInstanceOf[HoodieCDCFileIndex], "a change feed")
     Decline.when(fact[Boolean]("isBootstrap"), "a bootstrapped table")
     val client = relation.location.asInstanceOf[HoodieFileIndex].metaClient
@@ -138,11 +139,8 @@ private object HudiTable {
   }
 
   /** Hudi's commands read their target as any query does, so only the caller tells them apart. */
-  private def isInsideCommand(scan: FileSourceScanExec): Boolean =
-    Seq(SQLExecution.EXECUTION_ID_KEY, SQLExecution.EXECUTION_ROOT_ID_KEY)
-      .flatMap(key => Option(scan.relation.sparkSession.sparkContext.getLocalProperty(key)))
-      .flatMap(id => Option(SQLExecution.getQueryExecution(id.toLong)))
-      .exists(_.analyzed.getClass.getSimpleName.matches("(Delete|Update|MergeInto)HoodieTable.*"))
+  private def isInsideCommand: Boolean = Internals.runningPlans
+    .exists(_.getClass.getSimpleName.matches("(Delete|Update|MergeInto)HoodieTable.*"))
 
   private def checkMerge(config: HoodieTableConfig): Unit = {
     val mode =

@@ -51,7 +51,7 @@ class ClaimRule(session: SparkSession) extends Rule[SparkPlan] {
 
   private def claim(provider: Provider, scan: SparkPlan, filters: Seq[Filter]): SparkPlan = {
     Decline.when(
-      !SPARK_VERSION.startsWith(ClaimRule.builtFor + "."),
+      !ClaimRule.fitsSpark,
       s"this jar is for Spark ${ClaimRule.builtFor}, not $SPARK_VERSION")
     NativeLibrary.failure.foreach(cause => throw Decline(s"the library does not load: $cause"))
     Decline.when(scan.logicalLink.exists(_.isStreaming), "streaming")
@@ -68,6 +68,8 @@ object ClaimRule extends PredicateHelper {
   def filtersOf(condition: Expression): Seq[Filter] =
     splitConjunctivePredicates(condition).takeWhile(_.deterministic)
       .flatMap(Internals.translateFilter)
+
+  def fitsSpark: Boolean = SPARK_VERSION.startsWith(builtFor + ".")
 
   private lazy val builtFor: String = {
     val properties = new Properties

@@ -4,13 +4,15 @@ import scala.reflect.ClassTag
 
 import org.apache.spark.TaskContext
 import org.apache.spark.rdd.{InputFileBlockHolder, RDD}
+import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.Expression
-import org.apache.spark.sql.execution.RowToColumnConverter
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan
+import org.apache.spark.sql.execution.{RowToColumnConverter, SQLExecution}
 import org.apache.spark.sql.execution.datasources.DataSourceStrategy
 import org.apache.spark.sql.execution.vectorized.WritableColumnVector
 import org.apache.spark.sql.sources.Filter
-import org.apache.spark.sql.types.StructType
+import org.apache.spark.sql.types.{DataType, StructType}
 
 /** What Spark shows only to its own packages. */
 object Internals {
@@ -24,6 +26,15 @@ object Internals {
   /** Without the closure cleaner, which reads class files each time. */
   def mapPartitions[T, U: ClassTag](rdd: RDD[T])(map: Iterator[T] => Iterator[U]): RDD[U] =
     rdd.mapPartitionsInternal(map)
+
+  /** The analyzed plans of the query that this thread runs, and of the command around it. */
+  def runningPlans: Seq[LogicalPlan] =
+    Seq(SQLExecution.EXECUTION_ID_KEY, SQLExecution.EXECUTION_ROOT_ID_KEY)
+      .flatMap(key => Option(SparkSession.active.sparkContext.getLocalProperty(key)))
+      .flatMap(id => Option(SQLExecution.getQueryExecution(id.toLong)))
+      .map(_.analyzed)
+
+  def exists(kind: DataType)(wanted: DataType => Boolean): Boolean = kind.existsRecursively(wanted)
 
   def translateFilter(condition: Expression): Option[Filter] =
     DataSourceStrategy.translateFilter(condition, supportNestedPredicatePushdown = true)

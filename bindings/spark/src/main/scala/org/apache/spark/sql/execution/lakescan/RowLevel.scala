@@ -1,9 +1,7 @@
 package org.apache.spark.sql.execution.lakescan
 
-import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.connector.catalog.Table
 import org.apache.spark.sql.connector.write.RowLevelOperationTable
-import org.apache.spark.sql.execution.SQLExecution
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation
 
 /** Spark's DELETE, UPDATE and MERGE on V2 tables, which it shows only to its own packages. */
@@ -16,11 +14,8 @@ object RowLevel {
   def isTarget(table: Table): Boolean =
     table.isInstanceOf[RowLevelOperationTable] || runningTargets.exists(_ eq table)
 
-  private def runningTargets: Seq[Table] = {
-    val id = SparkSession.active.sparkContext.getLocalProperty(SQLExecution.EXECUTION_ID_KEY)
-    val running = Option(id).flatMap(text => Option(SQLExecution.getQueryExecution(text.toLong)))
-    running.toList
-      .flatMap(_.analyzed.collect { case relation: DataSourceV2Relation => relation.table })
+  private def runningTargets: Seq[Table] =
+    Internals.runningPlans
+      .flatMap(_.collect { case relation: DataSourceV2Relation => relation.table })
       .collect { case target: RowLevelOperationTable => target.table }
-  }
 }
