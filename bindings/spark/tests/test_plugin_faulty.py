@@ -13,7 +13,7 @@ from battery import claimed, declined_files
 from support import hudi_blocks, hudi_table
 from support.delta_log import Log, add_of, field, legacy_protocol, metadata
 
-from scripts.spark.plugin import OFF
+from scripts.spark.plugin import COMET_OFF, OFF
 from scripts.spark.session import configured
 
 HUDI = pytest.mark.releases("3.5", "4.0")
@@ -112,7 +112,8 @@ def test_strings_in_orc_may_hold_any_bytes(spark, tmp_path):
         f" AS SELECT text AS repeated, array(text || id) AS unique FROM ({rows})"
     )
     query = "SELECT hex(repeated), hex(unique[0]) FROM iceberg.battery.stray_bytes"
-    assert {"FF", "61C3", "FF30"} < set(values(claimed(spark, "iceberg", query)))
+    with configured(spark, COMET_OFF):  # It would replace them.
+        assert {"FF", "61C3", "FF30"} < set(values(claimed(spark, "iceberg", query)))
 
 
 def stray_bytes(root):
@@ -134,8 +135,10 @@ def stray_bytes(root):
 def test_strings_in_hudi_may_hold_any_bytes(hudi_spark, tmp_path):
     columns = "hex(name)", "hex(map_keys(tags)[0])", "hex(map_values(tags)[0])"
     rows = hudi_rows(hudi_spark, stray_bytes(tmp_path), "*")
-    frame = claimed(hudi_spark, "hudi", lambda: rows().where("name > 'a~~'").selectExpr(*columns))
-    assert values(frame) == ["617EFF"] * 3 + ["6B7EFF"] * 3 + ["767EFF"] * 3
+    with configured(hudi_spark, COMET_OFF):  # It would replace them.
+        found = rows().where("name > 'a~~'")
+        frame = claimed(hudi_spark, "hudi", lambda: found.selectExpr(*columns))
+        assert values(frame) == ["617EFF"] * 3 + ["6B7EFF"] * 3 + ["767EFF"] * 3
 
 
 @pytest.mark.releases("3.5")
