@@ -27,7 +27,7 @@ class CometHook extends CometScanContrib {
   override def tryTransformV2(scan: BatchScanExec): Option[SparkPlan] =
     take(scan, Surroundings.of(scan), AttributeSet.empty)
 
-  private def take(scan: SparkPlan, around: Surroundings, unread: => AttributeSet) =
+  private def take(scan: SparkPlan, around: => Surroundings, unread: => AttributeSet) =
     LakescanExec.verdictOn(scan) match {
       case Some(verdict: Claimed) => Some(feed(verdict, scan, around, unread).getOrElse(scan))
       case Some(verdict: Declined) => leave(verdict, scan, around)

@@ -5,6 +5,7 @@ import scala.collection.mutable.ArrayBuilder
 import org.apache.spark.sql.catalyst.expressions.{Alias, Attribute, Cast, Expression}
 import org.apache.spark.sql.catalyst.optimizer.BuildRight
 import org.apache.spark.sql.catalyst.plans.{Inner, LeftSemi}
+import org.apache.spark.sql.catalyst.util.quoteIdentifier
 import org.apache.spark.sql.comet._
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.adaptive.BroadcastQueryStageExec
@@ -91,7 +92,7 @@ private object JoinFilters {
 
   /** `keys` rise. The range stands in for a list that would drop little more, or costs too much. */
   private def filtersOn(column: Attribute, keys: Array[Long]): Seq[Filter] = {
-    val name = s"`${column.name.replace("`", "``")}`"
+    val name = quoteIdentifier(column.name)
     val values = keys.flatMap(as(column.dataType))
     if (values.isEmpty) Nil
     else {

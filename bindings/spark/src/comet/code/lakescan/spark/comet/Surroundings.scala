@@ -1,6 +1,7 @@
 package lakescan.spark.comet
 
 import lakescan.spark.plan.ClaimRule
+import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.expressions.{
   InputFileBlockLength,
   InputFileBlockStart,
@@ -22,7 +23,7 @@ private object Surroundings extends SparkStrategy {
 
   override def apply(plan: logical.LogicalPlan): Seq[SparkPlan] = {
     plan match {
-      case logical.ReturnAnswer(root) =>
+      case logical.ReturnAnswer(root) if CometRules.hasComet(SparkSession.active) =>
         lazy val reads = readsInputFile(root)
         root.foreachUp {
           case scan: DataSourceV2ScanRelation =>

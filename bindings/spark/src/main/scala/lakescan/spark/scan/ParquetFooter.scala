@@ -9,7 +9,7 @@ import scala.collection.JavaConverters._
 import lakescan.spark.plan.Decline
 import org.apache.parquet.format.Util
 import org.apache.parquet.format.converter.ParquetMetadataConverter
-import org.apache.parquet.hadoop.metadata.FileMetaData
+import org.apache.parquet.hadoop.metadata.{ColumnChunkMetaData, FileMetaData}
 import org.apache.parquet.schema.{PrimitiveType, Type}
 import org.apache.parquet.schema.LogicalTypeAnnotation._
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName.{INT32, INT64, INT96}
@@ -127,13 +127,7 @@ object ParquetFooter {
   private val TrailerLength = 8
 
   def read(storage: Storage, location: String, ignoresCase: Boolean): ParquetFooter = {
-    val trailer = ByteBuffer.wrap(storage.tail(location, TrailerLength))
-    Decline.when(
-      trailer.limit() < TrailerLength || new String(trailer.array, 4, 4, "US-ASCII") != "PAR1",
-      "it does not end as a plain Parquet file does")
-    val length = trailer.order(ByteOrder.LITTLE_ENDIAN).getInt
-    Decline.when(length < 0 || length > Storage.LongestTail, s"its footer has $length bytes")
-    val bytes = new ByteArrayInputStream(storage.tail(location, length + TrailerLength))
+    val bytes = fetch(storage, location)
     val metadata = Decline.onFailure("its footer does not parse") {
       val footer = Util.readFileMetaData(bytes, true) // Without its row groups.
       // Before 4.1, Spark's Parquet fails on the mark of a variant, which Iceberg's own knows.
@@ -143,6 +137,25 @@ object ParquetFooter {
       new ParquetMetadataConverter().fromParquetMetadata(footer).getFileMetaData
     }
     new ParquetFooter(metadata, ignoresCase)
+  }
+
+  /** Only few scans need the row groups, so `read` skips them. */
+  def chunks(storage: Storage, location: String): Iterator[ColumnChunkMetaData] = {
+    val bytes = fetch(storage, location)
+    val metadata = Decline.onFailure("its footer does not parse") {
+      new ParquetMetadataConverter().readParquetMetadata(bytes, ParquetMetadataConverter.NO_FILTER)
+    }
+    metadata.getBlocks.iterator.asScala.flatMap(_.getColumns.iterator.asScala)
+  }
+
+  private def fetch(storage: Storage, location: String): ByteArrayInputStream = {
+    val trailer = ByteBuffer.wrap(storage.tail(location, TrailerLength))
+    Decline.when(
+      trailer.limit() < TrailerLength || new String(trailer.array, 4, 4, "US-ASCII") != "PAR1",
+      "it does not end as a plain Parquet file does")
+    val length = trailer.order(ByteOrder.LITTLE_ENDIAN).getInt
+    Decline.when(length < 0 || length > Storage.LongestTail, s"its footer has $length bytes")
+    new ByteArrayInputStream(storage.tail(location, length + TrailerLength))
   }
 
   private def children(stored: Type): Seq[Type] =
