@@ -56,9 +56,10 @@ class CometHook extends CometScanContrib {
       else variant.map(column => s"the variant in ${column.name}")
     obstacle.foreach(what => withFallbackReason(scan, s"Lakescan $verdict for Spark, due to $what"))
     Option.when(obstacle.isEmpty) {
-      val marker = FeedMarker(CometLakescanExec(verdict, scan, read))
-      val plan = UnreadMetadata.restore(scan.output, marker)
-      scan.logicalLink.foreach(plan.setLogicalLink)
+      val source = CometLakescanExec(verdict, scan, read)
+      val plan = UnreadMetadata.restore(scan.output, FeedMarker(source))
+      // Without a link of its own, a feed under an exchange would inherit the join's.
+      for (link <- scan.logicalLink; node <- Seq(source, plan)) node.setLogicalLink(link)
       plan
     }
   }

@@ -12,6 +12,7 @@ import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression, SortOrder}
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning
+import org.apache.spark.sql.catalyst.util.quoteIdentifier
 import org.apache.spark.sql.comet.CometPlan
 import org.apache.spark.sql.comet.execution.arrow.CometNativeArrowSource
 import org.apache.spark.sql.execution._
@@ -31,7 +32,7 @@ private final case class CometLakescanExec(
     output: Seq[Attribute],
     partitionFilters: Seq[Expression],
     dataFilters: Seq[Expression],
-    joinFilters: Option[JoinFilters] = None)
+    joinKeys: Seq[JoinKeys] = Nil)
     extends LeafExecNode
     with CometPlan
     with CometNativeArrowSource {
@@ -47,7 +48,14 @@ private final case class CometLakescanExec(
       batch.copy(scan = filtered, runtimeFilters = partitionFilters)
   }
 
-  def lateFilters: Seq[Filter] = joinFilters.toList.flatMap(_.filters)
+  def joinedOn(keys: JoinKeys): CometLakescanExec = {
+    val joined = copy(joinKeys = (joinKeys :+ keys).distinct)
+    joined.copyTagsFrom(this)
+    joined
+  }
+
+  /** Not before the scan starts, since it can take a job. */
+  private def lateFilters: () => Seq[Filter] = () => joinKeys.flatMap(_.filters(output))
 
   private def ordinals: Array[Int] = output.map(claimed.output.indexOf(_)).toArray
 
@@ -57,7 +65,10 @@ private final case class CometLakescanExec(
   override lazy val metrics: Map[String, SQLMetric] =
     scan.metrics.removed("scanTime") ++ verdict.metrics.byName
 
-  private def title: String = s"$verdict" + joinFilters.fold("")(keys => s", joined on $keys")
+  private def title: String = joinKeys.map(keys => quoteIdentifier(output(keys.column).name)) match {
+    case Seq() => s"$verdict"
+    case names => names.distinct.mkString(s"$verdict, joined on [", ", ", "]")
+  }
 
   override def simpleString(maxFields: Int): String =
     s"$nodeName $title: ${scan.simpleString(maxFields)}"
@@ -67,7 +78,8 @@ private final case class CometLakescanExec(
 
   override protected def doCanonicalize(): SparkPlan = {
     val canonical = scan.canonicalized
-    CometLakescanExec(null, canonical, ordinals.toSeq.map(canonical.output), Nil, Nil)
+    val columns = ordinals.toSeq.map(canonical.output)
+    CometLakescanExec(null, canonical, columns, Nil, Nil, joinKeys.map(_.canonicalized))
   }
 
   override protected def doExecute(): RDD[InternalRow] = ColumnarToRowExec(this).execute()

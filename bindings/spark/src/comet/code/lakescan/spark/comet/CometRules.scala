@@ -23,13 +23,24 @@ class CometRules extends SparkSessionExtensionsProvider {
     }
     extensions.injectOptimizerRule(new InlineChangeFeed(_))
     extensions.injectPlannerStrategy(_ => Surroundings)
+    // Comet is to see no wait, neither in a stage nor in a part of the plan that Spark kept.
+    val removeWaits = withFeeds(SmallSideFirst.removeWaits(_))
+    extensions.injectQueryStageOptimizerRule(_ => removeWaits)
+    extensions.injectQueryStagePrepRule(_ => removeWaits)
+    // This must follow Comet's rules, which are not in yet. A session asks for it after the next.
+    lazy val injectLast: Unit = extensions.injectQueryStagePrepRule { _ =>
+      withFeeds(plan => SmallSideFirst.addWaits(JoinFilters.acrossStages(plan)))
+    }
     extensions.injectColumnar { _ =>
+      injectLast
       new ColumnarRule {
-        override val postColumnarTransitions: Rule[SparkPlan] = plan =>
-          if (plan.exists(_.nodeName == "CometLakescan")) JoinFilters.pushDown(plan) else plan
+        override val postColumnarTransitions: Rule[SparkPlan] = withFeeds(JoinFilters.inStage(_))
       }
     }
   }
+
+  private def withFeeds(change: SparkPlan => SparkPlan): Rule[SparkPlan] = plan =>
+    if (plan.exists(_.nodeName == "CometLakescan")) change(plan) else plan
 }
 
 private object CometRules {

@@ -11,7 +11,6 @@ import org.apache.spark.sql.execution.datasources.{FileFormat, OutputWriterFacto
 import org.apache.spark.sql.execution.datasources.parquet.ParquetOptions
 import org.apache.spark.sql.sources.{DataSourceRegister, Filter}
 import org.apache.spark.sql.types.StructType
-import org.apache.spark.util.SerializableConfiguration
 
 /**
  * The connector's format with our reader. It must not extend ParquetFileFormat, which equals all
@@ -21,13 +20,13 @@ private[spark] final class NativeFileFormat(
     val original: FileFormat,
     table: FileTable,
     metrics: ScanMetrics,
-    @transient private val feed: Option[Seq[Filter]] = None)
+    @transient private val feed: Option[() => Seq[Filter]] = None)
     extends MetadataOfOriginal
     with DataSourceRegister
     with Serializable {
 
   /** Gives batches even where Spark would ask for rows, and may drop rows that fail `filters`. */
-  def feeding(filters: Seq[Filter]): NativeFileFormat =
+  def feeding(filters: () => Seq[Filter]): NativeFileFormat =
     new NativeFileFormat(original, table, metrics, Some(filters))
 
   /** Under this name Spark also pushes filters on nested fields. */
@@ -80,15 +79,14 @@ private[spark] final class NativeFileFormat(
       filters,
       options + (FileFormat.OPTION_RETURNING_BATCH -> sparkGivesBatches.toString),
       new LeanConfiguration(hadoopConf))
-    val hadoop = new SerializableConfiguration(new LeanConfiguration(hadoopConf))
     new FileReader(
       table,
       schema,
-      filters ++ feed.getOrElse(Nil),
+      filters ++ feed.toList.flatMap(_()),
       givesBatches,
       new SpareReader(sparksReader),
       RebaseModes(parquet.datetimeRebaseModeInRead, parquet.int96RebaseModeInRead),
-      session.sparkContext.broadcast(hadoop),
+      LeanConfiguration.broadcast(session.sparkContext, hadoopConf),
       metrics)
   }
 }

@@ -18,7 +18,7 @@ import org.apache.spark.sql.types.StructType
 /** Iceberg's scan and tasks with our reader. Exchanges are reused only if batches are equal. */
 private final case class IcebergScan(original: SupportsRuntimeV2Filtering, where: Seq[String])(
     planned: Array[InputPartition],
-    readers: IcebergReaders)
+    readers: () => IcebergReaders)
     extends SupportsRuntimeV2Filtering
     with FilteredLate
     with ColumnarScan {
@@ -35,8 +35,8 @@ private final case class IcebergScan(original: SupportsRuntimeV2Filtering, where
     narrowed = true
   }
 
-  override def including(filters: Seq[Filter]): Scan =
-    copy()(planned, readers.copy(splits = readers.splits.including(filters)))
+  override def including(filters: () => Seq[Filter]): Scan =
+    copy()(planned, () => readers().copy(splits = readers().splits.including(filters())))
 
   override def toBatch: Batch =
     IcebergBatch(original.toBatch, where)(if (narrowed) None else Some(planned), readers)
@@ -44,13 +44,13 @@ private final case class IcebergScan(original: SupportsRuntimeV2Filtering, where
 
 private final case class IcebergBatch(original: Batch, where: Seq[String])(
     planned: Option[Array[InputPartition]],
-    readers: PartitionReaderFactory)
+    readers: () => PartitionReaderFactory)
     extends Batch {
   // Planning again would broadcast the table again.
   override def planInputPartitions: Array[InputPartition] =
     planned.getOrElse(original.planInputPartitions)
 
-  override def createReaderFactory: PartitionReaderFactory = readers
+  override def createReaderFactory: PartitionReaderFactory = readers()
 }
 
 private object IcebergScan {
@@ -94,6 +94,6 @@ private object IcebergScan {
     splits.fields.flatMap(_.descendants).find(_.id.exists(identities.contains))
       .foreach(field => throw Decline(s"the nested field ${field.name} is a partition value"))
     val readers = IcebergReaders(splits, exec.readerFactory, scan.readSchema, metrics)
-    IcebergScan(scan.asInstanceOf[SupportsRuntimeV2Filtering], where)(planned, readers)
+    IcebergScan(scan.asInstanceOf[SupportsRuntimeV2Filtering], where)(planned, () => readers)
   }
 }

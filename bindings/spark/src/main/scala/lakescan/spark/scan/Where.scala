@@ -77,6 +77,8 @@ final class Where(columns: Seq[Field]) {
       case (_, _: StructType | _: ArrayType | _: MapType) => None
       case (text: String, StringType) if !Where.isIntact(text) => None
       case (decimal: java.math.BigDecimal, _: DecimalType) => Some(decimal.toPlainString)
+      // A join's keys come in long lists, for which the general way is slow.
+      case (_: Long, LongType) | (_: Int, IntegerType) => Some(external.toString)
       case _ if Literal(external).dataType != kind => None
       case _ =>
         (CatalystTypeConverters.convertToCatalyst(external), kind) match {
