@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from battery import declined_files, misspelt_table, total, wait_until
+from battery import claimed, declined_files, misspelt_table, total, wait_until
 
 from scripts.spark.plugin import COMET_OFF, each, verdicts
 from scripts.spark.session import configured
@@ -67,3 +67,21 @@ def test_a_delta_scan_reaches_the_executors(cluster, fixture, tmp_path, settings
     with configured(cluster, settings):
         frame = declined_files(cluster, "delta", 1, query)
     assert {verdict.feeds_comet for verdict in verdicts(frame)} == {not settings}
+
+
+@pytest.mark.releases("4.1")
+def test_an_executor_reads_a_shuffles_keys(cluster):
+    for name, rows in {"few": 10, "many": 10_000}.items():
+        cluster.sql(
+            f"CREATE TABLE iceberg.cluster.{name} USING iceberg AS SELECT * FROM range({rows})"
+        )
+    query = (
+        "SELECT id FROM iceberg.cluster.many JOIN iceberg.cluster.few USING (id)"
+        " WHERE few.id % 4 = 1"
+    )
+    settings = {
+        "spark.lakescan.joinWaitBytesPerCore": "0",
+        "spark.sql.autoBroadcastJoinThreshold": "-1",
+    }
+    with configured(cluster, settings):
+        assert total(claimed(cluster, "iceberg", query))["rows"] == 10 + 3

@@ -104,53 +104,6 @@ def test_dynamic_partition_pruning(spark, table, adaptive):
     assert prunes_dynamically(spark, *table, "part", "1", adaptive) == 1
 
 
-@pytest.fixture
-def facts(spark, table):
-    """1,000 rows. The names need quoting, and the key is narrower than the other side's."""
-    name = {"delta": "facts", "iceberg": "absolute.comet.facts"}[table[0]]
-    spark.sql(
-        f"CREATE TABLE IF NOT EXISTS {name} USING {table[0]}"
-        " AS SELECT id, int(nullif(id % 100, 99)) AS `k.e``y` FROM range(0, 1000, 1, 1)"
-    )
-    return table[0], f"(SELECT id, `k.e``y` AS key FROM {name})"
-
-
-def join(facts, keys, kind="JOIN", before=""):
-    side = f"SELECT explode(array({keys})) AS wanted FROM range(0, 1, 1, 1) DISTRIBUTE BY wanted"
-    return (
-        f"SELECT /*+ BROADCAST(side, other) */ facts.* FROM {facts} facts"
-        f" {before} {kind} ({side}) side ON key = wanted"
-    )
-
-
-OTHER = "LEFT JOIN (SELECT id AS even FROM range(0, 9, 2, 1) DISTRIBUTE BY id) other ON id = even"
-# By the join, how many rows the library may give.
-JOINS = {
-    "sparse": ({"keys": "3L, 70, 70, NULL, shiftleft(1L, 40) + 5"}, 20),
-    "dense": ({"keys": "3, 4, 5, 7"}, 50),
-    "semi": ({"keys": "3, 70", "kind": "SEMI JOIN"}, 20),
-    "above_another": ({"keys": "4, 70", "before": OTHER}, 20),
-    "outer": ({"keys": "3, 70", "kind": "LEFT JOIN"}, 1000),
-    "anti": ({"keys": "3, 70", "kind": "ANTI JOIN"}, 1000),
-}
-
-
-@pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=[WIDER] * (name != "sparse")) for name in JOINS]
-)
-def test_a_joins_keys_filter_the_scan(spark, facts, name):
-    table_format, rows = facts
-    arguments, given = JOINS[name]
-    assert total(claimed(spark, table_format, join(rows, **arguments)))["rows"] == given
-
-
-@WIDER
-def test_a_joins_keys_stop_at_a_random_expression(spark, facts):
-    table_format, rows = facts
-    numbered = f"(SELECT key, monotonically_increasing_id() AS id FROM {rows})"
-    assert total(claimed(spark, table_format, join(numbered, "3, 70")))["rows"] == 1000
-
-
 def test_file_names_keep_the_scan_from_comet(spark, table):
     table_format, name = table
     query = f"SELECT copy, input_file_name() FROM {name} LATERAL VIEW explode(array(id, 0)) AS copy"

@@ -8,23 +8,25 @@ import org.apache.spark.sql.execution.SparkPlan
  */
 private object JoinFilters {
 
-  /** Every join in a stage that is about to start has a finished side, or no scan. */
   def inStage(stage: SparkPlan): SparkPlan = pushDown(stage)((_, _) => true)
 
   def acrossStages(query: SparkPlan): SparkPlan = {
     val isAcross = Lineage.acrossStages(query)
-    pushDown(query)((target, source) => isAcross(target) && SmallSideFirst.isSelective(source))
+    pushDown(query)((target, keys) => isAcross(target) && keys.isSelective)
   }
 
-  private def pushDown(plan: SparkPlan)(pays: (Lineage, SparkPlan) => Boolean): SparkPlan =
+  private def pushDown(plan: SparkPlan)(pays: (Lineage, JoinKeys) => Boolean): SparkPlan =
     plan.transformUp { case node =>
       Lineage.keysOf(node).indices.foldLeft[SparkPlan](node) { (join, index) =>
         val (target, other) = Lineage.keysOf(join)(index)
         val (path, source) = (target.path, other.path.last)
-        target.feed
-          .filter(_ => JoinKeys.canRead(source.plan) && pays(target, source.plan))
-          .map(_.joinedOn(JoinKeys(ordinal(path.last), source.plan, ordinal(source))))
-          .fold(join)(replaceLast(join :: path.map(_.plan), _))
+        val filtered = for {
+          feed <- target.feed if JoinKeys.canRead(source.plan)
+          isSelective = SmallSideFirst.isSelective(source.plan)
+          keys = JoinKeys(ordinal(path.last), source.plan, ordinal(source), isSelective)
+          if pays(target, keys)
+        } yield replaceLast(join :: path.map(_.plan), feed.joinedOn(keys))
+        filtered.getOrElse(join)
       }
     }
 

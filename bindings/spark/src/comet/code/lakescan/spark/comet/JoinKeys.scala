@@ -1,8 +1,9 @@
 package lakescan.spark.comet
 
 import org.apache.spark.sql.catalyst.expressions.Attribute
+import org.apache.spark.sql.catalyst.expressions.aggregate.{Average, Count, Max, Min, Sum}
 import org.apache.spark.sql.catalyst.util.quoteIdentifier
-import org.apache.spark.sql.comet.CometBroadcastExchangeExec
+import org.apache.spark.sql.comet._
 import org.apache.spark.sql.comet.execution.shuffle.CometShuffleExchangeExec
 import org.apache.spark.sql.execution.{CoalescedPartitionSpec, SparkPlan}
 import org.apache.spark.sql.execution.adaptive._
@@ -12,7 +13,11 @@ import org.apache.spark.sql.types._
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
 /** A feed's column `column` need only have the values of column `key` of a finished stage. */
-private final case class JoinKeys(column: Int, @transient stage: SparkPlan, key: Int) {
+private final case class JoinKeys(
+    column: Int,
+    @transient stage: SparkPlan,
+    key: Int,
+    isSelective: Boolean) {
   import JoinKeys._
 
   def canonicalized: JoinKeys = copy(stage = stage.canonicalized)
@@ -50,14 +55,32 @@ private final case class JoinKeys(column: Int, @transient stage: SparkPlan, key:
 private object JoinKeys {
   private val MostRows = 1 << 16
 
-  /** Whether the plan is a finished stage with few enough rows. */
+  /** Whether the plan is a finished stage with few enough rows, which can no longer change. */
   def canRead(plan: SparkPlan): Boolean = plan match {
     case stage: ExchangeQueryStageExec if stage.isMaterialized =>
-      val exchange = exchangeOf(stage)
-      (exchange.isInstanceOf[CometBroadcastExchangeExec] ||
-        exchange.isInstanceOf[CometShuffleExchangeExec]) &&
-      stage.getRuntimeStatistics.rowCount.exists(_ <= MostRows)
+      exchangeOf(stage).isInstanceOf[CometPlan] &&
+      stage.getRuntimeStatistics.rowCount.exists(_ <= MostRows) && isRepeatable(stage)
     case _ => false
+  }
+
+  /** Spark runs a shuffle again if its files are lost, and a limit may then pick other rows. */
+  private def isRepeatable(plan: SparkPlan): Boolean = plan match {
+    case _: BroadcastQueryStageExec => true
+    case stage: ShuffleQueryStageExec => isRepeatable(stage.shuffle)
+    case _ =>
+      val ignoresOrder = plan match {
+        case groups: CometHashAggregateExec =>
+          groups.aggregateExpressions.map(_.aggregateFunction).forall {
+            case _: Count | _: Min | _: Max => true
+            case other @ (_: Sum | _: Average) => other.dataType != DoubleType
+            case _ => false
+          }
+        case _: CometLakescanExec | _: CometFilterExec | _: CometProjectExec | _: CometSortExec |
+            _: CometShuffleExchangeExec | _: AQEShuffleReadExec | Lineage.EquiJoin(_, _, _) =>
+          true
+        case _ => false
+      }
+      ignoresOrder && plan.expressions.forall(_.deterministic) && plan.children.forall(isRepeatable)
   }
 
   private def exchangeOf(stage: SparkPlan): SparkPlan = stage match {

@@ -78,7 +78,7 @@ private object Lineage {
       !(key.crosses(classOf[CometBroadcastExchangeExec]) && prunes)
   }
 
-  private object EquiJoin {
+  object EquiJoin {
     def unapply(plan: SparkPlan): Option[(JoinType, Seq[Expression], Seq[Expression])] =
       Some(plan).collect {
         case join: CometBroadcastHashJoinExec => (join.joinType, join.leftKeys, join.rightKeys)

@@ -17,8 +17,8 @@ import org.apache.spark.sql.execution.exchange.{Exchange, ReusedExchangeExec}
 private object SmallSideFirst extends AdaptiveSparkPlanHelper with PredicateHelper {
   private val QuickBytes = BigInt(1 << 20)
 
-  /** `feed` is joined to a key that passes through `exchanges`, the highest first. */
-  private final case class Join(feed: SparkPlan, exchanges: Seq[SparkPlan], isInStage: Boolean)
+  /** `feed` is joined to a key that passes through `sources`, the highest first. */
+  private final case class Join(feed: SparkPlan, sources: Seq[SparkPlan], isInStage: Boolean)
 
   def addWaits(query: SparkPlan): SparkPlan = {
     val isAcross = Lineage.acrossStages(query)
@@ -26,12 +26,12 @@ private object SmallSideFirst extends AdaptiveSparkPlanHelper with PredicateHelp
       (target, other) <- query.flatMap(Lineage.keysOf)
       isInStage = !target.crosses(classOf[Exchange]) if isInStage || isAcross(target)
       feed <- target.feed
-    } yield Join(feed, other.path.map(_.plan).filter(isExchange), isInStage)
+    } yield Join(feed, sources(other.path.map(_.plan)), isInStage)
     val waits = worthwhile(possible(joins), query).filterNot(_.isInStage)
 
     // This ends, since a feed waits only for smaller ones.
     def rebuilt(plan: SparkPlan): SparkPlan =
-      waits.filter(_.feed eq plan).flatMap(_.exchanges).distinct match {
+      waits.filter(_.feed eq plan).flatMap(_.sources).distinct match {
         case Seq() => plan.mapChildren(rebuilt)
         case sources =>
           val wait = CometLakescanWaitExec(plan +: sources.map(rebuilt))
@@ -47,17 +47,28 @@ private object SmallSideFirst extends AdaptiveSparkPlanHelper with PredicateHelp
     case wait: CometLakescanWaitExec => wait.children.head
   }
 
-  /** Each with the one exchange to wait for. A feed that waits counts as filtered for the next. */
+  /**
+   * The exchanges on a path, each with the operators above it that implement the same logical node,
+   * such as an aggregate's second half. Spark may go on with the copy in place of that whole node.
+   */
+  private def sources(path: Seq[SparkPlan]): Seq[SparkPlan] =
+    path.filter(isExchange).map { exchange =>
+      val links = exchange.flatMap(_.logicalLink)
+      path.takeWhile(_ ne exchange).find(_.logicalLink.exists(link => links.exists(_ eq link)))
+        .getOrElse(exchange)
+    }
+
+  /** Each with the one source to wait for. A feed that waits counts as filtered for the next. */
   private def possible(joins: Seq[Join]): Seq[Join] = {
-    val filtered = joins.filter(join => join.isInStage && join.exchanges.exists(isSelective(_)))
+    val filtered = joins.filter(join => join.isInStage && join.sources.exists(isSelective(_)))
     val open = joins.filterNot(join => filtered.exists(_.feed eq join.feed))
     val sized = open.flatMap(join => bytesRead(join.feed).map(join -> _)).sortBy(_._2)
     sized.foldLeft(Seq.empty[Join]) { case (before, (join, bytes)) =>
       val most = bytes.min((bytes / 2).max(QuickBytes))
-      val awaited = join.exchanges.filter(isPending).find { exchange =>
-        bytesRead(exchange).exists(_ < most) && isSelective(exchange, before.map(_.feed))
+      val awaited = join.sources.filter(isPending).find { source =>
+        bytesRead(source).exists(_ < most) && isSelective(source, before.map(_.feed))
       }
-      before ++ awaited.map(exchange => join.copy(exchanges = Seq(exchange)))
+      before ++ awaited.map(source => join.copy(sources = Seq(source)))
     }
   }
 
@@ -66,29 +77,27 @@ private object SmallSideFirst extends AdaptiveSparkPlanHelper with PredicateHelp
     val cores = query.session.sparkContext.defaultParallelism
     val least = BigInt(Switches.joinWaitBytes(query.conf)) * cores
     waits.foldRight(List.empty[Join]) { (wait, larger) =>
-      def serves = larger.flatMap(_.exchanges).flatMap(nodesOf).exists(_ eq wait.feed)
+      def serves = larger.flatMap(_.sources).flatMap(nodesOf).exists(_ eq wait.feed)
       if (bytesRead(wait.feed).exists(_ >= least) || serves) wait :: larger else larger
     }
   }
 
-  /** Whether it filters its rows, and would give the same ones if Spark had to run it again. */
-  def isSelective(plan: SparkPlan, waiting: Seq[SparkPlan] = Nil): Boolean = {
-    val nodes = nodesOf(plan)
-    nodes.forall(_.expressions.forall(_.deterministic)) && nodes.exists {
+  /** Whether it filters its rows, or will once the feeds in `waiting` have their keys. */
+  def isSelective(plan: SparkPlan, waiting: Seq[SparkPlan] = Nil): Boolean =
+    nodesOf(plan).exists {
       case filter: CometFilterExec =>
         splitConjunctivePredicates(filter.condition).exists(!_.isInstanceOf[IsNotNull])
       case feed: CometLakescanExec =>
-        waiting.exists(_ eq feed) || feed.joinKeys.exists(keys => isSelective(keys.stage, waiting))
+        waiting.exists(_ eq feed) || feed.joinKeys.exists(_.isSelective)
       case _ => false
     }
-  }
 
   private def isExchange(plan: SparkPlan): Boolean =
     plan.isInstanceOf[Exchange] || plan.isInstanceOf[ExchangeQueryStageExec]
 
-  private def isPending(exchange: SparkPlan): Boolean = exchange match {
+  private def isPending(source: SparkPlan): Boolean = source.exists {
     case stage: ExchangeQueryStageExec => !stage.isMaterialized
-    case _ => true
+    case other => isExchange(other)
   }
 
   private def bytesRead(plan: SparkPlan): Option[BigInt] = {
@@ -107,7 +116,7 @@ private object SmallSideFirst extends AdaptiveSparkPlanHelper with PredicateHelp
 }
 
 /**
- * A feed, and copies of the exchanges that it waits for. Spark starts a stage only when those below
+ * A feed, and copies of the plans that it waits for. Spark starts a stage only when those below
  * it are complete, and runs equal exchanges once. The node is removed before its stage starts.
  */
 private final case class CometLakescanWaitExec(children: Seq[SparkPlan])

@@ -2,6 +2,8 @@ package lakescan.spark.plan
 
 import java.util.Locale
 
+import scala.util.Try
+
 import org.apache.spark.network.util.JavaUtils
 import org.apache.spark.sql.internal.SQLConf
 
@@ -15,6 +17,7 @@ private[spark] object Switches {
 
   /** The switches that are off. A misspelt key or value is an error. */
   def off(conf: SQLConf): Set[String] = {
+    joinWaitBytes(conf)
     val known = Plugin +: Provider.all.map(of) :+ JoinWait
     conf.getAllConfs.iterator.filter(_._1 != JoinWait).collect {
       case (key, value) if key.startsWith(Prefix) && !isOn(key, value, known) => key
@@ -22,8 +25,12 @@ private[spark] object Switches {
   }
 
   /** How large a scan must be to wait for the other side of its join. */
-  def joinWaitBytes(conf: SQLConf): Long =
-    JavaUtils.byteStringAsBytes(conf.getConfString(JoinWait, "32m"))
+  def joinWaitBytes(conf: SQLConf): Long = {
+    val value = conf.getConfString(JoinWait, "32m")
+    Try(JavaUtils.byteStringAsBytes(value)).getOrElse {
+      throw new IllegalArgumentException(s"$JoinWait must be a size such as 32m, not '$value'")
+    }
+  }
 
   private def isOn(key: String, value: String, known: Seq[String]): Boolean =
     value.trim.toLowerCase(Locale.ROOT) match {
