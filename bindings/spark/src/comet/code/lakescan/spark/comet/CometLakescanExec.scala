@@ -12,7 +12,6 @@ import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression, SortOrder}
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning
-import org.apache.spark.sql.catalyst.util.quoteIdentifier
 import org.apache.spark.sql.comet.CometPlan
 import org.apache.spark.sql.comet.execution.arrow.CometNativeArrowSource
 import org.apache.spark.sql.execution._
@@ -65,9 +64,9 @@ private final case class CometLakescanExec(
   override lazy val metrics: Map[String, SQLMetric] =
     scan.metrics.removed("scanTime") ++ verdict.metrics.byName
 
-  private def title: String = joinKeys.map(keys => quoteIdentifier(output(keys.column).name)) match {
+  private def title: String = joinKeys.map(keys => output(keys.column).name).distinct match {
     case Seq() => s"$verdict"
-    case names => names.distinct.mkString(s"$verdict, joined on [", ", ", "]")
+    case names => names.mkString(s"$verdict, joined on [", ", ", "]")
   }
 
   override def simpleString(maxFields: Int): String =

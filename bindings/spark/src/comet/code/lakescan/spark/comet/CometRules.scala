@@ -27,7 +27,7 @@ class CometRules extends SparkSessionExtensionsProvider {
     val removeWaits = withFeeds(SmallSideFirst.removeWaits(_))
     extensions.injectQueryStageOptimizerRule(_ => removeWaits)
     extensions.injectQueryStagePrepRule(_ => removeWaits)
-    // This must follow Comet's rules, which are not in yet. A session asks for it after the next.
+    // This must follow Comet's rules, which are not in yet. A session builds columnar rules first.
     lazy val injectLast: Unit = extensions.injectQueryStagePrepRule { _ =>
       withFeeds(plan => SmallSideFirst.addWaits(JoinFilters.acrossStages(plan)))
     }

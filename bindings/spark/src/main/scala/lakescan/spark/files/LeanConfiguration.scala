@@ -33,7 +33,7 @@ private object LeanConfiguration {
   @volatile private var last = Option.empty[Sent]
 
   /** Most scans have the settings of the one before, and can share its broadcast. */
-  def broadcast(context: SparkContext, conf: Configuration): Broadcast[SerializableConfiguration] = {
+  def shared(context: SparkContext, conf: Configuration): Broadcast[SerializableConfiguration] = {
     val lean = new LeanConfiguration(conf)
     val sent = last.filter(it => (it.context.get eq context) && it.entries == lean.entries)
       .getOrElse {

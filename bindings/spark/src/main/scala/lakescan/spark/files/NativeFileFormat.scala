@@ -86,7 +86,7 @@ private[spark] final class NativeFileFormat(
       givesBatches,
       new SpareReader(sparksReader),
       RebaseModes(parquet.datetimeRebaseModeInRead, parquet.int96RebaseModeInRead),
-      LeanConfiguration.broadcast(session.sparkContext, hadoopConf),
+      LeanConfiguration.shared(session.sparkContext, hadoopConf),
       metrics)
   }
 }
