@@ -20,7 +20,7 @@ from scripts.spark.plugin import COMET_OFF, CONNECTORS, OFF, RELEASE, start_plug
 from scripts.spark.session import configured
 
 QUERIES = tpch_sql.QUERIES | {
-    "q11": tpch_sql.QUERIES["q11"].replace(str(tpch_sql.Q11_SHARE), "0.0001")
+    "q11": tpch_sql.QUERIES["q11"].replace(f"{tpch_sql.Q11_SHARE:f}", "0.0001")
 }
 # Where only lineitem is in the table format: the queries that spend most on reading it.
 ON_LINEITEM = ["q1", "q3", "q6", "q12", "q14", "q19"]
