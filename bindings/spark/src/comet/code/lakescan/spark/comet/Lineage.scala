@@ -13,7 +13,7 @@ private final case class Lineage(plan: SparkPlan, column: Attribute) {
   import Lineage._
 
   /** This and its origins, the lowest last. Each has all the values of the one before. */
-  def path: List[Lineage] = this :: origin.toList.flatMap(_.path)
+  lazy val path: List[Lineage] = this :: origin.toList.flatMap(_.path)
 
   def feed: Option[CometLakescanExec] =
     Some(path.last.plan).collect { case feed: CometLakescanExec => feed }
