@@ -1,6 +1,7 @@
 # The library: one object library per layer, joined into a shared and a static one.
 
 include(cmake/Stores.cmake)
+include(cmake/Catalogs.cmake)
 
 set(layers os base simd column expr store file scan exec)
 if(table_formats)
@@ -24,6 +25,9 @@ foreach(layer IN LISTS layers)
   endif()
   if(layer STREQUAL "store")
     choose_stores(sources)
+  endif()
+  if(layer STREQUAL "catalog")
+    choose_catalogs(sources)
   endif()
   add_library(layer_${name} OBJECT ${sources})
   target_include_directories(layer_${name} PUBLIC include src)

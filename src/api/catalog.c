@@ -43,24 +43,29 @@ void lakescan_catalog_release(lakescan_catalog *catalog) {
     if (!catalog || atomic_fetch_sub(&catalog->references, 1) != 1) {
         return;
     }
-    if (catalog->catalog) {
-        catalog->catalog->release(catalog->catalog);
-    }
+    ls_catalog_release(catalog->catalog);
     ls_settings_free(&catalog->settings);
     lakescan_context_release(catalog->context);
     free(catalog);
 }
 
-static ls_status take_table(const ls_catalog *catalog, ls_catalog_table *found,
-                            const ls_runtime *runtime, ls_settings *settings, ls_error *error) {
-    if (found->format && !settings->values[LS_SETTING_TABLE_FORMAT]) {
-        const ls_table_format *format = NULL;
-        if (ls_format_find(found->format, &format, error) != LAKESCAN_OK) {
-            return LS_UNSUPPORTED(error, "this build does not read its format, %s", found->format);
-        }
+static ls_status take_table(ls_catalog_table *found, const ls_runtime *runtime,
+                            ls_settings *settings, ls_error *error) {
+    const ls_table_format *format = NULL;
+    if (ls_format_find(found->entry.format, &format, error) != LAKESCAN_OK) {
+        return LS_UNSUPPORTED(error, "this build does not read its format, %s",
+                              found->entry.format);
+    }
+    if (!settings->values[LS_SETTING_TABLE_FORMAT]) {
         LS_TRY(ls_settings_set(settings, "table_format", format->name, error));
     }
-    return ls_catalog_take_settings(catalog, found, runtime, &settings->storage, error);
+    if (found->read_optimized) {
+        LS_TRY(
+            ls_settings_set_among(settings, ls_format_settings, "read_optimized", "true", error));
+    }
+    LS_TRY(ls_catalog_take_settings(found, runtime, &settings->storage, error));
+    settings->entry = &found->entry;
+    return LAKESCAN_OK;
 }
 
 static ls_status open_table(const lakescan_catalog *handle, const char *identifier,
@@ -69,9 +74,9 @@ static ls_status open_table(const lakescan_catalog *handle, const char *identifi
     ls_catalog_table *found = NULL;
     ls_session session;
     LS_TRY(ls_session_start(handle->context, settings, &session, error));
-    ls_status status = catalog->find(catalog, &session.runtime, identifier, &found, error);
+    ls_status status = ls_catalog_find(catalog, &session.runtime, identifier, &found, error);
     if (status == LAKESCAN_OK) {
-        status = take_table(catalog, found, &session.runtime, settings, error);
+        status = take_table(found, &session.runtime, settings, error);
     }
     if (status == LAKESCAN_OK) {
         status = ls_table_open(handle->context, found->location, settings, NULL, table, error);

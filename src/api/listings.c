@@ -5,6 +5,7 @@
 #include "api/arrow_stream.h"
 #include "api/handles.h"
 #include "base/location.h"
+#include "catalog/listing.h"
 #include "column/value_text.h"
 #include "exec/workers.h"
 #include "scan/plain.h"
@@ -398,8 +399,8 @@ lakescan_status lakescan_scan_explain(lakescan_scan *scan, struct ArrowArrayStre
 static ls_status fill_names(listing *self, ls_error *error) {
     ls_catalog *catalog = self->catalog->catalog;
     const bool tables = self->schema.child_count > 1;
-    return catalog->list(catalog, &self->session.runtime, self->parent, tables, &self->report,
-                         error);
+    return ls_catalog_list(catalog, &self->session.runtime, self->parent, tables, &self->report,
+                           error);
 }
 
 lakescan_status lakescan_catalog_namespaces(const lakescan_catalog *catalog, const char *parent,

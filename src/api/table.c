@@ -6,6 +6,7 @@
 #include "column/export.h"
 #include "exec/file_list.h"
 #include "os/clock.h"
+#include "scan/catalog_entry.h"
 #include "store/remote/stores.h"
 
 static ls_status check_versions(const ls_settings *settings, ls_error *error) {
@@ -52,6 +53,12 @@ static ls_status open_as_format(const ls_runtime *runtime, lakescan_table *table
     const ls_settings *settings = &table->settings;
     const char *named_format = settings->values[LS_SETTING_TABLE_FORMAT];
     const ls_table_format *format = NULL;
+    if (settings->entry &&
+        !ls_settings_is(settings, LS_SETTING_TABLE_FORMAT, settings->entry->format)) {
+        return LS_INVALID(error,
+                          "table_format cannot be '%s': the catalog says that the table is %s",
+                          named_format, settings->entry->format);
+    }
     LS_TRY(named_format ? ls_format_find(named_format, &format, error)
                         : ls_format_detect(runtime, table->location, &format, error));
     LS_TRY(check_format_settings(settings, format, error));

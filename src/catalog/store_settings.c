@@ -1,5 +1,7 @@
 #include "catalog/store_settings.h"
 
+#include "base/location.h"
+#include "store/net/url.h"
 #include "store/remote/stores.h"
 
 static const struct {
@@ -97,11 +99,24 @@ static ls_status take_stores(ls_catalog_table *table, const ls_stores *stores,
     return LAKESCAN_OK;
 }
 
-ls_status ls_catalog_take_settings(const ls_catalog *catalog, ls_catalog_table *table,
-                                   const ls_runtime *runtime, ls_store_options *options,
-                                   ls_error *error) {
+/* A user who names a local warehouse expects tables there. */
+static bool in_own_warehouse(const char *location, const ls_store_options *options) {
+    const char *warehouse = options->values[LS_CATALOG_WAREHOUSE];
+    const char *folder = warehouse ? ls_location_local_path(warehouse) : NULL;
+    if (!folder || *folder != '/') {
+        return false;
+    }
+    const char *path = ls_location_local_path(location);
+    const size_t length = ls_without_end_slashes(ls_slice_of(folder)).length;
+    return strncmp(path, folder, length) == 0 && path[length] == '/' &&
+           !ls_has_word(path + length, "/", ls_slice_of(".."), ls_slice_equal);
+}
+
+ls_status ls_catalog_take_settings(ls_catalog_table *table, const ls_runtime *runtime,
+                                   ls_store_options *options, ls_error *error) {
+    const ls_catalog *catalog = table->catalog;
     const ls_store_kind kind = ls_address_of(table->location).kind;
-    if (kind == LS_STORE_LOCAL &&
+    if (kind == LS_STORE_LOCAL && !catalog->local && !in_own_warehouse(table->location, options) &&
         !ls_option_boolean(options->values[LS_CATALOG_LOCAL_FILES], false)) {
         return LS_FAIL(error, LAKESCAN_DENIED,
                        "it places the table on the local disk, at %s; if that is meant, set "
@@ -112,7 +127,6 @@ ls_status ls_catalog_take_settings(const ls_catalog *catalog, ls_catalog_table *
     const char *origin =
         kind == LS_STORE_LOCAL || kind >= LS_STORE_S3 ? table->location : catalog->url;
     LS_TRY(ls_store_options_put(options, LS_OPTION_ORIGIN, ls_slice_of(origin), error));
-    table->credentials.document = table->metadata;
     return ls_store_options_overlay(options, &(ls_store_options){.vended = &table->credentials},
                                     error);
 }

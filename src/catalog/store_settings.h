@@ -8,8 +8,7 @@
 #include "catalog/catalog.h"
 
 /* Adds to the user's `options`, which on success hold a reference to the table's credentials. */
-ls_status ls_catalog_take_settings(const ls_catalog *catalog, ls_catalog_table *table,
-                                   const ls_runtime *runtime, ls_store_options *options,
-                                   ls_error *error);
+ls_status ls_catalog_take_settings(ls_catalog_table *table, const ls_runtime *runtime,
+                                   ls_store_options *options, ls_error *error);
 
 #endif

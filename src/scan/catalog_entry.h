@@ -15,11 +15,14 @@ typedef struct ls_catalog_commit {
 
 typedef struct ls_catalog_partition {
     const char *location;
-    /* One for each partition column, as text without escapes; __HIVE_DEFAULT_PARTITION__ is null. */
+    /* One for each partition column, as text without escapes; __HIVE_DEFAULT_PARTITION__ is null.
+     */
     const char *const *values;
 } ls_catalog_partition;
 
 typedef struct ls_catalog_entry {
+    const char *format; /* the name of a table format */
+
     /* Iceberg: a JSON object with the member `metadata`. If it is empty, the location is read. */
     ls_slice metadata;
 

@@ -321,6 +321,9 @@ ls_status ls_settings_overlay(ls_settings *settings, const ls_settings *other, l
         settings->warn = other->warn;
         settings->warn_state = other->warn_state;
     }
+    if (other->entry) {
+        settings->entry = other->entry;
+    }
     if (other->cancel_flag) {
         settings->cancel_flag = other->cancel_flag;
     }

@@ -67,6 +67,7 @@ typedef struct ls_settings {
     ls_format_value format_values[LS_MOST_FORMAT_SETTINGS]; /* those that are set */
     size_t format_value_count;
     ls_store_options storage;
+    const struct ls_catalog_entry *entry; /* NULL without a catalog; `storage.vended` holds it */
     /* Made from `storage` when it is first used, and shared by settings that have the same. */
     _Atomic(struct ls_stores *) stores;
 } ls_settings;

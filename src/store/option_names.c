@@ -43,8 +43,8 @@ const ls_option_entry ls_option_entries[LS_OPTION_COUNT] = {
          "s3_get_internal_server_error_retries py-io-impl s3.resolve-region s3.retry-strategy-impl "
          "gcs.cache-timeout gcs.session-kwargs gcs.version-aware gcs.oauth2.token-expires-at "
          "adls.dfs-storage-authority adls.dfs-storage-scheme max-workers snapshot-loading-mode "
-         "rest-page-size view-endpoints-supported rest.signing-region rest.signing-name "
-         "rest.sigv4.max-retries "
+         "rest-page-size view-endpoints-supported rest.sigv4.max-retries glue.max-retries "
+         "glue.retry-mode glue.skip-archive glue.skip-name-validation "
          /* What the table's location, or the catalog's, says already: */
          "bucket bucket_name container_name uri",
          "", LS_FORM_TEXT},
@@ -54,8 +54,7 @@ const ls_option_entry ls_option_entries[LS_OPTION_COUNT] = {
          "ssl.client.key py-catalog-impl",
          "", LS_FORM_NOTHING},
     [LS_OPTION_UNSUPPORTED_SWITCH] =
-        {"allow_invalid_certificates disable_system_certificates s3_express rest.sigv4-enabled", "",
-         LS_FORM_FALSE},
+        {"allow_invalid_certificates disable_system_certificates s3_express", "", LS_FORM_FALSE},
     [LS_AWS_KEY_ID] = {"aws_access_key_id access_key_id s3.access-key-id client.access-key-id",
                        "AWS_ACCESS_KEY_ID", LS_FORM_TEXT},
     [LS_AWS_SECRET_KEY] =
@@ -100,6 +99,8 @@ const ls_option_entry ls_option_entries[LS_OPTION_COUNT] = {
                              LS_FORM_URL},
     [LS_AWS_SSO_ENDPOINT] = {"aws_endpoint_url_sso", "AWS_ENDPOINT_URL_SSO", LS_FORM_URL},
     [LS_AWS_OIDC_ENDPOINT] = {"aws_endpoint_url_sso_oidc", "AWS_ENDPOINT_URL_SSO_OIDC",
+                              LS_FORM_URL},
+    [LS_AWS_GLUE_ENDPOINT] = {"glue.endpoint aws_endpoint_url_glue", "AWS_ENDPOINT_URL_GLUE",
                               LS_FORM_URL},
     [LS_AWS_CONTAINER_PATH] =
         {"aws_container_credentials_relative_uri container_credentials_relative_uri",
@@ -221,6 +222,15 @@ const ls_option_entry ls_option_entries[LS_OPTION_COUNT] = {
     [LS_CATALOG_HEADERS] = {"", "", LS_FORM_TEXT},
     [LS_CATALOG_LOCAL_FILES] = {"allow_local_files", "", LS_FORM_BOOLEAN},
     [LS_CATALOG_TRUST_ENDPOINTS] = {"trust_catalog_endpoints", "", LS_FORM_BOOLEAN},
+    [LS_CATALOG_AUTH] = {"rest.auth.type auth.type", "", LS_FORM_CHOICE},
+    [LS_CATALOG_SIGV4] = {"rest.sigv4-enabled", "", LS_FORM_BOOLEAN},
+    [LS_CATALOG_SIGNING_NAME] = {"rest.signing-name", "", LS_FORM_LINE},
+    [LS_CATALOG_KEY_ID] = {"glue.access-key-id rest.access-key-id", "", LS_FORM_TEXT},
+    [LS_CATALOG_SECRET_KEY] = {"glue.secret-access-key rest.secret-access-key", "", LS_FORM_TEXT},
+    [LS_CATALOG_SESSION_TOKEN] = {"glue.session-token rest.session-token", "", LS_FORM_TEXT},
+    [LS_CATALOG_PROFILE] = {"glue.profile-name", "", LS_FORM_TEXT},
+    [LS_CATALOG_REGION] = {"glue.region rest.signing-region", "", LS_FORM_TEXT},
+    [LS_CATALOG_GLUE_ID] = {"glue.id", "", LS_FORM_TEXT},
     [LS_OPTION_HOME] = {"", "HOME", LS_FORM_TEXT},
     [LS_OPTION_ORIGIN] = {"", "", LS_FORM_TEXT},
     [LS_OPTION_URL] = {"", "", LS_FORM_TEXT},
@@ -232,5 +242,6 @@ const char *const ls_option_choices[LS_OPTION_COUNT] = {
     [LS_AZURE_BLOB_SCHEME] = "http https",
     [LS_AZURE_CREDENTIAL_TYPE] = ("auto bearer_token access_key sas_token client_secret "
                                   "workload_identity managed_identity azure_cli"),
-    [LS_CATALOG_TYPE] = "rest",
+    [LS_CATALOG_TYPE] = "rest glue unity sql hive",
+    [LS_CATALOG_AUTH] = "oauth2 sigv4",
 };

@@ -53,6 +53,7 @@ typedef enum ls_option {
     LS_AWS_STS_ENDPOINT,
     LS_AWS_SSO_ENDPOINT,
     LS_AWS_OIDC_ENDPOINT,
+    LS_AWS_GLUE_ENDPOINT,
     LS_AWS_CONTAINER_PATH,
     LS_AWS_CONTAINER_URL,
     LS_AWS_CONTAINER_ENDPOINT,
@@ -125,6 +126,15 @@ typedef enum ls_option {
     LS_CATALOG_HEADERS, /* a "name: value" line for each header.NAME */
     LS_CATALOG_LOCAL_FILES,
     LS_CATALOG_TRUST_ENDPOINTS,
+    LS_CATALOG_AUTH,
+    LS_CATALOG_SIGV4,
+    LS_CATALOG_SIGNING_NAME,
+    LS_CATALOG_KEY_ID, /* these five stand in for the store's, in requests to the catalog */
+    LS_CATALOG_SECRET_KEY,
+    LS_CATALOG_SESSION_TOKEN,
+    LS_CATALOG_PROFILE,
+    LS_CATALOG_REGION,
+    LS_CATALOG_GLUE_ID,
 
     /* These have no name. */
     LS_OPTION_HOME,   /* the user's folder */
@@ -145,12 +155,11 @@ typedef struct ls_provider {
     void *state;
 } ls_provider;
 
-/* What a catalog has said of one table; the first member of each catalog's own struct. */
+/* The credentials of a table from a catalog; the first member of what that has said of it. */
 typedef struct ls_vended_credentials {
-    ls_provider provider; /* gives what came with the answer, while that lasts */
+    ls_provider provider; /* gives what came with the answer, while that lasts; may be unset */
     ls_provider renewer;  /* asks again */
     atomic_long references;
-    ls_slice document;         /* its answer, which only the table's format reads */
     const char *const *scopes; /* the starts of the locations that it vends credentials for */
     size_t scope_count;
     const char *denial_cause; /* why its store may deny access; may be NULL */

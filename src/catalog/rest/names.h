@@ -1,14 +1,13 @@
-/* The names of a catalog's namespaces and tables. */
+/* The names of a REST catalog's namespaces and tables. */
 #ifndef LS_CATALOG_REST_NAMES_H
 #define LS_CATALOG_REST_NAMES_H
 
-#include "catalog/rest/client.h"
+#include "catalog/rest/rest.h"
 
-ls_status ls_rest_list(ls_catalog *catalog, const ls_runtime *runtime, const char *parent,
-                       bool tables, ls_report *report, ls_error *error);
+ls_status ls_rest_list(ls_catalog *catalog, const ls_runtime *runtime, ls_catalog_listing *listing,
+                       ls_error *error);
 
-/* Appends the URL of the table with this identifier. */
-ls_status ls_rest_table_url(const ls_rest *rest, const char *identifier, ls_text *out,
-                            ls_error *error);
+/* Appends the URL of this name among the "tables" or "views". */
+void ls_rest_add_url(const ls_rest *rest, const ls_name *name, const char *among, ls_text *out);
 
 #endif

@@ -1,24 +1,13 @@
 #include "catalog/rest/table.h"
 
-#include <stdlib.h>
-
 #include "catalog/rest/names.h"
 #include "catalog/rest/vended.h"
 #include "os/clock.h"
 #include "store/net/url.h"
 #include "store/remote/stores.h"
 
-typedef struct rest_table {
-    ls_catalog_table base;
-    ls_rest *rest;
-    ls_text url; /* of the table */
-    ls_rest_reply reply;
-    ls_arena arena;
-    ls_slice account; /* of its location, in Azure */
-} rest_table;
-
 /* The table's own place in that cloud. */
-static ls_recipient home_of(const rest_table *self, ls_store_kind kind) {
+static ls_recipient home_of(const ls_rest_table *self, ls_store_kind kind) {
     return (ls_recipient){kind, self->account, .own = true};
 }
 
@@ -26,7 +15,7 @@ static const ls_json *first_credential(const ls_json *root) {
     return ls_json_members(ls_json_get(root, "storage-credentials"), LS_JSON_ARRAY);
 }
 
-static ls_recipient recipient_of(const rest_table *self, const char *scope) {
+static ls_recipient recipient_of(const ls_rest_table *self, const char *scope) {
     const ls_address address = ls_address_of(scope);
     if (!address.account.data) {
         return home_of(self, address.kind);
@@ -59,12 +48,12 @@ static const ls_json *config_for(const ls_json *root, const char *scope,
     return found;
 }
 
-static bool vends(const rest_table *self, const ls_json *root, const char *scope) {
+static bool vends(const ls_rest_table *self, const ls_json *root, const char *scope) {
     const ls_recipient recipient = recipient_of(self, scope);
     return config_for(root, scope, &recipient) != NULL;
 }
 
-static ls_status take_credentials(const rest_table *self, const ls_json *root, const char *scope,
+static ls_status take_credentials(const ls_rest_table *self, const ls_json *root, const char *scope,
                                   ls_store_options *out, int64_t *expires, ls_error *error) {
     const ls_recipient recipient = recipient_of(self, scope);
     ls_vended vended = ls_vended_in(config_for(root, scope, &recipient), &recipient);
@@ -78,57 +67,60 @@ static ls_status take_credentials(const rest_table *self, const ls_json *root, c
     return LAKESCAN_OK;
 }
 
+static ls_status fetch_table(const ls_rest_table *self, const ls_runtime *runtime,
+                             ls_catalog_reply *reply, ls_error *error) {
+    const ls_catalog_call call = {.url = &self->url, .delegation = "vended-credentials"};
+    return ls_catalog_client_call(&self->rest->client, runtime, &call, reply, error);
+}
+
 /* Every catalog vends afresh with the table, while few have the route for credentials alone. */
 static ls_status renew(const ls_provider *provider, const ls_runtime *runtime, const char *scope,
                        ls_store_options *out, int64_t *expires, ls_error *error) {
-    const rest_table *self = provider->state;
+    const ls_rest_table *self = provider->state;
     if (!vends(self, self->reply.root, scope)) {
         return take_credentials(self, self->reply.root, scope, out, expires, error);
     }
-    ls_rest_reply reply = {0};
-    ls_status status = ls_rest_get(self->rest, runtime, &self->url, true, &reply, error);
+    ls_catalog_reply reply = {0};
+    ls_status status = fetch_table(self, runtime, &reply, error);
     if (status == LAKESCAN_OK) {
         status = vends(self, reply.root, scope)
                      ? take_credentials(self, reply.root, scope, out, expires, error)
                      : LS_FAIL(error, LAKESCAN_DENIED, "it no longer vends any");
     }
-    ls_rest_reply_free(&reply);
+    ls_catalog_reply_free(&reply);
     return status;
 }
 
 static ls_status provide(const ls_provider *provider, const ls_runtime *runtime, const char *scope,
                          ls_store_options *out, int64_t *expires, ls_error *error) {
-    const rest_table *self = provider->state;
+    const ls_rest_table *self = provider->state;
     LS_TRY(take_credentials(self, self->reply.root, scope, out, expires, error));
     return !*expires || *expires > ls_wall_clock()
                ? LAKESCAN_OK
                : renew(provider, runtime, scope, out, expires, error);
 }
 
-static void free_table(ls_vended_credentials *base) {
-    rest_table *self = (rest_table *)base;
-    ls_rest_release(&self->rest->base);
+static void close_table(ls_catalog_table *table) {
+    ls_rest_table *self = (ls_rest_table *)table;
     ls_text_free(&self->url);
-    ls_rest_reply_free(&self->reply);
-    ls_arena_free(&self->arena);
-    free(self);
+    ls_catalog_reply_free(&self->reply);
 }
 
 /* The config that has the credentials for the table's own place in that cloud, or NULL. */
-static const ls_json *home_config(const rest_table *self, ls_store_kind kind) {
+static const ls_json *home_config(const ls_rest_table *self, ls_store_kind kind) {
     const ls_recipient home = home_of(self, kind);
     return config_for(self->reply.root, self->base.location, &home);
 }
 
 /* What the catalog says of this table, or else of all. */
-static ls_slice table_setting(const rest_table *self, const char *key) {
+static ls_slice table_setting(const ls_rest_table *self, const char *key) {
     const ls_slice value = ls_json_get_string(ls_json_get(self->reply.root, "config"), key);
     return value.data ? value : ls_rest_setting(self->rest, key, NULL);
 }
 
 /* What the catalog says beside those credentials or, if there are none, for the longest prefix of
  * the table's location; or else of the table, or else of all. */
-static ls_slice store_setting(const rest_table *self, ls_store_kind kind, const char *key) {
+static ls_slice store_setting(const ls_rest_table *self, ls_store_kind kind, const char *key) {
     const ls_json *vending = home_config(self, kind);
     ls_slice value = ls_json_get_string(vending, key);
     size_t longest = 0;
@@ -148,14 +140,14 @@ static bool is_true(ls_slice value) {
     return ls_slice_equal_ignoring_case(value, ls_slice_of("true"));
 }
 
-static ls_slice either_setting(const rest_table *self, ls_store_kind kind, const char *key,
+static ls_slice either_setting(const ls_rest_table *self, ls_store_kind kind, const char *key,
                                const char *other) {
     const ls_slice value = store_setting(self, kind, key);
     return value.length ? value : store_setting(self, kind, other);
 }
 
 /* A location such as abfs://CONTAINER/PATH leaves the account to a setting, the user's first. */
-static ls_status find_account(rest_table *self, const ls_runtime *runtime, ls_error *error) {
+static ls_status find_account(ls_rest_table *self, const ls_runtime *runtime, ls_error *error) {
     const ls_address address = ls_address_of(self->base.location);
     self->account = address.account;
     if (address.kind != LS_STORE_AZURE || address.account.data) {
@@ -166,13 +158,13 @@ static ls_status find_account(rest_table *self, const ls_runtime *runtime, ls_er
                                         "adls.auth.shared-key.account.name");
     const ls_slice account = given ? ls_slice_of(given) : self->base.account;
     if (account.length > 0) {
-        self->account = (ls_slice){ls_arena_copy(&self->arena, account), account.length};
+        self->account = (ls_slice){ls_arena_copy(&self->base.arena, account), account.length};
         LS_TRY_ALLOCATE(self->account.data, error);
     }
     return LAKESCAN_OK;
 }
 
-static ls_slice azure_endpoint(const rest_table *self) {
+static ls_slice azure_endpoint(const ls_rest_table *self) {
     if (ls_address_of(self->base.location).kind != LS_STORE_AZURE) {
         return (ls_slice){0}; /* it would be one account's, and the table has none */
     }
@@ -189,7 +181,7 @@ static ls_slice azure_endpoint(const rest_table *self) {
 }
 
 /* The user's own credentials may serve all the same, so this is told only if they don't. */
-static const char *denial_cause_of(const rest_table *self) {
+static const char *denial_cause_of(const ls_rest_table *self) {
     const bool signs = is_true(store_setting(self, LS_STORE_S3, "s3.remote-signing-enabled")) ||
                        store_setting(self, LS_STORE_S3, "s3.signer").length > 0;
     return signs && ls_address_of(self->base.location).kind == LS_STORE_S3 &&
@@ -199,7 +191,7 @@ static const char *denial_cause_of(const rest_table *self) {
                : NULL;
 }
 
-static void describe_stores(rest_table *self) {
+static void describe_stores(ls_rest_table *self) {
     ls_catalog_table *table = &self->base;
     table->region = either_setting(self, LS_STORE_S3, "s3.region", "client.region");
     table->path_style = store_setting(self, LS_STORE_S3, "s3.path-style-access");
@@ -216,7 +208,7 @@ static void describe_stores(rest_table *self) {
 }
 
 /* Reading the files as they are would show rows or values that the catalog withholds. */
-static ls_status check_unrestricted(const rest_table *self, ls_error *error) {
+static ls_status check_unrestricted(const ls_rest_table *self, ls_error *error) {
     const ls_json *root = self->reply.root;
     for (const ls_json *rule =
              ls_json_members(ls_json_get(root, "read-restrictions"), LS_JSON_OBJECT);
@@ -232,10 +224,35 @@ static ls_status check_unrestricted(const rest_table *self, ls_error *error) {
                : LAKESCAN_OK;
 }
 
-static ls_status load(rest_table *self, const ls_runtime *runtime, const char *identifier,
-                      ls_error *error) {
-    LS_TRY(ls_rest_table_url(self->rest, identifier, &self->url, error));
-    LS_TRY(ls_rest_get(self->rest, runtime, &self->url, true, &self->reply, error));
+/* Views have routes of their own, which a server may lack. */
+static bool is_view(ls_rest *rest, const ls_runtime *runtime, const ls_name *name) {
+    ls_text url = {0};
+    ls_catalog_reply reply = {0};
+    ls_error ignored;
+    ls_rest_add_url(rest, name, "views", &url);
+    const bool found =
+        ls_catalog_client_call(&rest->client, runtime, &(ls_catalog_call){.url = &url}, &reply,
+                               &ignored) == LAKESCAN_OK &&
+        ls_json_get(ls_json_get(reply.root, "metadata"), "view-uuid");
+    ls_text_free(&url);
+    ls_catalog_reply_free(&reply);
+    return found;
+}
+
+ls_status ls_rest_find(ls_catalog *catalog, const ls_runtime *runtime, const ls_name *name,
+                       ls_catalog_table *table, ls_error *error) {
+    ls_rest_table *self = (ls_rest_table *)table;
+    self->rest = (ls_rest *)catalog;
+    table->close = close_table;
+    table->entry.format = "iceberg";
+    table->credentials.provider = (ls_provider){provide, .state = self};
+    table->credentials.renewer = (ls_provider){renew, .state = self};
+    ls_rest_add_url(self->rest, name, "tables", &self->url);
+    const ls_status status = fetch_table(self, runtime, &self->reply, error);
+    if (status == LAKESCAN_NOT_FOUND && is_view(self->rest, runtime, name)) {
+        return LS_UNSUPPORTED(error, "it is a view, and only tables can be read");
+    }
+    LS_TRY(status);
     const ls_json *root = self->reply.root;
     const ls_slice location = ls_json_get_string(root, "metadata-location");
     if (location.length == 0 || memchr(location.data, 0, location.length) ||
@@ -243,19 +260,19 @@ static ls_status load(rest_table *self, const ls_runtime *runtime, const char *i
         return LS_FAIL(error, LAKESCAN_IO, "the reply has no metadata, or no metadata-location");
     }
     LS_TRY(check_unrestricted(self, error));
-    char *copy = ls_arena_copy(&self->arena, location);
+    char *copy = ls_arena_copy(&self->base.arena, location);
     LS_TRY_ALLOCATE(copy, error);
     /* The location is only shown and put in splits, since the metadata came with the reply. */
     if (ls_has_secret_query(copy)) {
         *strchr(copy, '?') = '\0';
     }
     self->base.location = copy;
-    self->base.metadata = ls_text_slice(&self->reply.body);
+    self->base.entry.metadata = ls_text_slice(&self->reply.body);
     const char **scopes = NULL;
     for (const ls_json *item = first_credential(root); item; item = item->next) {
-        const char *prefix = ls_arena_copy(&self->arena, ls_json_get_string(item, "prefix"));
-        scopes =
-            ls_arena_grow(&self->arena, scopes, self->base.credentials.scope_count, sizeof *scopes);
+        const char *prefix = ls_arena_copy(&self->base.arena, ls_json_get_string(item, "prefix"));
+        scopes = ls_arena_grow(&self->base.arena, scopes, self->base.credentials.scope_count,
+                               sizeof *scopes);
         LS_TRY_ALLOCATE(prefix && scopes, error);
         scopes[self->base.credentials.scope_count++] = prefix;
     }
@@ -263,19 +280,4 @@ static ls_status load(rest_table *self, const ls_runtime *runtime, const char *i
     LS_TRY(find_account(self, runtime, error));
     describe_stores(self);
     return LAKESCAN_OK;
-}
-
-ls_status ls_rest_find(ls_catalog *catalog, const ls_runtime *runtime, const char *identifier,
-                       ls_catalog_table **table, ls_error *error) {
-    rest_table *made = calloc(1, sizeof *made);
-    LS_TRY_ALLOCATE(made, error);
-    made->base.format = "iceberg";
-    made->base.credentials = (ls_vended_credentials){.provider = {provide, .state = made},
-                                                     .renewer = {renew, .state = made},
-                                                     .references = 1,
-                                                     .free = free_table};
-    made->rest = (ls_rest *)catalog;
-    made->rest->references++;
-    *table = &made->base;
-    return load(made, runtime, identifier, error);
 }

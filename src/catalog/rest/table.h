@@ -1,10 +1,18 @@
-/* Loading a table from the catalog, with the credentials that it vends. */
+/* Loading a table from a REST catalog, with the credentials that come with it. */
 #ifndef LS_CATALOG_REST_TABLE_H
 #define LS_CATALOG_REST_TABLE_H
 
-#include "catalog/rest/client.h"
+#include "catalog/rest/rest.h"
 
-ls_status ls_rest_find(ls_catalog *catalog, const ls_runtime *runtime, const char *identifier,
-                       ls_catalog_table **table, ls_error *error);
+typedef struct ls_rest_table {
+    ls_catalog_table base;
+    ls_rest *rest;
+    ls_text url; /* of the table */
+    ls_catalog_reply reply;
+    ls_slice account; /* of its location, in Azure */
+} ls_rest_table;
+
+ls_status ls_rest_find(ls_catalog *catalog, const ls_runtime *runtime, const ls_name *name,
+                       ls_catalog_table *table, ls_error *error);
 
 #endif

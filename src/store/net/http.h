@@ -41,7 +41,7 @@ typedef struct ls_http_message {
     const char *method; /* NULL for GET */
     ls_text url;
     ls_text headers;      /* each ends with a zero */
-    ls_text body;         /* a form */
+    ls_text body;         /* a form, unless a header says otherwise */
     bool may_be_updating; /* so 404 and 410 pass by themselves */
     bool has_secret;      /* whoever overhears it, or its reply, could use that again */
     bool malformed;       /* a header's value would have broken out of its line */

@@ -76,8 +76,17 @@ ls_http_complaint ls_http_complaint_of(const ls_http_request *request) {
     }
     const ls_json *inner = ls_json_get(root, parser ? "error" : "Error");
     root = inner && inner->kind == LS_JSON_OBJECT ? inner : root;
-    take_first(root, (const char *[]){"Code", "type", "status", "error", "code", NULL},
+    take_first(root,
+               (const char *[]){"Code", "type", "error_code", "status", "error", "code", NULL},
                complaint.code, sizeof complaint.code);
+    /* AWS's JSON protocol may put a namespace before the code, and a URL after it. */
+    if (ls_json_get(root, "__type")) {
+        ls_slice code = ls_json_get_string(root, "__type");
+        const char *mark = code.data ? memchr(code.data, '#', code.length) : NULL;
+        code = mark ? (ls_slice){mark + 1, code.length - (size_t)(mark + 1 - code.data)} : code;
+        take_line(code, complaint.code, sizeof complaint.code);
+        complaint.code[strcspn(complaint.code, ":")] = '\0';
+    }
     take_first(root, (const char *[]){"Message", "message", "error_description", NULL},
                complaint.message, sizeof complaint.message);
     take_first(root, (const char *[]){"Region", NULL}, complaint.region, sizeof complaint.region);
@@ -120,10 +129,14 @@ static ls_status status_of(int code, const ls_http_complaint *complaint) {
     if (code == 401 || code == 403 || code == 419 ||
         (code == 409 && strcmp(complaint->code, "PublicAccessNotPermitted") == 0) ||
         (code == 400 &&
-         (strstr(complaint->code, "Token") || strstr(complaint->code, "invalid_")))) {
+         (strstr(complaint->code, "Token") || strstr(complaint->code, "invalid_") ||
+          ls_has_word("AccessDeniedException UnrecognizedClientException InvalidSignatureException",
+                      " ", ls_slice_of(complaint->code), ls_slice_equal)))) {
         return LAKESCAN_DENIED;
     }
-    return code == 404 ? LAKESCAN_NOT_FOUND : LAKESCAN_IO;
+    return code == 404 || strcmp(complaint->code, "EntityNotFoundException") == 0
+               ? LAKESCAN_NOT_FOUND
+               : LAKESCAN_IO;
 }
 
 ls_status ls_http_check_reply(const ls_http_request *request, ls_error *error) {

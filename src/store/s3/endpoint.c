@@ -10,7 +10,8 @@ static const struct {
 } SERVICES[] = {[LS_S3] = {LS_AWS_S3_ENDPOINT, "s3", "s3"},
                 [LS_STS] = {LS_AWS_STS_ENDPOINT, "sts", "sts"},
                 [LS_SSO] = {LS_AWS_SSO_ENDPOINT, "sso", "portal.sso"},
-                [LS_SSO_OIDC] = {LS_AWS_OIDC_ENDPOINT, "sso_oidc", "oidc"}};
+                [LS_SSO_OIDC] = {LS_AWS_OIDC_ENDPOINT, "sso_oidc", "oidc"},
+                [LS_GLUE] = {LS_AWS_GLUE_ENDPOINT, "glue", "glue"}};
 
 /* Such as a regional, FIPS or VPC endpoint, which serves no other service. */
 static bool is_amazon_s3(const char *endpoint) {
@@ -42,8 +43,9 @@ const char *ls_aws_configured_endpoint(const ls_stores *stores, const ls_aws_pro
     const ls_option own = SERVICES[service].option;
     const bool configured = !ignores_configured(stores, profiles);
     /* A store that has its own STS has no SSO, and must not get the user's login. */
-    const char *general =
-        service == LS_S3 || service == LS_STS ? shared_with(given[LS_AWS_ENDPOINT], service) : NULL;
+    const char *general = service == LS_SSO || service == LS_SSO_OIDC
+                              ? NULL
+                              : shared_with(given[LS_AWS_ENDPOINT], service);
     if (given[own] || !configured) {
         return given[own] ? given[own] : general;
     }

@@ -4,7 +4,7 @@
 
 #include "store/s3/profile.h"
 
-typedef enum ls_aws_service { LS_S3, LS_STS, LS_SSO, LS_SSO_OIDC } ls_aws_service;
+typedef enum ls_aws_service { LS_S3, LS_STS, LS_SSO, LS_SSO_OIDC, LS_GLUE } ls_aws_service;
 
 /* What the settings, the environment or the profile name; NULL if the region decides. */
 const char *ls_aws_configured_endpoint(const ls_stores *stores, const ls_aws_profiles *profiles,

@@ -109,7 +109,8 @@ static void compose(const ls_call *call, const char *range, ls_http_message *mes
     if (call->credentials->key) {
         const char *payer = ls_stores_option(call->site->stores, LS_AWS_REQUEST_PAYER);
         const bool pays = ls_option_boolean(payer, ls_option_is(payer, "requester"));
-        ls_aws_sign(message, call->credentials, (ls_aws_scope){call->region, "s3", pays});
+        ls_aws_sign(message, call->credentials,
+                    (ls_aws_scope){call->region, "s3", .requester_pays = pays});
     }
 }
 

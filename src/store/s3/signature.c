@@ -35,6 +35,15 @@ static void add_header(signing *sign, const char *name, const char *value) {
     }
 }
 
+/* Every service but S3 encodes the path a second time. */
+static void add_path(ls_slice path, ls_aws_scope scope, ls_text *out) {
+    if (strcmp(scope.service, "s3") == 0) {
+        ls_text_append(out, path.data, path.length);
+    } else {
+        ls_url_encode(path, "/", out);
+    }
+}
+
 static ls_digest derive_key(const char *secret, const char *time, ls_aws_scope scope,
                             ls_text *scratch) {
     ls_text_clear(scratch);
@@ -57,10 +66,13 @@ void ls_aws_sign(ls_http_message *message, const ls_credentials *credentials, ls
     char time[sizeof "20240131T120000Z"];
     const struct tm parts = ls_clock_utc(ls_wall_clock());
     strftime(time, sizeof time, "%Y%m%dT%H%M%SZ", &parts);
-    ls_text_format(&sign.canonical, "%s\n%.*s\n%.*s\n", message->method ? message->method : "GET",
-                   url.path.length ? (int)url.path.length : 1,
-                   url.path.length ? url.path.data : "/", (int)url.query.length, url.query.data);
-    add_header(&sign, "content-type", message->method ? "application/x-www-form-urlencoded" : NULL);
+    ls_text_format(&sign.canonical, "%s\n", message->method ? message->method : "GET");
+    add_path(url.path.length ? url.path : ls_slice_of("/"), scope, &sign.canonical);
+    ls_text_format(&sign.canonical, "\n%.*s\n", (int)url.query.length, url.query.data);
+    if (message->method) {
+        add_header(&sign, "content-type",
+                   scope.content_type ? scope.content_type : "application/x-www-form-urlencoded");
+    }
     ls_text_append(&text, url.authority.data, url.authority.length);
     add_header(&sign, "host", ls_text_string(&text));
     ls_text_clear(&text);
@@ -69,6 +81,7 @@ void ls_aws_sign(ls_http_message *message, const ls_credentials *credentials, ls
     add_header(&sign, "x-amz-date", time);
     add_header(&sign, "x-amz-request-payer", scope.requester_pays ? "requester" : NULL);
     add_header(&sign, "x-amz-security-token", credentials->token);
+    add_header(&sign, "x-amz-target", scope.target);
     ls_text_format(&sign.canonical, "\n%s\n%s", ls_text_string(&sign.names), ls_text_string(&text));
 
     const ls_digest key = derive_key(credentials->key, time, scope, &text);

@@ -9,10 +9,12 @@ typedef struct ls_aws_scope {
     const char *region;
     const char *service;
     bool requester_pays;
+    const char *content_type; /* of a body; NULL for a form */
+    const char *target;       /* the call, in the JSON protocol; else NULL */
 } ls_aws_scope;
 
-/* Adds the headers that sign the message. Its URL must be in canonical form: encoded once, and with
- * its parameters in order. */
+/* Adds the headers that sign the message. Its URL must be encoded once, with its parameters in
+ * order. */
 void ls_aws_sign(ls_http_message *message, const ls_credentials *credentials, ls_aws_scope scope);
 
 /* The domain of a region's services. */

@@ -47,7 +47,7 @@ ls_status ls_aws_assume_role(ls_search *search, const ls_aws_role *role) {
     ls_url_add_parameter(&message.body, token ? "WebIdentityToken" : "ExternalId",
                          token ? token : role->external_id);
     if (!token) {
-        ls_aws_sign(&message, search->found, (ls_aws_scope){region, "sts", false});
+        ls_aws_sign(&message, search->found, (ls_aws_scope){region, .service = "sts"});
     }
     const char *reply = NULL;
     const ls_json *root = NULL;

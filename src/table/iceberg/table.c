@@ -1,4 +1,6 @@
 #include "table/iceberg/table.h"
+#include "scan/catalog_entry.h"
+#include "table/iceberg/metadata_file.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -244,12 +246,16 @@ static ls_status build_schema(ls_iceberg_table *table, int64_t version, bool cur
     return LAKESCAN_OK;
 }
 
-/* The catalog has sent the metadata, and vouches for the paths in it. */
-static ls_status take_from_catalog(const ls_vended_credentials *vended, ls_iceberg_table *table,
-                                   ls_error *error) {
+/* The catalog has named the metadata, and vouches for the paths in it. */
+static ls_status take_from_catalog(const ls_runtime *runtime, const ls_catalog_entry *entry,
+                                   ls_iceberg_table *table, ls_error *error) {
     const ls_json *reply = NULL;
     table->metadata_file = table->base.location;
-    LS_TRY(ls_json_parse(table->parser, vended->document, &reply, error));
+    if (entry->metadata.length == 0) {
+        return ls_iceberg_read_metadata(runtime, table->metadata_file, table->parser, &table->root,
+                                        error);
+    }
+    LS_TRY(ls_json_parse(table->parser, entry->metadata, &reply, error));
     table->root = ls_json_get(reply, "metadata");
     return LAKESCAN_OK;
 }
@@ -258,9 +264,8 @@ static ls_status load(const ls_runtime *runtime, const ls_settings *settings,
                       ls_iceberg_table *table, ls_error *error) {
     table->parser = ls_json_parser_create();
     LS_TRY_ALLOCATE(table->parser, error);
-    const ls_vended_credentials *vended = settings->storage.vended;
-    if (vended) {
-        LS_TRY(take_from_catalog(vended, table, error));
+    if (settings->entry) {
+        LS_TRY(take_from_catalog(runtime, settings->entry, table, error));
     } else {
         LS_TRY(ls_iceberg_discover(runtime, settings, table, error));
         LS_TRY(ls_iceberg_find_relocation(table, error));
