@@ -3,53 +3,7 @@
 #include "column/padding.h"
 #include "column/value_text.h"
 #include "expr/lexer.h"
-
-/* ---- Tokens: each takes the place to read from, and moves it past what it consumes ---- */
-
-static void skip_blanks(const char **at) {
-    while (ls_is_blank(**at)) {
-        ++*at;
-    }
-}
-
-static bool take(const char **at, char symbol) {
-    skip_blanks(at);
-    const bool found = **at == symbol;
-    *at += found && symbol;
-    return found;
-}
-
-static ls_slice take_until(const char **at, const char *stops) {
-    skip_blanks(at);
-    const ls_slice text = {*at, strcspn(*at, stops)};
-    *at += text.length;
-    return text;
-}
-
-/* A keyword or a number. */
-static ls_slice take_word(const char **at) {
-    return take_until(at, " \t\r\n()<>,'\"");
-}
-
-static bool is_word(ls_slice text, const char *word) {
-    return ls_slice_equal_ignoring_case(text, ls_slice_of(word));
-}
-
-/* Passes over the rest of a type: up to a comma or closing bracket that is not its own. */
-static void skip_rest(const char **at) {
-    for (size_t depth = 0; **at && (depth > 0 || !strchr(",)>", **at));) {
-        depth += **at == '(' || **at == '<';
-        depth -= **at == ')' || **at == '>';
-        *at += **at == '`' ? LS_MAX(ls_quoted_length(*at), 1) : 1;
-    }
-}
-
-static bool take_size(const char **at, int32_t most, int32_t *size) {
-    int64_t number = 0;
-    const bool valid = ls_slice_to_int64(take_word(at), &number) && number >= 0 && number <= most;
-    *size = valid ? (int32_t)number : 0;
-    return valid;
-}
+#include "expr/spark_tokens.h"
 
 /* ---- CHAR inside a type ---- */
 
@@ -60,13 +14,13 @@ static ls_field *child_at(ls_field *field, ls_kind kind, size_t index) {
 
 /* Spark goes by position. The name decides first, since the type may be older than the struct. */
 static ls_field *take_member(const char **at, ls_field *parent, size_t index) {
-    skip_blanks(at);
+    ls_spark_skip_blanks(at);
     const size_t quoted = **at == '`' ? ls_quoted_length(*at) : 0;
-    const ls_slice name = quoted ? (ls_slice){*at + 1, quoted - 2} : take_until(at, ":");
+    const ls_slice name = quoted ? (ls_slice){*at + 1, quoted - 2} : ls_spark_take_until(at, ":");
     *at += quoted;
     for (size_t step = 0; child_at(parent, LS_STRUCT, step); step++) {
         ls_field *child = &parent->children[(index + step) % parent->child_count];
-        if (is_word(name, child->name)) {
+        if (ls_spark_is_word(name, child->name)) {
             return child;
         }
     }
@@ -76,12 +30,12 @@ static ls_field *take_member(const char **at, ls_field *parent, size_t index) {
 static bool apply_type(const char **at, int depth, ls_field *field);
 
 static bool apply_members(const char **at, int depth, ls_field *parent) {
-    for (size_t i = 0; !take(at, '>'); i++) {
-        if (i > 0 && !take(at, ',')) {
+    for (size_t i = 0; !ls_spark_take(at, '>'); i++) {
+        if (i > 0 && !ls_spark_take(at, ',')) {
             return false;
         }
         ls_field *member = take_member(at, parent, i);
-        if (!take(at, ':') || !apply_type(at, depth, member)) {
+        if (!ls_spark_take(at, ':') || !apply_type(at, depth, member)) {
             return false;
         }
     }
@@ -90,28 +44,29 @@ static bool apply_members(const char **at, int depth, ls_field *parent) {
 
 /* `field` is NULL where the schema has nothing that corresponds. */
 static bool apply_type(const char **at, int depth, ls_field *field) {
-    const ls_slice word = take_word(at);
+    const ls_slice word = ls_spark_take_word(at);
     bool valid = depth++ < LS_MOST_NESTING && word.length > 0;
-    if (is_word(word, "char")) {
-        valid = valid && field && field->type.kind == LS_STRING && take(at, '(') &&
-                take_size(at, LS_LONGEST_CHAR, &field->char_length) && take(at, ')');
-    } else if (is_word(word, "array")) {
-        valid = valid && take(at, '<') && apply_type(at, depth, child_at(field, LS_LIST, 0)) &&
-                take(at, '>');
-    } else if (is_word(word, "map")) {
+    if (ls_spark_is_word(word, "char")) {
+        valid = valid && field && field->type.kind == LS_STRING && ls_spark_take(at, '(') &&
+                ls_spark_take_size(at, LS_LONGEST_CHAR, &field->char_length) &&
+                ls_spark_take(at, ')');
+    } else if (ls_spark_is_word(word, "array")) {
+        valid = valid && ls_spark_take(at, '<') &&
+                apply_type(at, depth, child_at(field, LS_LIST, 0)) && ls_spark_take(at, '>');
+    } else if (ls_spark_is_word(word, "map")) {
         ls_field *entries = child_at(field, LS_MAP, 0);
-        valid = valid && take(at, '<') && apply_type(at, depth, child_at(entries, LS_STRUCT, 0)) &&
-                take(at, ',') && apply_type(at, depth, child_at(entries, LS_STRUCT, 1)) &&
-                take(at, '>');
-    } else if (is_word(word, "struct")) {
-        valid = valid && take(at, '<') && apply_members(at, depth, field);
+        valid = valid && ls_spark_take(at, '<') &&
+                apply_type(at, depth, child_at(entries, LS_STRUCT, 0)) && ls_spark_take(at, ',') &&
+                apply_type(at, depth, child_at(entries, LS_STRUCT, 1)) && ls_spark_take(at, '>');
+    } else if (ls_spark_is_word(word, "struct")) {
+        valid = valid && ls_spark_take(at, '<') && apply_members(at, depth, field);
     }
-    skip_rest(at);
+    ls_spark_skip_rest(at);
     return valid;
 }
 
 bool ls_spark_apply_char_type(const char *type, ls_field *field) {
-    return apply_type(&type, 0, field) && take(&type, '\0');
+    return apply_type(&type, 0, field) && ls_spark_take(&type, '\0');
 }
 
 /* ---- Constants ---- */
@@ -123,37 +78,6 @@ typedef struct constant_reader {
     ls_value value; /* likewise; may point into `bytes` */
     ls_text bytes;
 } constant_reader;
-
-static bool find_type(ls_slice name, ls_type *type) {
-    static const struct {
-        const char *name;
-        ls_type type;
-    } TYPES[] = {
-        {"boolean", {.kind = LS_BOOLEAN}},
-        {"tinyint", {.kind = LS_INT8}},
-        {"smallint", {.kind = LS_INT16}},
-        {"int", {.kind = LS_INT32}},
-        {"bigint", {.kind = LS_INT64}},
-        {"float", {.kind = LS_FLOAT}},
-        {"double", {.kind = LS_DOUBLE}},
-        {"decimal", {LS_DECIMAL, 10, 0}},
-        {"date", {.kind = LS_DATE}},
-        {"timestamp", {LS_TIMESTAMP_TZ, 0, 6}},
-        {"timestamp_ltz", {LS_TIMESTAMP_TZ, 0, 6}},
-        {"timestamp_ntz", {LS_TIMESTAMP, 0, 6}},
-        {"string", {.kind = LS_STRING}},
-        {"char", {.kind = LS_STRING}},
-        {"varchar", {.kind = LS_STRING}},
-        {"binary", {.kind = LS_BINARY}},
-    };
-    for (size_t i = 0; i < LS_COUNT(TYPES); i++) {
-        if (is_word(name, TYPES[i].name)) {
-            *type = TYPES[i].type;
-            return true;
-        }
-    }
-    return false;
-}
 
 /* Most casts go through text. Those whose text or zone would not be Spark's are left out. */
 static bool cast(constant_reader *read, ls_type to) {
@@ -219,14 +143,15 @@ static bool take_quoted(constant_reader *read, ls_slice prefix) {
     if (!take_string(read)) {
         return false;
     }
-    if (is_word(prefix, "x")) {
+    if (ls_spark_is_word(prefix, "x")) {
         return decode_hexadecimal(read);
     }
     if (prefix.length > 0) {
-        return find_type(prefix, &type) && cast(read, type);
+        return ls_spark_find_type(prefix, &type) && cast(read, type);
     }
     const char *after = read->at;
-    if (is_word(take_word(&after), "collate") && take_word(&after).length > 0) {
+    if (ls_spark_is_word(ls_spark_take_word(&after), "collate") &&
+        ls_spark_take_word(&after).length > 0) {
         read->at = after;
     }
     return true;
@@ -243,43 +168,42 @@ static bool take_number(constant_reader *read, ls_slice word) {
     if (!ls_number_compare(digits, digits, &order)) {
         return false;
     }
-    if (is_word(suffix, "d") || is_word(suffix, "f")) {
-        return cast(read, (ls_type){.kind = is_word(suffix, "d") ? LS_DOUBLE : LS_FLOAT});
+    if (ls_spark_is_word(suffix, "d") || ls_spark_is_word(suffix, "f")) {
+        return cast(read, (ls_type){.kind = ls_spark_is_word(suffix, "d") ? LS_DOUBLE : LS_FLOAT});
     }
-    return suffix.length == 0 || is_word(suffix, "y") || is_word(suffix, "s") ||
-           is_word(suffix, "l") || is_word(suffix, "bd");
+    return suffix.length == 0 || ls_spark_is_word(suffix, "y") || ls_spark_is_word(suffix, "s") ||
+           ls_spark_is_word(suffix, "l") || ls_spark_is_word(suffix, "bd");
 }
 
 static bool take_cast_type(constant_reader *read) {
     ls_type type = {.kind = LS_NULL};
     const char **at = &read->at;
-    if (!find_type(take_word(at), &type) && read->type.kind != LS_NULL) {
+    if (!ls_spark_find_type(ls_spark_take_word(at), &type) && read->type.kind != LS_NULL) {
         return false;
     }
-    if (type.kind == LS_DECIMAL && take(at, '(') &&
-        !(take_size(at, LS_MOST_DECIMAL_DIGITS, &type.size) &&
-          (!take(at, ',') || take_size(at, type.size, &type.scale)) && take(at, ')'))) {
+    if (type.kind == LS_DECIMAL && !ls_spark_take_digits(at, &type)) {
         return false;
     }
-    skip_rest(at);
+    ls_spark_skip_rest(at);
     return cast(read, type);
 }
 
 static bool take_constant(constant_reader *read, int depth) {
-    const ls_slice word = take_word(&read->at);
-    if (take(&read->at, '(')) {
-        const bool casts = is_word(word, "cast");
+    const ls_slice word = ls_spark_take_word(&read->at);
+    if (ls_spark_take(&read->at, '(')) {
+        const bool casts = ls_spark_is_word(word, "cast");
         return (casts || word.length == 0) && depth < LS_MOST_NESTING &&
                take_constant(read, depth + 1) &&
-               (!casts || (is_word(take_word(&read->at), "as") && take_cast_type(read))) &&
-               take(&read->at, ')');
+               (!casts ||
+                (ls_spark_is_word(ls_spark_take_word(&read->at), "as") && take_cast_type(read))) &&
+               ls_spark_take(&read->at, ')');
     }
-    read->type = (ls_type){.kind = is_word(word, "null") ? LS_NULL : LS_STRING};
+    read->type = (ls_type){.kind = ls_spark_is_word(word, "null") ? LS_NULL : LS_STRING};
     read->value.bytes = word;
     if (*read->at == '\'' || *read->at == '"') {
         return take_quoted(read, word);
     }
-    if (is_word(word, "true") || is_word(word, "false")) {
+    if (ls_spark_is_word(word, "true") || ls_spark_is_word(word, "false")) {
         return cast(read, (ls_type){.kind = LS_BOOLEAN});
     }
     return read->type.kind == LS_NULL || take_number(read, word);
@@ -288,7 +212,8 @@ static bool take_constant(constant_reader *read, int depth) {
 ls_status ls_spark_evaluate_default(const ls_field *field, const ls_zone *zone, ls_arena *arena,
                                     ls_value *value, bool *is_null, ls_error *error) {
     constant_reader read = {field->default_sql, .zone = zone};
-    const bool valid = take_constant(&read, 0) && take(&read.at, '\0') && cast(&read, field->type);
+    const bool valid =
+        take_constant(&read, 0) && ls_spark_take(&read.at, '\0') && cast(&read, field->type);
     bool allocated = !read.bytes.failed;
     *value = read.value;
     *is_null = read.type.kind == LS_NULL;
