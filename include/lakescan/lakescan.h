@@ -147,6 +147,7 @@ LAKESCAN_API void lakescan_free(void *memory);
  * Table:
  *   table_format  settles a folder that holds several formats
  *   guess_latest  true to take an Iceberg folder's newest metadata file as committed
+ *   relocate      false to use an Iceberg table's paths as written, even if it has moved
  *   at            the version, snapshot id, branch, tag or instant to read; default: the latest
  *   as_of         the version that was current at this ISO 8601 time
  *   time_zone     of times that their writer stored without one; default UTC

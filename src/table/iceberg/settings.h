@@ -4,9 +4,11 @@
 
 #include "scan/settings.h"
 
-enum { LS_ICEBERG_GUESS_LATEST };
+enum { LS_ICEBERG_GUESS_LATEST, LS_ICEBERG_RELOCATE };
 
 static const ls_format_setting LS_ICEBERG_SETTINGS[] = {
-    [LS_ICEBERG_GUESS_LATEST] = {"guess_latest", .variable = "LAKESCAN_GUESS_LATEST"}, {0}};
+    [LS_ICEBERG_GUESS_LATEST] = {"guess_latest", .variable = "LAKESCAN_GUESS_LATEST"},
+    [LS_ICEBERG_RELOCATE] = {"relocate", .usual = true, .reopens = true},
+    {0}};
 
 #endif

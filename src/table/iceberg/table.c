@@ -12,6 +12,7 @@
 #include "table/iceberg/iceberg.h"
 #include "table/iceberg/relocation.h"
 #include "table/iceberg/schema.h"
+#include "table/iceberg/settings.h"
 #include "table/iceberg/summary.h"
 
 enum { NEWEST_FORMAT_VERSION = 3, ROW_ID = 2147483540, LAST_UPDATED_SEQUENCE_NUMBER = 2147483539 };
@@ -268,7 +269,9 @@ static ls_status load(const ls_runtime *runtime, const ls_settings *settings,
         LS_TRY(take_from_catalog(runtime, settings->entry, table, error));
     } else {
         LS_TRY(ls_iceberg_discover(runtime, settings, table, error));
-        LS_TRY(ls_iceberg_find_relocation(table, error));
+        if (ls_settings_format_value(settings, &LS_ICEBERG_SETTINGS[LS_ICEBERG_RELOCATE])) {
+            LS_TRY(ls_iceberg_find_relocation(table, error));
+        }
     }
     const int64_t version = ls_json_integer(ls_json_get(table->root, "format-version"), 0);
     if (version < 1) {
