@@ -9,6 +9,8 @@
 //! ```
 
 mod builder;
+mod catalog;
+mod connection;
 mod dynamic;
 mod error;
 mod estimate;
@@ -31,6 +33,7 @@ use datafusion::error::Result;
 use datafusion::physical_plan::ExecutionPlan;
 use datafusion::prelude::SessionContext;
 
+pub use catalog::LakescanCatalog;
 pub use error::Error;
 pub use exec::LakescanExec;
 pub use provider::LakescanTable;
@@ -52,5 +55,17 @@ pub async fn register_table(
 ) -> Result<()> {
     let table = LakescanTable::open(location, TableOptions::default()).await?;
     context.register_table(name, Arc::new(table))?;
+    Ok(())
+}
+
+/// Makes the tables of the catalog at `url` known to SQL as `name.namespace.table`.
+pub async fn register_catalog(
+    context: &SessionContext,
+    name: &str,
+    url: &str,
+    options: TableOptions,
+) -> Result<()> {
+    let catalog = LakescanCatalog::open(url, options).await?;
+    context.register_catalog(name, Arc::new(catalog));
     Ok(())
 }

@@ -43,7 +43,7 @@ const RESERVED: [&str; 6] = [
     "batch_rows",
 ];
 
-/// How to open a table.
+/// How to open a table, or a catalog and its tables.
 #[derive(Clone, Default)]
 pub struct TableOptions {
     settings: Vec<(String, String)>,
@@ -64,7 +64,8 @@ impl TableOptions {
         self
     }
 
-    fn to_options(&self) -> Result<Options> {
+    /// A context that holds all the settings, which its tables and catalogs inherit.
+    pub(crate) fn to_context(&self) -> Result<Owned> {
         unsafe extern "C" fn warn(_: Handle, message: *const c_char) {
             // SAFETY: the library's text ends with a zero.
             let message = unsafe { copied(message) }.unwrap_or_default();
@@ -80,29 +81,17 @@ impl TableOptions {
             }
             options.set(key, value)?;
         }
-        Ok(options)
+        // SAFETY: the options are alive.
+        Owned::new(lakescan_context_release, |out, error| unsafe {
+            lakescan_context_create(options.0.handle(), out, error)
+        })
     }
 }
 
-/// A table, with a context of its own that holds all its settings.
 #[derive(Debug)]
 struct Table(Owned);
 
 impl Table {
-    fn open(location: &str, options: &Options) -> Result<Self> {
-        let location = terminated(location)?;
-        // SAFETY: the handles are alive, and of the right kinds.
-        unsafe {
-            let context = Owned::new(lakescan_context_release, |out, error| {
-                lakescan_context_create(options.0.handle(), out, error)
-            })?;
-            let table = Owned::new(lakescan_table_release, |out, error| {
-                lakescan_table_open(context.handle(), location.as_ptr(), null_mut(), out, error)
-            })?;
-            Ok(Self(table))
-        }
-    }
-
     fn partition_columns(&self) -> Result<Vec<String>> {
         let mut partitions = Vec::new();
         // SAFETY: the table is alive.
@@ -150,16 +139,25 @@ fn with_dictionaries(schema: &Schema, partitions: &[String]) -> Schema {
 impl LakescanTable {
     /// Finds the table's format, version and schema.
     pub async fn open(location: &str, options: TableOptions) -> Result<Self> {
-        let location = location.to_owned();
+        let location = terminated(location)?;
         blocking(move || {
-            let table = Arc::new(Table::open(&location, &options.to_options()?)?);
-            // SAFETY: the table is alive.
-            let scan = Scan::new(table.clone(), |out, error| unsafe {
-                lakescan_scan_create(table.0.handle(), null_mut(), out, error)
-            })?;
-            let schema = with_dictionaries(&scan.schema()?, &table.partition_columns()?);
-            Ok(Self::new(scan, schema))
+            let context = options.to_context()?;
+            // SAFETY: the context is alive.
+            Self::opened_by(|out, error| unsafe {
+                lakescan_table_open(context.handle(), location.as_ptr(), null_mut(), out, error)
+            })
         })
         .await
+    }
+
+    /// `open` hands out one of the library's tables.
+    pub(crate) fn opened_by(open: impl FnOnce(*mut Handle, *mut Error) -> c_int) -> Result<Self> {
+        let table = Arc::new(Table(Owned::new(lakescan_table_release, open)?));
+        // SAFETY: the table is alive.
+        let scan = Scan::new(table.clone(), |out, error| unsafe {
+            lakescan_scan_create(table.0.handle(), null_mut(), out, error)
+        })?;
+        let schema = with_dictionaries(&scan.schema()?, &table.partition_columns()?);
+        Ok(Self::new(scan, schema))
     }
 }

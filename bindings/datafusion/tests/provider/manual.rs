@@ -6,6 +6,7 @@ use datafusion::error::Result;
 use datafusion::prelude::SessionContext;
 use lakescan_datafusion::{LakescanTable, TableOptions};
 
+use crate::mock::Mock;
 use crate::support::{location, run};
 
 #[rustfmt::skip]
@@ -28,11 +29,20 @@ async fn the_examples_register_two_versions() {
     }
 }
 
+#[rustfmt::skip]
+#[tokio::test]
+async fn the_example_of_a_catalog() -> Result<()> {
+    let (context, url, options) = (SessionContext::new(), &Mock::start().url, Mock::options());
+    lakescan_datafusion::register_catalog(&context, "lake", url, options).await?;
+    context.sql("SELECT count(*) FROM lake.sales.orders").await?.show().await?;
+    Ok(())
+}
+
 #[test]
 fn the_page_has_no_other_examples() {
     let page = include_str!("../../../../docs/datafusion.md");
     let blocks: Vec<_> = page.split("```rust\n").skip(1).collect();
-    assert_eq!(blocks.len(), 2);
+    assert_eq!(blocks.len(), 3);
     for block in blocks {
         for line in block.lines().take_while(|line| *line != "```") {
             assert!(include_str!("manual.rs").contains(line), "{line}");
