@@ -8,6 +8,7 @@
 #include "filter.h"
 #include "opening.h"
 #include "probe.h"
+#include "settings.h"
 #include "share.h"
 #include "statistics.h"
 #include "stream.h"
@@ -242,6 +243,8 @@ static PyObject *describe_schema(PyObject *Py_UNUSED(module), PyObject *capsule)
     { #name, py_##name, METH_VARARGS, NULL }
 
 static PyMethodDef FUNCTIONS[] = {
+    EXTERNAL(knows_setting),
+    EXTERNAL(is_setting),
     EXTERNAL(create_context),
     EXTERNAL(open_catalog),
     EXTERNAL(open_table),

@@ -53,10 +53,12 @@ def plan(context, sql):
     return context.sql(sql).execution_plan().display_indent()
 
 
-def test_the_manual(sales, monkeypatch):
+def test_the_manual(sales, s3, rest, monkeypatch):
+    monkeypatch.setenv("AWS_ENDPOINT_URL", s3.url)
+    given = {"catalog_url": rest.url, "client": "id:hush"}
     monkeypatch.chdir(sales.parent)
     text = re.sub(r"^```.*", "", (ROOT / "docs/datafusion.md").read_text(), flags=re.MULTILINE)
-    examples = doctest.DocTestParser().get_doctest(text, {}, "datafusion.md", None, 0)
+    examples = doctest.DocTestParser().get_doctest(text, given, "datafusion.md", None, 0)
     flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
     failed, tried = doctest.DocTestRunner(verbose=False, optionflags=flags).run(examples)
     assert (failed, tried) == (0, text.count("\n>>> "))

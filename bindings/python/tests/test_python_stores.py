@@ -200,3 +200,27 @@ def test_a_catalogs_errors(s3, rest):
         catalog.open("shop.absent")
     with pytest.raises(lakescan.NotFoundError, match="Namespace does not exist"):
         catalog.tables("absent")
+
+
+@pytest.mark.parametrize(
+    ("url", "shown"),
+    [
+        ("", "default"),
+        ("glue", "glue"),
+        ("sqlite:////data/catalog.db", "sqlite:////data/catalog.db"),
+        ("postgresql+psycopg2://me:hush@db:5432/lake", "postgresql+psycopg2://db:5432/lake"),
+        ("postgresql://me@corp:hu/sh@hush@db/lake", "postgresql://db/lake"),
+        ("jdbc:postgresql://db/lake?password=hush", "jdbc:postgresql://db/lake"),
+        ("jdbc:postgresql:lake?password=hush://hush", "jdbc:postgresql:lake"),
+        ("postgresql://me:hush?@db/lake", "postgresql://..."),
+        ("postgresql://db/lake?password=a@hush", "postgresql://..."),
+    ],
+)
+def test_a_catalog_keeps_no_password(monkeypatch, url, shown):
+    monkeypatch.setattr(lakescan._native, "open_catalog", lambda *_: None)
+    options = {"uri": url, "jdbc.password": "hush", "glue.secret-access-key": "hush"}
+    catalog = lakescan.Catalog(url, options)
+    assert repr(catalog) == f"<lakescan.Catalog {shown}>"
+    assert "hush" not in repr(vars(catalog))
+    with pytest.raises(TypeError, match="cannot be pickled"):
+        pickle.dumps(catalog)

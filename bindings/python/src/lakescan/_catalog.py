@@ -1,4 +1,4 @@
-"""Iceberg REST catalogs."""
+"""Catalogs, which turn a name into a table."""
 
 import os
 from functools import partial
@@ -9,7 +9,9 @@ from lakescan._listing import Listing
 from lakescan._settings import Credentials, Options, Settings
 from lakescan._table import Moment, Table, Version
 
-_SIGN_IN = ("token", "bearer_token", "catalog_token", "credential")
+# What only a catalog needs, and may be a secret: whole keys, and the starts of keys.
+_SIGN_IN = ("token", "bearer_token", "catalog_token", "credential", "uri")
+_SIGN_IN_PREFIXES = ("header.", "auth.", "rest.", "glue.", "hive.", "jdbc.")
 
 
 def _without_sign_in(settings: Settings) -> Settings:
@@ -17,22 +19,40 @@ def _without_sign_in(settings: Settings) -> Settings:
     return {
         key: value
         for key, value in settings.items()
-        if key.lower() not in _SIGN_IN and not key.lower().startswith("header.")
+        if key.lower() not in _SIGN_IN and not key.lower().startswith(_SIGN_IN_PREFIXES)
     }
 
 
+def _title(url: str) -> str:
+    """Without its user and query. A database's password may be in either, with any character."""
+    start, separator, rest = url.partition("://")
+    user, _, place = rest.rpartition("@")
+    if "?" in start:
+        return start.partition("?")[0]
+    return start + separator + ("..." if "?" in user else place.partition("?")[0]) or "default"
+
+
 class Catalog:
-    """An Iceberg REST catalog. Names have dots between their levels: `sales."v1.2".orders`."""
+    """A catalog of tables. Names have dots between their levels: `sales."v1.2".orders`."""
 
     def __init__(
-        self, url: str, options: Options | None = None, *, credentials: Credentials | None = None
+        self,
+        url: str = "",
+        options: Options | None = None,
+        *,
+        credentials: Credentials | None = None,
     ) -> None:
-        """Signs in with `token` or `credential` from `options`. Its tables inherit the rest."""
-        self._url = _settings.location(url)
+        """`url` is a server's or a database's URL, "glue", or the name of a catalog that pyiceberg
+        is set up for; without one, its default catalog.
+
+        It signs in with the catalog's settings in `options`. Its tables inherit the rest.
+        """
+        url = _settings.location(url)
+        self._title = _title(url)
         self._provider = _settings.provider_of(credentials)
         settings = _settings.of_options(options)
         self._handle = _native.open_catalog(
-            _settings.context_for(settings), os.fsencode(self._url), settings, self._provider
+            _settings.context_for(settings), os.fsencode(url), settings, self._provider
         )
         self._settings = _without_sign_in(settings)
 
@@ -43,8 +63,10 @@ class Catalog:
 
     def tables(self, namespace: str | None = None) -> list[str]:
         """The whole names of those directly in `namespace`, or in any."""
-        rows = Listing(partial(_native.stream, self._handle, "tables", namespace))
-        return [row["identifier"] for row in rows]
+        return [row["identifier"] for row in self._tables(namespace)]
+
+    def _tables(self, namespace: str | None) -> Listing:
+        return Listing(partial(_native.stream, self._handle, "tables", namespace))
 
     def open(
         self,
@@ -62,4 +84,4 @@ class Catalog:
         raise TypeError("a lakescan.Catalog cannot be pickled")
 
     def __repr__(self) -> str:
-        return f"<lakescan.Catalog {_display.printable(_display.without_secrets(self._url))}>"
+        return f"<lakescan.Catalog {_display.printable(self._title)}>"

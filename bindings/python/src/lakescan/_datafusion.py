@@ -53,29 +53,52 @@ class _Provider:
     def __init__(self, source: Source) -> None:
         self._source = source
 
-    def __datafusion_table_provider__(self, session: Any) -> object:
-        return table_provider(self._source, session)
+    def __datafusion_table_provider__(self, session: object) -> object:
+        # DataFusion's own reader gives views too.
+        source = self._source
+        strings = source.settings.get("strings", "view")
+        capsule = _library().table_provider(source.derive(source.query, strings=strings).share())
+        source.note("datafusion", "table provider")
+        return capsule
 
 
-def table_provider(source: Source, session: Any) -> object:
-    """The provider's capsule. It also gives the session the rule that passes on dynamic filters."""
-    if obstacle := _obstacle():
-        raise UnsupportedError(f"{obstacle}; lakescan.register works without it")
-    if hasattr(session, "session_id") and session.session_id() not in _ruled_sessions:
+def prepare(session: Any) -> None:
+    """Gives the session the rule that passes dynamic filters on to the provider."""
+    new = hasattr(session, "session_id") and session.session_id() not in _ruled_sessions
+    if new and not _obstacle():
         session.add_physical_optimizer_rule(_Rule())
         _ruled_sessions.add(session.session_id())
-    # DataFusion's own reader gives views too.
-    strings = source.settings.get("strings", "view")
-    capsule = _library().table_provider(source.derive(source.query, strings=strings).share())
-    source.note("datafusion", "table provider")
-    return capsule
 
 
-def register(context: "datafusion.SessionContext", name: str, source: Source) -> None:
+def table_provider(source: Source, session: object) -> object:
+    """The provider's capsule."""
+    if obstacle := _obstacle():
+        raise UnsupportedError(f"{obstacle}; lakescan.register works without it")
+    prepare(session)
+    return _Provider(source).__datafusion_table_provider__(session)
+
+
+def _readable(source: Source) -> Any:
+    """The provider, or else a dataset."""
     if obstacle := _obstacle():
         from lakescan._dataset import Dataset
 
-        context.register_dataset(name, Dataset(source))
         source.note("datafusion", f"Arrow dataset, which is slower, because {obstacle}")
+        return Dataset(source)
+    return _Provider(source)
+
+
+def table(source: Source) -> "datafusion.Table":
+    """For a session that has been prepared."""
+    import datafusion
+
+    return datafusion.Table(_readable(source))
+
+
+def register(context: "datafusion.SessionContext", name: str, source: Source) -> None:
+    prepare(context)
+    readable = _readable(source)
+    if isinstance(readable, _Provider):
+        context.register_table(name, readable)
     else:
-        context.register_table(name, _Provider(source))
+        context.register_dataset(name, readable)

@@ -25,6 +25,10 @@ Provider: TypeAlias = Callable[[str], tuple[dict[str, str], int]]
 
 version: str
 
+def knows_setting(key: str, /) -> bool: ...
+def is_setting(key: str, value: str, name: str, /) -> bool:
+    """Whether `key` with this value sets the store's setting `name`, and not to false."""
+
 def create_context(settings: dict[str, str], /) -> ContextHandle: ...
 def open_catalog(
     context: ContextHandle, url: bytes, settings: dict[str, str], provider: Provider | None, /

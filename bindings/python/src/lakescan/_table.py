@@ -6,8 +6,9 @@ import re
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, NoReturn, TypeAlias
 
-from lakescan import _display, _native, _settings
+from lakescan import _display, _foreign, _native, _settings
 from lakescan._errors import Error
+from lakescan._foreign import ForeignTable
 from lakescan._listing import Listing, Properties
 from lakescan._query import Columns, Query, Where
 from lakescan._scan import Scan
@@ -182,7 +183,7 @@ class Table:
 
 
 def open(
-    location: Location,
+    location: Location | ForeignTable,
     at: Version | None = None,
     as_of: Moment | None = None,
     options: Options | None = None,
@@ -194,18 +195,25 @@ def open(
     `at` is a version, snapshot id, branch, tag or instant. `as_of` is a time, in UTC unless it has
     a zone. `options` holds the library's settings, such as `threads` or the storage's keys.
     `credentials` gives such keys for a bucket's URL, and is called again when they expire.
+
+    A table of deltalake or pyiceberg brings its version and storage options. The arguments win.
     """
+    inherited: Settings = {}
+    if _foreign.is_table(location):
+        location, inherited = _foreign.locate(location, options, credentials is not None)
+    if as_of is not None:
+        inherited.pop("at", None)
     text = _settings.location(location)
     if text and not re.match(r"(?i)file:|[a-z][a-z0-9+.-]*://", text):
         # A commit range with an end opens the table again, perhaps from another working directory.
         text = os.path.expanduser(text)
         text = text if os.path.isabs(text) else os.path.join(os.getcwd(), text)
     settings = _settings.of_options(options) | _settings.format_values({"at": at, "as_of": as_of})
-    return Table(text, settings, _settings.provider_of(credentials))
+    return Table(text, inherited | settings, _settings.provider_of(credentials))
 
 
 def scan_polars(
-    location: Location,
+    location: Location | ForeignTable,
     at: Version | None = None,
     as_of: Moment | None = None,
     options: Options | None = None,
