@@ -1,6 +1,12 @@
 # The kinds of catalog. Each is a folder of src/catalog, with an option of the same name.
 
 option(LAKESCAN_REST "Find tables in Iceberg REST catalogs" ON)
+option(LAKESCAN_SQL "Find Iceberg tables in SQLite and PostgreSQL databases" ON)
+
+if(LAKESCAN_SQL)
+  load_late(SQLITE sqlite3.h src/catalog/sql/sqlite.c)
+  load_late(PQ libpq-fe.h src/catalog/sql/postgres.c postgresql pgsql)
+endif()
 
 # Removes from the list `variable` the sources of the catalogs that are off.
 function(choose_catalogs variable)

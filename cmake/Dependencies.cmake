@@ -27,6 +27,20 @@ add_library(lakescan_dependencies INTERFACE)
 target_link_libraries(lakescan_dependencies INTERFACE PkgConfig::dependencies BZip2::BZip2
                       Threads::Threads m ${CMAKE_DL_LIBS})
 
+# A library that `source` loads on first use. Only its header is needed to build. Further arguments
+# are subfolders that may hold that.
+add_library(lakescan_late_headers INTERFACE)
+function(load_late library header source)
+  set(LAKESCAN_${library}_LIBRARY "" CACHE STRING "What to load before the library's usual names")
+  find_path(${library}_HEADERS ${header} PATH_SUFFIXES ${ARGN})
+  if(NOT ${library}_HEADERS)
+    report_missing("The header ${header}")
+  endif()
+  target_include_directories(lakescan_late_headers SYSTEM INTERFACE ${${library}_HEADERS})
+  set_source_files_properties(${source} PROPERTIES COMPILE_DEFINITIONS
+                              LS_${library}_LIBRARY="${LAKESCAN_${library}_LIBRARY}")
+endfunction()
+
 # What only the table formats need. Debian's CRoaring has no pkg-config file.
 add_library(lakescan_format_dependencies INTERFACE)
 if(table_formats)

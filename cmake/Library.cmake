@@ -38,7 +38,8 @@ foreach(layer IN LISTS layers)
   list(APPEND objects $<TARGET_OBJECTS:layer_${name}>)
   list(APPEND layer_targets layer_${name})
 endforeach()
-target_link_libraries(layer_store PRIVATE lakescan_store_headers)
+target_link_libraries(layer_store PRIVATE lakescan_late_headers)
+target_link_libraries(layer_catalog PRIVATE lakescan_late_headers)
 if(TARGET layer_api)
   target_compile_definitions(layer_api PRIVATE LS_WITH_DELTA=$<BOOL:${LAKESCAN_DELTA}>
                                                LS_WITH_ICEBERG=$<BOOL:${LAKESCAN_ICEBERG}>

@@ -34,6 +34,7 @@ _PORTABLE_HEADER = re.compile(
         |std(align|arg|atomic|bool|def|int|io|lib|noreturn))\.h
     |charconv|cstdlib|memory|new
     |(brotli|curl|openssl|roaring)/.+
+    |(libpq-fe|sqlite3|yaml)\.h
     |(bzlib|expat|libdeflate|lz4|lz4frame|lzma|simdjson|utf8proc|xxhash|zstd|zstd_errors)\.h""",
     re.VERBOSE,
 )

@@ -25,6 +25,7 @@ typedef struct ls_catalog_entry {
 
     /* Iceberg: a JSON object with the member `metadata`. If it is empty, the location is read. */
     ls_slice metadata;
+    bool relative_paths; /* its paths start from some working folder, so they follow the location */
 
     /* Delta: */
     bool manages_commits;

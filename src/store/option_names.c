@@ -45,6 +45,8 @@ const ls_option_entry ls_option_entries[LS_OPTION_COUNT] = {
          "adls.dfs-storage-authority adls.dfs-storage-scheme max-workers snapshot-loading-mode "
          "rest-page-size view-endpoints-supported rest.sigv4.max-retries glue.max-retries "
          "glue.retry-mode glue.skip-archive glue.skip-name-validation "
+         "echo pool_pre_ping init_catalog_tables schema_version jdbc.schema-version "
+         "jdbc.init-catalog-tables jdbc.strict-mode "
          /* What the table's location, or the catalog's, says already: */
          "bucket bucket_name container_name uri",
          "", LS_FORM_TEXT},
@@ -211,6 +213,9 @@ const ls_option_entry ls_option_entries[LS_OPTION_COUNT] = {
     [LS_GOOGLE_TOKEN_ENDPOINT] = {"google_token_endpoint", "", LS_FORM_URL},
     [LS_GOOGLE_METADATA_HOST] = {"google_metadata_host", "GCE_METADATA_HOST", LS_FORM_TEXT},
     [LS_CATALOG_TYPE] = {"type", "", LS_FORM_CHOICE},
+    [LS_CATALOG_SQL_NAME] = {"catalog_name", "", LS_FORM_TEXT},
+    [LS_CATALOG_SQL_USER] = {"jdbc.user", "", LS_FORM_TEXT},
+    [LS_CATALOG_SQL_PASSWORD] = {"jdbc.password", "", LS_FORM_TEXT},
     [LS_CATALOG_TOKEN] = {"catalog_token", "LAKESCAN_CATALOG_TOKEN", LS_FORM_TEXT},
     [LS_CATALOG_CREDENTIAL] = {"credential", "LAKESCAN_CATALOG_CREDENTIAL", LS_FORM_TEXT},
     [LS_CATALOG_TOKEN_ENDPOINT] = {"oauth2-server-uri", "", LS_FORM_URL},

@@ -115,6 +115,9 @@ typedef enum ls_option {
     LS_GOOGLE_METADATA_HOST,
 
     LS_CATALOG_TYPE,
+    LS_CATALOG_SQL_NAME, /* among those in one database */
+    LS_CATALOG_SQL_USER,
+    LS_CATALOG_SQL_PASSWORD,
     LS_CATALOG_TOKEN,
     LS_CATALOG_CREDENTIAL,
     LS_CATALOG_TOKEN_ENDPOINT,

@@ -5,8 +5,8 @@
 #include <openssl/pem.h>
 
 #include "base/format.h"
+#include "base/library.h"
 #include "os/once.h"
-#include "store/net/library.h"
 
 /* clang-format off */
 #define FUNCTIONS(X) \
@@ -24,7 +24,7 @@ static void load(void) {
     static const char *const FILES[] = {LS_CRYPTO_LIBRARY, "libcrypto.so.3",    "libcrypto.so.1.1",
                                         "libcrypto.so",    "libcrypto.3.dylib", NULL};
     static const char *const NAMES[] = {FUNCTIONS(LS_FUNCTION_NAME) NULL};
-    ls_library_load(FILES, NAMES, &openssl, &failure);
+    ls_library_load(FILES, NAMES, &openssl, "remote files", "libssl3", &failure);
 }
 
 ls_status ls_crypto_load(ls_error *error) {

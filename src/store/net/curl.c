@@ -11,7 +11,7 @@ static void load(void) {
     static const char *const FILES[] = {LS_CURL_LIBRARY, "libcurl.so.4", "libcurl-gnutls.so.4",
                                         "libcurl.4.dylib", NULL};
     static const char *const NAMES[] = {LS_CURL_FUNCTIONS(LS_FUNCTION_NAME) NULL};
-    ls_library_load(FILES, NAMES, &ls_curl, &failure);
+    ls_library_load(FILES, NAMES, &ls_curl, "remote files", "libcurl4", &failure);
     if (failure.code == LAKESCAN_OK && ls_curl.curl_global_init_(CURL_GLOBAL_DEFAULT) != CURLE_OK) {
         ls_error_set(&failure, LAKESCAN_IO, "libcurl cannot start");
     }

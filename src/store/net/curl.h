@@ -5,7 +5,7 @@
 #define CURL_DISABLE_TYPECHECK
 #include <curl/curl.h>
 
-#include "store/net/library.h"
+#include "base/library.h"
 
 /* clang-format off */
 #define LS_CURL_FUNCTIONS(X) \

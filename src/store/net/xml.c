@@ -4,8 +4,8 @@
 
 #include <expat.h>
 
+#include "base/library.h"
 #include "os/once.h"
-#include "store/net/library.h"
 
 /* clang-format off */
 #define FUNCTIONS(X) \
@@ -23,7 +23,7 @@ static void load(void) {
     static const char *const FILES[] = {LS_EXPAT_LIBRARY, "libexpat.so.1", "libexpat.1.dylib",
                                         NULL};
     static const char *const NAMES[] = {FUNCTIONS(LS_FUNCTION_NAME) NULL};
-    ls_library_load(FILES, NAMES, &expat, &failure);
+    ls_library_load(FILES, NAMES, &expat, "remote files", "libexpat1", &failure);
 }
 
 typedef struct builder {

@@ -253,8 +253,9 @@ static ls_status take_from_catalog(const ls_runtime *runtime, const ls_catalog_e
     const ls_json *reply = NULL;
     table->metadata_file = table->base.location;
     if (entry->metadata.length == 0) {
-        return ls_iceberg_read_metadata(runtime, table->metadata_file, table->parser, &table->root,
-                                        error);
+        LS_TRY(ls_iceberg_read_metadata(runtime, table->metadata_file, table->parser, &table->root,
+                                        error));
+        return entry->relative_paths ? ls_iceberg_find_relocation(table, error) : LAKESCAN_OK;
     }
     LS_TRY(ls_json_parse(table->parser, entry->metadata, &reply, error));
     table->root = ls_json_get(reply, "metadata");

@@ -1,7 +1,7 @@
 /* Shared libraries that are loaded on first use, so that local reads do not pay for them. Their
  * tables of functions are the only global state, and never change once they are filled. */
-#ifndef LS_STORE_NET_LIBRARY_H
-#define LS_STORE_NET_LIBRARY_H
+#ifndef LS_BASE_LIBRARY_H
+#define LS_BASE_LIBRARY_H
 
 #include "base/error.h"
 
@@ -10,9 +10,10 @@
 #define LS_FUNCTION_NAME(name) #name,
 
 /* Fills `table`, a struct of function pointers, from the first of `files` that has all `functions`.
- * Both lists end with NULL, and empty names are passed over. `failure` is set if none does. */
+ * Both lists end with NULL, and empty names are passed over. If none does, `failure` says that
+ * `users`, such as "remote files", need the library, and names Debian's `package` of it. */
 void ls_library_load(const char *const *files, const char *const *functions, void *table,
-                     ls_error *failure);
+                     const char *users, const char *package, ls_error *failure);
 
 /* Passes on what ls_library_load left in `failure`. */
 static inline ls_status ls_library_check(const ls_error *failure, ls_error *error) {

@@ -1,4 +1,4 @@
-#include "store/net/library.h"
+#include "base/library.h"
 
 #include <string.h>
 
@@ -16,7 +16,7 @@ static bool fill(void *library, const char *const *functions, char *table) {
 }
 
 void ls_library_load(const char *const *files, const char *const *functions, void *table,
-                     ls_error *failure) {
+                     const char *users, const char *package, ls_error *failure) {
     for (; *files; files++) {
         void *library = **files ? ls_library_open(*files, LS_LOAD_LAZILY) : NULL;
         if (library && fill(library, functions, table)) {
@@ -24,8 +24,9 @@ void ls_library_load(const char *const *files, const char *const *functions, voi
             return;
         }
         if (**files && failure->code == LAKESCAN_OK) {
-            ls_error_set(failure, LAKESCAN_UNSUPPORTED, "remote files need the library %s: %s",
-                         *files, ls_library_failure());
+            ls_error_set(failure, LAKESCAN_UNSUPPORTED,
+                         "%s need the library %s, which is in Debian's package %s: %s", users,
+                         *files, package, ls_library_failure());
         }
         if (library) {
             ls_library_close(library);
