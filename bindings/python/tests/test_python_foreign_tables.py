@@ -94,6 +94,17 @@ def test_a_path_that_deltalake_escapes(tmp_path, name):
     assert by_id(lakescan.open(deltalake.DeltaTable(tmp_path / name))) == first(1000)
 
 
+@pytest.mark.parametrize("name", ["two%20words", "a[1]*"])
+def test_a_path_that_pyiceberg_takes_as_written(tmp_path, name):
+    with closing(
+        SqlCatalog("test", uri="sqlite://", warehouse=f"file://{tmp_path}/{name}")
+    ) as lake:
+        lake.create_namespace("shop")
+        theirs = lake.create_table("shop.sales", SALES.schema)
+        theirs.append(SALES)
+    assert by_id(lakescan.open(theirs)) == first(1000)
+
+
 def test_a_pyiceberg_table_is_its_metadata_file(tmp_path):
     with closing(SqlCatalog("test", uri="sqlite://", warehouse=tmp_path.as_uri())) as catalog:
         catalog.create_namespace("shop")

@@ -1,6 +1,7 @@
 """The tables of deltalake and pyiceberg, as a location and settings. Neither is imported: whoever
 has such a table has done that."""
 
+import re
 import sys
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
@@ -112,7 +113,9 @@ def _of_iceberg(table: Any, options: Options, signs_in: bool) -> tuple[str, Sett
             "or give keys in options"
         )
     settings = _inherited(theirs, options, signs_in)
-    return table.metadata_location, settings | {"table_format": "iceberg", "relocate": "false"}
+    # pyiceberg decodes no escapes in a file: URL, while lakescan would.
+    location = re.sub("^file:(//)?", "", table.metadata_location)
+    return location, settings | {"table_format": "iceberg", "relocate": "false"}
 
 
 def locate(table: object, options: Options | None, signs_in: bool) -> tuple[str, Settings]:
