@@ -124,7 +124,7 @@ def test_as_the_default_catalog(context):
 
 
 def test_a_failed_look_up_raises_the_catalogs_error(context, rest, tables):
-    with pytest.raises(lakescan.NotFoundError, match=r"shop\.ordres"):
+    with pytest.raises(lakescan.NotFoundError, match=r"did you mean 'shop\.orders'"):
         context.sql("SELECT * FROM lake.shop.ordres")
     refuse(rest, tables, "/orders", 403)
     with pytest.raises(lakescan.AccessDeniedError, match="not today"):

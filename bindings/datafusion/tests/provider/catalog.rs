@@ -7,10 +7,10 @@ use datafusion::error::DataFusionError;
 use datafusion::physical_plan::displayable;
 use datafusion::prelude::SessionContext;
 use futures::StreamExt;
-use lakescan_datafusion::{Error, register_catalog};
+use lakescan_datafusion::{Error, TableOptions, register_catalog};
 
 use crate::mock::Mock;
-use crate::support::{config, memory_session, plan, run, session};
+use crate::support::{config, location, memory_session, plan, run, session};
 
 const TABLES: &str = "SELECT table_schema, table_name FROM information_schema.tables \
                       WHERE table_type = 'BASE TABLE'";
@@ -43,6 +43,20 @@ async fn a_query_asks_for_its_tables_alone() {
         assert_eq!(run(&context, &sql).await.0, known.0);
         assert_eq!(mock.routes().len(), 1);
     }
+}
+
+#[tokio::test]
+async fn a_catalog_in_sqlite() {
+    let url = format!("sqlite:///{}", location("iceberg")).replace("/iceberg/table", "/iceberg");
+    let (url, options) = (url + "/catalog.db", TableOptions::default());
+    let context = SessionContext::new_with_config(config(2).with_information_schema(true));
+    register_catalog(&context, "lake", &url, options)
+        .await
+        .unwrap();
+    assert_eq!(run(&context, TABLES).await.0, ["space|table"]);
+    let known = run(&memory_session("iceberg"), "SELECT id, price FROM t").await;
+    let sql = r#"SELECT id, price FROM lake.space."table""#;
+    assert_eq!(run(&context, sql).await.0, known.0);
 }
 
 #[tokio::test]
@@ -95,7 +109,7 @@ async fn a_failed_look_up_is_the_catalogs_error() {
     let (mock, context) = lake().await;
     let error = failure(&context, "SELECT * FROM lake.sales.ordres").await;
     assert_eq!(error.status, "not_found");
-    assert!(error.message.contains("sales.ordres"), "{error}");
+    assert!(error.message.contains("mean 'sales.orders'"), "{error}");
     assert!(!context.table_exist("lake.sales.ordres").unwrap());
 
     mock.refuse("orders", 403);
