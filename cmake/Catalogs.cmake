@@ -7,6 +7,7 @@ if(LAKESCAN_SQL)
   load_late(SQLITE sqlite3.h src/catalog/sql/sqlite.c)
   load_late(PQ libpq-fe.h src/catalog/sql/postgres.c postgresql pgsql)
 endif()
+option(LAKESCAN_UNITY "Find tables in Unity Catalog" ON)
 
 # Removes from the list `variable` the sources of the catalogs that are off.
 function(choose_catalogs variable)

@@ -30,7 +30,7 @@ typedef struct ls_catalog_entry {
     /* Delta: */
     bool manages_commits;
     int64_t latest_version;           /* these are set only if it does */
-    const ls_catalog_commit *commits; /* the oldest first, without gaps, up to that version */
+    const ls_catalog_commit *commits; /* by rising version, up to that one */
     size_t commit_count;
 
     /* Plain files: */

@@ -140,6 +140,10 @@ typedef enum ls_option {
     LS_CATALOG_GLUE_ID,
 
     /* These have no name. */
+    LS_DATABRICKS_HOST, /* the only catalog that gets the next three */
+    LS_DATABRICKS_TOKEN,
+    LS_DATABRICKS_CLIENT_ID,
+    LS_DATABRICKS_CLIENT_SECRET,
     LS_OPTION_HOME,   /* the user's folder */
     LS_OPTION_ORIGIN, /* where the table's metadata comes from, which limits what it may name */
     LS_OPTION_URL,    /* an HTTP origin as the user wrote it, with any query */

@@ -9,7 +9,7 @@ from random import Random
 
 import pyarrow as pa
 import pytest
-from support import cli
+from support import cli, remote
 from support.delta_log import (
     add_of,
     char,
@@ -21,7 +21,9 @@ from support.delta_log import (
     struct,
 )
 from support.library import Library
+from support.mock_server import Server
 from support.mutants import read_mutant
+from support.unity import MockUnity
 
 OLD_NAME = "timestampWithoutTimezone"
 
@@ -97,6 +99,18 @@ def test_a_catalog_managed_table_is_declined_by_both(tool, log):
     native, kernel = cli.refusal(tool, log.root).split("the kernel engine declines too")
     assert "catalog-managed" in native
     assert "catalog" in kernel.lower()
+
+
+def test_the_kernel_engine_declines_a_catalogs_commits(tool, log):
+    log.commit(protocol("catalogManaged"), metadata(), log.add_ids(1))
+    unity = MockUnity()
+    unity.add("a.b.c", log.root, properties={"delta.feature.catalogManaged": "supported"})
+    settings = {"type": "unity", "allow_local_files": "true"}
+    with Server(unity) as server:
+        message = remote.failure(
+            tool, "a.b.c", settings, f"--catalog={server.url}", "--engine=kernel"
+        )
+    assert "does not read catalog-managed tables" in message
 
 
 def test_what_the_kernel_engine_declines(tool, plain):

@@ -4,13 +4,13 @@ import contextlib
 import functools
 
 import pytest
-from servers import Azurite, FakeGcs, Minio, Seaweed
+from servers import Azurite, FakeGcs, Minio, Seaweed, Unity
 
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     """Gives the server of a name once it is ready. All start together, which is quicker."""
-    kinds = {"s3": Minio, "azure": Azurite, "gcs": FakeGcs, "catalog": Seaweed}
+    kinds = {"s3": Minio, "azure": Azurite, "gcs": FakeGcs, "catalog": Seaweed, "unity": Unity}
     started = {}
     with contextlib.ExitStack() as stack:
         for name, kind in kinds.items():

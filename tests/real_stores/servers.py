@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import socket
 import subprocess
 import time
@@ -210,3 +211,39 @@ class Seaweed(Process):
             "s3.region": self.region,
             "warehouse": f"s3://{self.bucket}/",
         }
+
+
+class Unity(Process):
+    """Unity Catalog, with its database in memory. It vends fixed keys for s3://vending."""
+
+    def __init__(self, folder):
+        [port] = free_ports(1)
+        self.url = f"http://127.0.0.1:{port}"
+        (settings := folder / "etc/conf").mkdir(parents=True)
+        (settings / "server.properties").write_text(
+            "server.authorization=disable\n"
+            "s3.bucketPath.0=s3://vending\n"
+            "s3.accessKey.0=unity-key\n"
+            "s3.secretKey.0=unity-secret\n"
+            "s3.sessionToken.0=unity-session\n"
+        )
+        (settings / "hibernate.properties").write_text(
+            "hibernate.connection.driver_class=org.h2.Driver\n"
+            "hibernate.connection.url=jdbc:h2:mem:unity;DB_CLOSE_DELAY=-1\n"
+            "hibernate.hbm2ddl.auto=update\n"
+        )
+        super().__init__(
+            folder,
+            shutil.which("java"),
+            *["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"],
+            *["-cp", Path(os.environ["STORE_SERVERS"], "unity/*")],
+            *[Path(__file__).with_name("UnityServer.java"), port],
+        )
+
+    def prepare(self):
+        requests.get(f"{self.url}/api/2.1/unity-catalog/catalogs").raise_for_status()
+
+    def post(self, route, **body):
+        reply = requests.post(f"{self.url}/api/2.1/unity-catalog/{route}", json=body)
+        assert reply.ok, reply.text
+        return reply.json()

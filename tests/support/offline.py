@@ -9,7 +9,7 @@ from functools import cache
 
 CLOUD_PREFIXES = (
     "AWS_", "AZURE_", "AZURITE_", "GOOGLE_", "GCE_", "IDENTITY_", "MSI_", "STORAGE_EMULATOR_",
-    "LAKESCAN_CATALOG_", "IMDS_", "DEFAULT_IDENTITY_",
+    "LAKESCAN_CATALOG_", "IMDS_", "DEFAULT_IDENTITY_", "DATABRICKS_",
 )  # fmt: skip
 
 

@@ -55,7 +55,7 @@ static const ls_field *find_lost(const ls_delta_schema *schema, const ls_field *
 
 static ls_status check(const ls_delta_table *table, const ls_delta_metadata *metadata,
                        ls_arena *arena, ls_error *error) {
-    LS_TRY(ls_delta_check_protocol(metadata, error));
+    LS_TRY(ls_delta_check_protocol(&table->log, metadata, error));
     if (table->reading == LS_DELTA_CHANGES &&
         !ls_delta_property_is(metadata, "delta.enableChangeDataFeed", "true")) {
         return LS_UNSUPPORTED(error, "the change data feed was not recorded: "

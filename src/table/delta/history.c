@@ -238,7 +238,8 @@ ls_status ls_delta_history(const ls_runtime *runtime, const ls_table *table, ls_
     commit_facts facts = {.table = (const ls_delta_table *)table};
     ls_arena arena = {0};
     ls_delta_log log;
-    ls_status status = ls_delta_log_list(runtime, table->location, 0, true, &arena, &log, error);
+    ls_status status = ls_delta_log_list(runtime, table->location, facts.table->log.catalog, 0,
+                                         true, &arena, &log, error);
     if (status == LAKESCAN_OK) {
         status = report_commits(runtime, &log, &facts, report, error);
     }

@@ -187,12 +187,11 @@ static ls_status read_lines(ls_delta_lines *lines, line_reader *from, ls_json_pa
 
 ls_status ls_delta_lines_read(ls_delta_lines *lines, ls_error *error) {
     ls_text location = {0};
-    ls_text_format(&location, "%s/%s", lines->folder, lines->file->name);
     ls_json_parser *parser = ls_json_parser_create();
     line_reader from = {0};
-    ls_status status = parser && !location.failed
-                           ? ls_source_open(lines->runtime, location.data, &from.source, error)
-                           : LS_OUT_OF_MEMORY(error);
+    ls_status status = parser ? ls_delta_log_open(lines->runtime, lines->folder, lines->file,
+                                                  &location, &from.source, error)
+                              : LS_OUT_OF_MEMORY(error);
     if (status == LAKESCAN_OK) {
         lines->size = from.source.size;
         status = ls_file_blame(read_lines(lines, &from, parser, error), location.data, error);

@@ -80,25 +80,67 @@ static void drop_incomplete_checkpoints(ls_delta_log *log) {
     files->count = kept;
 }
 
-ls_status ls_delta_log_list(const ls_runtime *runtime, const char *table, int64_t from,
-                            bool with_times, ls_arena *arena, ls_delta_log *log, ls_error *error) {
+static ls_status add_file(ls_delta_log *log, ls_delta_log_file file, ls_arena *arena,
+                          ls_error *error) {
+    ls_delta_log_files *files = &log->files[file.kind];
+    files->items = ls_arena_grow(arena, files->items, files->count, sizeof file);
+    LS_TRY_ALLOCATE(files->items && file.name, error);
+    files->items[files->count++] = file;
+    return LAKESCAN_OK;
+}
+
+static ls_status add_staged_commits(ls_delta_log *log, ls_arena *arena, ls_error *error) {
+    ls_delta_log_files *commits = &log->files[LS_DELTA_COMMIT];
+    const ls_delta_log_files published = *commits;
+    *commits = (ls_delta_log_files){0};
+    size_t next = 0;
+    for (size_t i = 0; i < log->catalog->commit_count; i++) {
+        const ls_catalog_commit *commit = &log->catalog->commits[i];
+        for (; next < published.count && published.items[next].version <= commit->version; next++) {
+            if (published.items[next].version < commit->version) {
+                LS_TRY(add_file(log, published.items[next], arena, error));
+            }
+        }
+        if (commit->version >= log->listed_from) {
+            const ls_delta_log_file file = {
+                .name = ls_arena_format(arena, "_staged_commits/%s", commit->file_name),
+                .kind = LS_DELTA_COMMIT,
+                .version = commit->version,
+                .first = commit->version,
+                .modified = commit->timestamp,
+                .size = commit->size,
+                .staged = true};
+            LS_TRY(add_file(log, file, arena, error));
+        }
+    }
+    for (; next < published.count; next++) {
+        LS_TRY(add_file(log, published.items[next], arena, error));
+    }
+    return LAKESCAN_OK;
+}
+
+ls_status ls_delta_log_list(const ls_runtime *runtime, const char *table,
+                            const ls_catalog_entry *entry, int64_t from, bool with_times,
+                            ls_arena *arena, ls_delta_log *log, ls_error *error) {
     char first[VERSION_DIGITS + 1];
     snprintf(first, sizeof first, "%020" PRId64, from);
-    *log = (ls_delta_log){ls_arena_format(arena, "%s/" LS_DELTA_LOG_FOLDER, table), from,
+    *log = (ls_delta_log){ls_arena_format(arena, "%s/" LS_DELTA_LOG_FOLDER, table),
+                          entry && entry->manages_commits ? entry : NULL, from,
                           .broken_checkpoint = -1};
     LS_TRY_ALLOCATE(log->folder, error);
     ls_listing listing;
     LS_TRY(ls_store_list(runtime, log->folder, first, with_times, arena, &listing, error));
     for (size_t i = 0; i < listing.count; i++) {
         ls_delta_log_file file;
-        if (!listing.entries[i].folder && parse_name(listing.entries[i].name, &file)) {
-            ls_delta_log_files *files = &log->files[file.kind];
-            files->items = ls_arena_grow(arena, files->items, files->count, sizeof file);
-            LS_TRY_ALLOCATE(files->items, error);
+        if (!listing.entries[i].folder && parse_name(listing.entries[i].name, &file) &&
+            (!log->catalog || file.version <= log->catalog->latest_version)) {
             file.modified = listing.entries[i].modified;
             file.size = listing.entries[i].size;
-            files->items[files->count++] = file;
+            LS_TRY(add_file(log, file, arena, error));
         }
+    }
+    if (log->catalog) {
+        LS_TRY(add_staged_commits(log, arena, error));
     }
     for (size_t kind = LS_DELTA_COMPACTION; kind < LS_DELTA_KINDS; kind++) {
         if (log->files[kind].count > 1) {
@@ -113,6 +155,38 @@ ls_status ls_delta_log_list(const ls_runtime *runtime, const char *table, int64_
         commits.items[i].modified = LS_MAX(commits.items[i].modified, least);
     }
     return LAKESCAN_OK;
+}
+
+/* Once a commit is published, its staged file may be deleted. A published file of another size is
+ * no copy of it. */
+static ls_status open_published(const ls_runtime *runtime, const char *folder,
+                                const ls_delta_log_file *file, ls_text *location, ls_source *source,
+                                ls_error *error) {
+    ls_text_clear(location);
+    ls_text_format(location, "%s/%020" PRId64 ".json", folder, file->version);
+    LS_TRY(ls_text_check(location, error));
+    const ls_status status = ls_source_open(runtime, location->data, source, error);
+    if (status == LAKESCAN_NOT_FOUND || (status == LAKESCAN_OK && source->size != file->size)) {
+        return LS_CORRUPT(error, "the catalog's commit %" PRId64 ", %s/%s, is missing, and %s",
+                          file->version, folder, file->name,
+                          status == LAKESCAN_OK
+                              ? "the published commit of that version differs from it"
+                              : "has not been published");
+    }
+    return status;
+}
+
+ls_status ls_delta_log_open(const ls_runtime *runtime, const char *folder,
+                            const ls_delta_log_file *file, ls_text *location, ls_source *source,
+                            ls_error *error) {
+    ls_text_format(location, "%s/%s", folder, file->name);
+    LS_TRY(ls_text_check(location, error));
+    const ls_status status = ls_source_open(runtime, location->data, source, error);
+    if (status != LAKESCAN_NOT_FOUND || !file->staged) {
+        return status;
+    }
+    ls_source_close(source);
+    return open_published(runtime, folder, file, location, source, error);
 }
 
 int64_t ls_delta_log_hint(const ls_runtime *runtime, const char *table, ls_arena *arena) {
@@ -153,6 +227,9 @@ static int64_t last_version(const ls_delta_log_files *files) {
 }
 
 int64_t ls_delta_log_latest(const ls_delta_log *log) {
+    if (log->catalog) {
+        return log->catalog->latest_version;
+    }
     return LS_MAX(last_version(&log->files[LS_DELTA_COMMIT]),
                   last_version(&log->files[LS_DELTA_CHECKPOINT]));
 }

@@ -99,8 +99,9 @@ bool ls_delta_stores_parquet(const ls_delta_metadata *metadata) {
 
 static bool is_readable(const char *feature) {
     static const char *const READABLE[] = {
-        "columnMapping", "deletionVectors",     "geospatial",       "timestampNtz", "typeWidening",
-        "v2Checkpoint",  "vacuumProtocolCheck", "variantShredding", "variantType"};
+        "catalogManaged",      "catalogOwned",     "columnMapping", "deletionVectors",
+        "geospatial",          "timestampNtz",     "typeWidening",  "v2Checkpoint",
+        "vacuumProtocolCheck", "variantShredding", "variantType"};
     ls_slice name = ls_slice_of(feature);
     name.length -= ls_slice_ends_with(name, "-preview") ? strlen("-preview") : 0;
     for (size_t i = 0; i < LS_COUNT(READABLE); i++) {
@@ -157,14 +158,16 @@ ls_status ls_delta_check_coordinator(const ls_delta_metadata *metadata, ls_error
     return LAKESCAN_OK;
 }
 
-ls_status ls_delta_check_protocol(const ls_delta_metadata *metadata, ls_error *error) {
+ls_status ls_delta_check_protocol(const ls_delta_log *log, const ls_delta_metadata *metadata,
+                                  ls_error *error) {
     enum { NEWEST_READER_VERSION = 3 };
     static const char *const CATALOG_FEATURES[] = {"catalogManaged", "catalogOwned", NULL};
     const ls_delta_names features = metadata->reader_features;
-    if (has_feature(metadata, CATALOG_FEATURES)) {
-        return LS_UNSUPPORTED(error,
-                              "the table is catalog-managed (catalogManaged): only its catalog "
-                              "knows the newest commits, so it cannot be read by its path");
+    if (!log->catalog && has_feature(metadata, CATALOG_FEATURES)) {
+        return LS_UNSUPPORTED(
+            error, "the table is catalog-managed (catalogManaged): only its catalog "
+                   "knows the newest commits, so it cannot be read by its path. Open it by its "
+                   "name: lakescan read CATALOG.SCHEMA.TABLE --catalog URL --set type=unity");
     }
     ls_text needs = {0};
     if (metadata->reader_version < 1 || metadata->reader_version > NEWEST_READER_VERSION) {

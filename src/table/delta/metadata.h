@@ -49,6 +49,7 @@ bool ls_delta_stores_parquet(const ls_delta_metadata *metadata);
 ls_status ls_delta_check_coordinator(const ls_delta_metadata *metadata, ls_error *error);
 
 /* Fails, naming the cause, unless this reader can give the table's rows. */
-ls_status ls_delta_check_protocol(const ls_delta_metadata *metadata, ls_error *error);
+ls_status ls_delta_check_protocol(const ls_delta_log *log, const ls_delta_metadata *metadata,
+                                  ls_error *error);
 
 #endif

@@ -30,8 +30,9 @@ static ls_status version_setting(opening *open, ls_setting setting, int64_t *ver
 static ls_status list(opening *open, int64_t from, bool with_times) {
     ls_delta_table *table = open->table;
     const char *location = table->base.location;
-    const ls_status status = ls_delta_log_list(open->runtime, location, from, with_times,
-                                               &table->base.arena, &table->log, open->error);
+    const ls_status status =
+        ls_delta_log_list(open->runtime, location, open->settings->entry, from, with_times,
+                          &table->base.arena, &table->log, open->error);
     if (status == LAKESCAN_NOT_FOUND) {
         LS_TRY(ls_store_check_folder(open->runtime, location, open->error));
         return LS_FAIL(open->error, LAKESCAN_NOT_A_TABLE,
@@ -195,7 +196,7 @@ static ls_status load(opening *open) {
     /* Neither stops history or info. An unknown feature explains a schema that does not parse. */
     ls_error *refusal = &table->base.refusal;
     if (ls_delta_build_schema(table, refusal) == LAKESCAN_OUT_OF_MEMORY ||
-        ls_delta_check_protocol(&table->metadata, refusal) == LAKESCAN_OUT_OF_MEMORY) {
+        ls_delta_check_protocol(&table->log, &table->metadata, refusal) == LAKESCAN_OUT_OF_MEMORY) {
         return LS_OUT_OF_MEMORY(open->error);
     }
     table->may_be_stale = !settings->values[LS_SETTING_AT] &&

@@ -20,6 +20,9 @@ static ls_status check_request(const ls_delta_table *table, ls_error *error) {
     if (!ls_delta_stores_parquet(&table->metadata)) {
         return LS_UNSUPPORTED(error, "it reads only Parquet files");
     }
+    if (table->log.catalog) {
+        return LS_UNSUPPORTED(error, "it does not read catalog-managed tables");
+    }
     if (table->may_be_stale) {
         return ls_delta_check_coordinator(&table->metadata, error);
     }
