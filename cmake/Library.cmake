@@ -7,6 +7,9 @@ set(layers os base simd column expr store file scan exec)
 if(table_formats)
   list(APPEND layers table ${table_formats})
 endif()
+if(LAKESCAN_FOLDER)
+  list(APPEND layers table/folder) # it needs nothing that the other formats share
+endif()
 list(APPEND layers catalog api)
 
 set(objects "")
@@ -21,7 +24,7 @@ foreach(layer IN LISTS layers)
   endif()
   if(layer STREQUAL "table")
     # What the formats share, without their own folders.
-    list(FILTER sources EXCLUDE REGEX "/src/table/(delta|iceberg|hudi)/")
+    list(FILTER sources EXCLUDE REGEX "/src/table/(delta|iceberg|hudi|folder)/")
   endif()
   if(layer STREQUAL "store")
     choose_stores(sources)
@@ -43,7 +46,8 @@ target_link_libraries(layer_catalog PRIVATE lakescan_late_headers)
 if(TARGET layer_api)
   target_compile_definitions(layer_api PRIVATE LS_WITH_DELTA=$<BOOL:${LAKESCAN_DELTA}>
                                                LS_WITH_ICEBERG=$<BOOL:${LAKESCAN_ICEBERG}>
-                                               LS_WITH_HUDI=$<BOOL:${LAKESCAN_HUDI}>)
+                                               LS_WITH_HUDI=$<BOOL:${LAKESCAN_HUDI}>
+                                               LS_WITH_FOLDER=$<BOOL:${LAKESCAN_FOLDER}>)
 endif()
 include(src/simd/Flags.cmake OPTIONAL)
 

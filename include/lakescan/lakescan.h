@@ -158,6 +158,9 @@ LAKESCAN_API void lakescan_free(void *memory);
  *   skip_merge        true for the rows of base files and logs as they are, unmerged
  *   strict            true to fail on a corrupt log block even if a failed write left it
  *   metadata_listing  false to list folders even where the metadata table is current
+ * Table, for plain files:
+ *   merge_schemas      false to take the schema from the first and the last file alone
+ *   hive_partitioning  false to take no columns from the names of folders
  * Stores and catalogs, at any level and in any case:
  *   aws_region, s3.endpoint, azure_storage_sas_token, anonymous, timeout, credential and the
  *   others in docs/storage.md and docs/catalogs.md
@@ -272,6 +275,14 @@ typedef struct lakescan_table lakescan_table;
 LAKESCAN_API lakescan_status lakescan_table_open(lakescan_context *context, const char *location,
                                                  const lakescan_options *options,
                                                  lakescan_table **table, lakescan_error *error);
+
+/* Plain files as one table; see docs/folders.md. Each location is a file, a folder or a glob, and
+ * all are in one kind of store. */
+LAKESCAN_API lakescan_status lakescan_table_open_list(lakescan_context *context,
+                                                      const char *const *locations, size_t count,
+                                                      const lakescan_options *options,
+                                                      lakescan_table **table,
+                                                      lakescan_error *error);
 
 /* The table under further settings, such as a commit range. It stays at the version that was
  * opened, and a range ends there, unless `options` name another with `at`, `as_of` or `to`. */

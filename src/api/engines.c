@@ -8,7 +8,13 @@
 
 static ls_status bind_native(lakescan_scan *scan, ls_error *error) {
     LS_TRY(ls_table_check_readable(scan->table->table, error));
-    return ls_scan_bind(scan, &scan->table->table->shape, &scan->where, 1, error);
+    ls_session session;
+    ls_shape shape;
+    LS_TRY(ls_session_start_scan(scan, &session, error));
+    LS_TRY(ls_error_in_phase(ls_table_find_shape(&session.runtime, scan->table->table,
+                                                 &scan->settings, &scan->arena, &shape, error),
+                             LAKESCAN_PHASE_OPEN, error));
+    return ls_scan_bind(scan, &shape, &scan->where, 1, error);
 }
 
 /* `*candidate` tells whether the engine is installed and meant for tables of this format. */

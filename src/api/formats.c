@@ -2,11 +2,15 @@
 
 #include "base/location.h"
 #include "store/address.h"
+#include "table/folder/settings.h"
 #include "table/hudi/settings.h"
 #include "table/iceberg/settings.h"
 
 #if LS_WITH_DELTA
 #include "table/delta/delta.h"
+#endif
+#if LS_WITH_FOLDER
+#include "table/folder/folder.h"
 #endif
 #if LS_WITH_HUDI
 #include "table/hudi/hudi.h"
@@ -15,6 +19,7 @@
 #include "table/iceberg/iceberg.h"
 #endif
 
+/* Those that have a marker. */
 static const ls_table_format *const FORMATS[] = {
 #if LS_WITH_DELTA
     &ls_delta_format,
@@ -28,9 +33,16 @@ static const ls_table_format *const FORMATS[] = {
     NULL};
 
 /* Every build takes the same settings, whichever formats it reads. */
-const ls_format_setting *const ls_format_settings[] = {LS_HUDI_SETTINGS, LS_ICEBERG_SETTINGS, NULL};
+const ls_format_setting *const ls_format_settings[] = {LS_HUDI_SETTINGS, LS_ICEBERG_SETTINGS,
+                                                       LS_FOLDER_SETTINGS, NULL};
 
-enum { MOST_FOLDERS_SEARCHED = 200, MOST_REMOTE_FOLDERS_SEARCHED = 10, MOST_TABLES_NAMED = 5 };
+const ls_table_format *ls_format_of_plain_files(void) {
+#if LS_WITH_FOLDER
+    return &ls_folder_format;
+#else
+    return NULL;
+#endif
+}
 
 static void list_formats(bool markers, ls_text *out) {
     for (const ls_table_format *const *format = FORMATS; *format; format++) {
@@ -46,8 +58,16 @@ ls_status ls_format_find(const char *name, const ls_table_format **format, ls_er
             return LAKESCAN_OK;
         }
     }
+    const ls_table_format *plain = ls_format_of_plain_files();
+    if (plain && strcmp(plain->name, name) == 0) {
+        *format = plain;
+        return LAKESCAN_OK;
+    }
     ls_text names = {0};
     list_formats(false, &names);
+    if (plain) {
+        ls_text_format(&names, "%s%s", names.length ? " or " : "", plain->name);
+    }
     ls_error_set(error, LAKESCAN_INVALID_ARGUMENT,
                  "table_format cannot be '%s': this build reads %s", name,
                  names.length ? names.data : "only single files");
@@ -72,7 +92,7 @@ static void prefetch_marker(const ls_runtime *runtime, const ls_table_format *fo
 
 void ls_format_prefetch(const ls_runtime *runtime, const ls_table_format *format,
                         const char *location) {
-    if (!format->claims_file || !format->claims_file(location)) {
+    if (format->marker && !(format->claims_file && format->claims_file(location))) {
         prefetch_marker(runtime, format, location, true);
     }
 }
@@ -99,14 +119,6 @@ static ls_status find_markers(const ls_runtime *runtime, const char *folder, ls_
         }
     }
     return LAKESCAN_OK;
-}
-
-/* A hint must not hide the error that it adds to, so any failure is a no. */
-static bool is_table(const ls_runtime *runtime, const char *folder, ls_arena *arena) {
-    format_list marked;
-    ls_error ignored;
-    return folder && find_markers(runtime, folder, arena, &marked, &ignored) == LAKESCAN_OK &&
-           marked.count > 0;
 }
 
 /* Opens the latest version, and takes the formats that it leads out of those after `index`. */
@@ -185,44 +197,6 @@ static ls_status settle(const ls_runtime *runtime, const char *location, format_
     return status;
 }
 
-static void hint_at_tables(const ls_runtime *runtime, const char *location, ls_listing listing,
-                           ls_arena *arena, ls_text *out) {
-    char *above = ls_arena_copy(arena, ls_slice_of(location));
-    for (char *slash;
-         above && (slash = strrchr(above, '/')) && slash > above && slash[-1] != '/';) {
-        *slash = '\0';
-        if (is_table(runtime, above, arena)) {
-            ls_text_format(out, "; it lies inside the table %s", above);
-            return;
-        }
-    }
-    const size_t most = ls_store_is_remote(runtime, location) ? MOST_REMOTE_FOLDERS_SEARCHED
-                                                              : MOST_FOLDERS_SEARCHED;
-    size_t searched = 0;
-    size_t named = 0;
-    for (size_t i = 0; i < listing.count && searched < most && named < MOST_TABLES_NAMED; i++) {
-        if (listing.entries[i].folder) {
-            const char *below = ls_arena_format(arena, "%s/%s", location, listing.entries[i].name);
-            searched++;
-            if (is_table(runtime, below, arena)) {
-                ls_text_format(out, "%s %s", named++ ? "," : "; there is a table at", below);
-            }
-        }
-    }
-}
-
-static ls_status fail_as_no_table(const ls_runtime *runtime, const char *location,
-                                  ls_listing listing, ls_arena *arena, ls_error *error) {
-    ls_text reason = {0};
-    list_formats(true, &reason);
-    ls_text_add(&reason, reason.length ? " folder" : "table of a format that this build reads");
-    hint_at_tables(runtime, location, listing, arena, &reason);
-    ls_error_set(error, LAKESCAN_NOT_A_TABLE, "%s is not a table: it has no %s", location,
-                 ls_text_string(&reason));
-    ls_text_free(&reason);
-    return LAKESCAN_NOT_A_TABLE;
-}
-
 static ls_status find_size(const ls_runtime *runtime, const char *location, int64_t *size,
                            ls_error *error) {
     ls_source source;
@@ -235,10 +209,8 @@ static ls_status find_size(const ls_runtime *runtime, const char *location, int6
 /* Reading a remote file must not need the right to list, which plain HTTP never gives. */
 static ls_status try_as_remote_file(const ls_runtime *runtime, const char *location, bool *is_file,
                                     ls_error *error) {
-    const ls_slice name = ls_slice_of(location);
     const bool web = ls_address_of(location).kind == LS_STORE_WEB;
-    const bool likely = ls_slice_ends_with(name, ".parquet") || ls_slice_ends_with(name, ".orc") ||
-                        ls_slice_ends_with(name, ".avro");
+    const bool likely = ls_file_format_by_extension(location) != NULL;
     int64_t size = 0;
     if (!web && !likely) {
         return LAKESCAN_OK;
@@ -262,6 +234,30 @@ static bool is_remote_file(const ls_runtime *runtime, const char *location) {
            find_size(runtime, location, &size, &ignored) == LAKESCAN_OK && size > 0;
 }
 
+/* For a location without a marker. `*format` is left alone unless it is a folder. */
+static ls_status try_as_folder(const ls_runtime *runtime, const char *location,
+                               const ls_table_format **format, ls_error *error) {
+#if LS_WITH_FOLDER
+    ls_folder_prefetch(runtime, location);
+#endif
+    const ls_status status = ls_store_check_folder(runtime, location, error);
+    if (status != LAKESCAN_OK) {
+        return status == LAKESCAN_NOT_FOUND ? LAKESCAN_OK : status;
+    }
+    *format = ls_format_of_plain_files();
+    if (*format) {
+        return LAKESCAN_OK;
+    }
+    ls_text markers = {0};
+    list_formats(true, &markers);
+    ls_error_set(error, LAKESCAN_NOT_A_TABLE,
+                 "%s is not a table: it has no %s folder, and plain files need a build with "
+                 "LAKESCAN_FOLDER",
+                 location, markers.length ? markers.data : "known");
+    ls_text_free(&markers);
+    return LAKESCAN_NOT_A_TABLE;
+}
+
 static ls_status detect(const ls_runtime *runtime, const char *location, ls_arena *arena,
                         const ls_table_format **format, ls_error *error) {
     for (const ls_table_format *const *known = FORMATS; *known; known++) {
@@ -270,39 +266,35 @@ static ls_status detect(const ls_runtime *runtime, const char *location, ls_aren
             return LAKESCAN_OK;
         }
     }
+#if LS_WITH_FOLDER
+    bool is_glob = false;
+    LS_TRY(ls_folder_is_glob(runtime, location, &is_glob, error));
+    if (is_glob) {
+        *format = &ls_folder_format;
+        return LAKESCAN_OK;
+    }
+#endif
     bool is_file = false;
+    *format = &ls_single_file_format;
     if (ls_store_is_remote(runtime, location)) {
         LS_TRY(try_as_remote_file(runtime, location, &is_file, error));
     }
-    if (!is_file && (!runtime->io || runtime->io->list)) {
-        ls_listing listing;
-        for (const ls_table_format *const *known = FORMATS; *known; known++) {
-            prefetch_marker(runtime, *known, location, true);
-        }
-        format_list marked;
-        const ls_status found = find_markers(runtime, location, arena, &marked, error);
-        if (found == LAKESCAN_DENIED && is_remote_file(runtime, location)) {
-            *format = &ls_single_file_format;
-            return LAKESCAN_OK;
-        }
-        LS_TRY(found);
-        if (marked.count > 0) {
-            *format = marked.items[0];
-            return marked.count > 1 ? settle(runtime, location, marked, format, error)
-                                    : LAKESCAN_OK;
-        }
-        const ls_status status =
-            ls_store_list(runtime, location, "", false, arena, &listing, error);
-        /* A caller's store may list a file as an empty folder. */
-        if (status == LAKESCAN_OK && (listing.count > 0 || !runtime->io)) {
-            return fail_as_no_table(runtime, location, listing, arena, error);
-        }
-        if (status != LAKESCAN_OK && status != LAKESCAN_NOT_FOUND) {
-            return status;
-        }
+    if (is_file || (runtime->io && !runtime->io->list)) {
+        return LAKESCAN_OK;
     }
-    *format = &ls_single_file_format;
-    return LAKESCAN_OK;
+    for (const ls_table_format *const *known = FORMATS; *known; known++) {
+        prefetch_marker(runtime, *known, location, true);
+    }
+    format_list marked;
+    ls_status status = find_markers(runtime, location, arena, &marked, error);
+    if (status == LAKESCAN_OK && marked.count > 0) {
+        *format = marked.items[0];
+        return marked.count > 1 ? settle(runtime, location, marked, format, error) : LAKESCAN_OK;
+    }
+    if (status == LAKESCAN_OK) {
+        status = try_as_folder(runtime, location, format, error);
+    }
+    return status == LAKESCAN_DENIED && is_remote_file(runtime, location) ? LAKESCAN_OK : status;
 }
 
 ls_status ls_format_detect(const ls_runtime *runtime, const char *location,

@@ -10,7 +10,10 @@ extern const ls_format_setting *const ls_format_settings[];
 /* The format of this name, or an error that lists those there are. */
 ls_status ls_format_find(const char *name, const ls_table_format **format, ls_error *error);
 
-/* Where there is no table, the error says where one is, if one is near. */
+/* NULL if the build lacks it. */
+const ls_table_format *ls_format_of_plain_files(void);
+
+/* A folder without a marker, and a glob, are plain files. */
 ls_status ls_format_detect(const ls_runtime *runtime, const char *location,
                            const ls_table_format **format, ls_error *error);
 

@@ -35,8 +35,10 @@ struct lakescan_table {
     atomic_long references;
     lakescan_context *context;
     ls_settings settings;
-    ls_arena arena; /* holds the location */
+    ls_arena arena; /* holds the locations */
     const char *location;
+    const char **list; /* the locations, if it was opened from a list of them */
+    size_t list_count;
     ls_table *table;
     ls_metrics opening; /* what it cost to open */
 };
@@ -94,6 +96,14 @@ lakescan_catalog *ls_catalog_retain(const lakescan_catalog *catalog);
 ls_status ls_table_open(lakescan_context *context, const char *location,
                         const ls_settings *inherited, const lakescan_options *options,
                         lakescan_table **table, ls_error *error);
+
+/* The same for plain files at several locations. */
+ls_status ls_table_open_list(lakescan_context *context, const char *const *locations, size_t count,
+                             const ls_settings *inherited, const lakescan_options *options,
+                             lakescan_table **table, ls_error *error);
+
+/* With all of the table's columns. Fails with its refusal if it has no schema. */
+ls_status ls_table_whole_shape(const lakescan_table *table, ls_shape *shape, ls_error *error);
 
 /* The table as `settings` would have it, which is `table` itself unless they differ from its own.
  */

@@ -105,12 +105,10 @@ static ls_status make_listing(subject of, const heading *headings,
 }
 
 static ls_status fill_columns(listing *self, ls_error *error) {
-    const ls_table *table = self->table->table;
-    if (!table->has_schema) {
-        LS_TRY(ls_table_check_readable(table, error));
-    }
-    for (size_t i = 0; i < table->shape.schema.child_count; i++) {
-        const ls_field *column = &table->shape.schema.children[i];
+    ls_shape shape;
+    LS_TRY(ls_table_whole_shape(self->table, &shape, error));
+    for (size_t i = 0; i < shape.schema.child_count; i++) {
+        const ls_field *column = &shape.schema.children[i];
         ls_text type = {0};
         if (!column->hidden) {
             ls_report_text(&self->report, ls_slice_of(column->name));
@@ -178,7 +176,9 @@ static void report_table(const lakescan_table *table, ls_report *report) {
 static ls_status total_table(listing *self, ls_arena *arena, totals *sum, ls_error *error) {
     const ls_table *table = self->table->table;
     ls_query *query = &self->query;
-    LS_TRY(ls_query_bind(&table->shape, "", NULL, 0, &self->table->settings, arena, query, error));
+    ls_shape shape;
+    LS_TRY(ls_table_whole_shape(self->table, &shape, error));
+    LS_TRY(ls_query_bind(&shape, "", NULL, 0, &self->table->settings, arena, query, error));
     query->counting = true;
     ls_planner *planner = NULL;
     LS_TRY(table->shape.format->plan(&self->session.runtime, table, query, &planner, error));
@@ -215,7 +215,10 @@ lakescan_status lakescan_table_info(const lakescan_table *table, struct ArrowArr
 static ls_status fill_history(listing *self, ls_error *error) {
     const ls_table *table = self->table->table;
     if (!table->shape.format->history) {
-        return LS_INVALID(error, "%s is a single file, which has no history", table->location);
+        return LS_INVALID(error, "%s is %s no history", table->location,
+                          table->shape.format == &ls_single_file_format
+                              ? "a single file, which has"
+                              : "read as plain files, which have");
     }
     return table->shape.format->history(&self->session.runtime, table, &self->report, error);
 }

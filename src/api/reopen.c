@@ -35,6 +35,10 @@ static bool names_other_rows(const ls_settings *settings, const lakescan_table *
 static ls_status open_again(const lakescan_table *table, const ls_settings *settings,
                             lakescan_table **other, ls_error *error) {
     const ls_table_format *format = table->table->shape.format;
+    if (table->list) {
+        return ls_table_open_list(table->context, table->list, table->list_count, settings, NULL,
+                                  other, error);
+    }
     if (!format->pin || names_other_version(settings, table)) {
         return ls_table_open(table->context, table->location, settings, NULL, other, error);
     }

@@ -66,7 +66,7 @@ typedef enum ls_extension {
 typedef struct ls_field {
     const char *name;          /* as users know it */
     const char *physical_name; /* as data files know it; NULL if that is `name` */
-    ls_slice aliases; /* its names in files without field ids, each followed by a zero byte */
+    ls_slice aliases; /* other names, for files without field ids; each followed by a zero byte */
     const union ls_value *initial_default; /* its value in files that lack it; NULL for null */
     const char *default_sql;               /* or that value in Spark's SQL, yet to be evaluated */
     int32_t id;                            /* the field id, or LS_NO_FIELD_ID */

@@ -178,6 +178,7 @@ static ls_status open_files(ls_fragment *fragment, ls_execution *execution, ls_f
     ls_reader *reader = NULL;
     fragment->split = NULL;
     LS_TRY(ls_reader_open(&execution->runtime, query, split, &reader, error));
+    ls_source_stop_keeping(&reader->file->source);
     execution->rows_per_byte =
         (double)reader->file->rows / (double)LS_MAX(reader->file->source.size, 1);
     const ls_status status =

@@ -27,14 +27,13 @@ ls_need ls_file_format_need(const char *name) {
     return format && format->footerless ? LS_NEED_ALL : LS_NEED_END;
 }
 
-static const ls_file_format *format_by_extension(const char *location) {
+const ls_file_format *ls_file_format_by_extension(const char *location) {
     const char *dot = strrchr(location, '.');
     return dot ? format_by_name(dot + 1) : NULL;
 }
 
-/* `*format` is NULL if the file starts as none does. */
-static ls_status format_by_magic(const ls_source *source, const ls_file_format **format,
-                                 ls_error *error) {
+ls_status ls_file_format_by_magic(const ls_source *source, const ls_file_format **format,
+                                  ls_error *error) {
     enum { LONGEST_MAGIC = 4 };
     const int64_t length = LS_MIN(source->size, LONGEST_MAGIC);
     ls_buffer *start = NULL;
@@ -54,7 +53,7 @@ static ls_status format_by_magic(const ls_source *source, const ls_file_format *
  * reads anyway, which spares a remote file with a footer the request for its start. */
 ls_status ls_file_open(const ls_runtime *runtime, const char *location,
                        const ls_file_options *options, ls_file **file, ls_error *error) {
-    const ls_file_format *named = format_by_extension(location);
+    const ls_file_format *named = ls_file_format_by_extension(location);
     if (named) {
         const ls_status status = named->open(runtime, location, options, file, error);
         if (status != LAKESCAN_CORRUPT) {
@@ -67,7 +66,7 @@ ls_status ls_file_open(const ls_runtime *runtime, const char *location,
     const ls_file_format *format = NULL;
     ls_source source; /* stays open, so that the format shares its first request */
     LS_TRY(ls_source_open(runtime, location, &source, error));
-    ls_status status = format_by_magic(&source, &format, error);
+    ls_status status = ls_file_format_by_magic(&source, &format, error);
     if (status == LAKESCAN_OK && format && format != named) {
         status = format->open(runtime, location, options, file, error);
     } else if (status == LAKESCAN_OK) {

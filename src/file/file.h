@@ -15,6 +15,7 @@ typedef struct ls_file_options {
     const ls_zone *zone; /* its writer's zone, where the file does not say */
     const ls_source_range *byte_range; /* where it lies inside a larger file; else NULL */
     bool bare;       /* its schema becomes a table's, so its types must suit its values */
+    bool glance;     /* it is not read; `rows` may be -1 if counting means going through it all */
     int64_t cuts[2]; /* a split's start and end, for a format that makes up its own row groups */
 } ls_file_options;
 
@@ -148,6 +149,13 @@ struct ls_file_format {
 
 /* The format of this name, or an error that names it. */
 ls_status ls_file_format_find(const char *name, const ls_file_format **format, ls_error *error);
+
+/* The format that the location's extension names, or NULL. */
+const ls_file_format *ls_file_format_by_extension(const char *location);
+
+/* `*format` is NULL if the file starts as none does. */
+ls_status ls_file_format_by_magic(const ls_source *source, const ls_file_format **format,
+                                  ls_error *error);
 
 /* What to prefetch of a file in the format of this name, for opening it. */
 ls_need ls_file_format_need(const char *name);

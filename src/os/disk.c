@@ -3,6 +3,8 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
+#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,6 +35,26 @@ bool ls_disk_is_readable(const char *path) {
 
 bool ls_disk_working_folder(char path[LS_PATH_BYTES]) {
     return getcwd(path, LS_PATH_BYTES) != NULL;
+}
+
+bool ls_disk_real_path(const char *path, char real[LS_PATH_BYTES]) {
+    return realpath(path, real) != NULL;
+}
+
+bool ls_disk_name_matches(const char *pattern, const char *name) {
+    const char *at = name;
+    while (*at && (unsigned char)*at < 0x80) {
+        at++;
+    }
+    /* A locale is slow to make, and only a character of several bytes needs one. */
+    locale_t utf8 = *at ? newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL) : NULL;
+    locale_t before = uselocale(utf8);
+    const bool matches = fnmatch(pattern, name, 0) == 0;
+    uselocale(before);
+    if (utf8) {
+        freelocale(utf8);
+    }
+    return matches;
 }
 
 int ls_disk_open(const char *path, int *descriptor, ls_disk_status *status) {

@@ -34,6 +34,12 @@ ls_disk_kind ls_disk_kind_of(const char *path);
 bool ls_disk_is_readable(const char *path);
 bool ls_disk_working_folder(char path[LS_PATH_BYTES]);
 
+/* The absolute path without links, "." or "..". False if it does not exist. */
+bool ls_disk_real_path(const char *path, char real[LS_PATH_BYTES]);
+
+/* Whether a name matches a pattern of the shell. Both are UTF-8, whatever the locale. */
+bool ls_disk_name_matches(const char *pattern, const char *name);
+
 /* Opens for reading, and never waits. Only after success must it be closed. */
 int ls_disk_open(const char *path, int *descriptor, ls_disk_status *status);
 

@@ -90,10 +90,7 @@ static int likeness(bool by_id, const ls_field *wanted, const ls_field *child) {
     if (by_id && child->id != LS_NO_FIELD_ID) {
         return child->id == wanted->id ? 2 : 0;
     }
-    if (!by_id) {
-        return name_likeness(name, child);
-    }
-    int best = 0;
+    int best = by_id ? 0 : name_likeness(name, child);
     for (size_t at = 0; at < wanted->aliases.length; at += strlen(wanted->aliases.data + at) + 1) {
         best = LS_MAX(best, name_likeness(wanted->aliases.data + at, child));
     }
@@ -146,7 +143,7 @@ static ls_status find_child(matcher *match, finder *find, const ls_field *wanted
     }
     choice best = {0};
     if (find->table.slots) {
-        const ls_slice aliases = by_id ? wanted->aliases : (ls_slice){0};
+        const ls_slice aliases = wanted->aliases;
         offer_hashed(&best, by_id, wanted, find,
                      hash_of(by_id, wanted->id, ls_field_physical_name(wanted)));
         for (size_t at = 0; at < aliases.length; at += strlen(aliases.data + at) + 1) {

@@ -32,8 +32,9 @@ static inline bool ls_table_shares_cache(const ls_table *table, const ls_runtime
 
 typedef struct ls_table_format {
     const char *name;
-    /* What a table's folder has in it. NULL for single files. */
+    /* What a table's folder has in it. NULL for plain files. */
     const char *marker;
+    bool common_marker; /* a folder of plain files may have one of that name too */
     /* The file in that folder that opening reads first, to be fetched beside it. May be NULL. */
     const char *first_file;
     /* The settings that it alone reads; may be NULL. api/formats.c lists the table too. */
@@ -45,7 +46,15 @@ typedef struct ls_table_format {
     /* `location` outlives the table. */
     ls_status (*open)(const ls_runtime *runtime, const char *location, const ls_settings *settings,
                       ls_table **table, ls_error *error);
+    /* For plain files: opens files, folders and globs as one table. They outlive it. */
+    ls_status (*open_list)(const ls_runtime *runtime, const char *const *locations, size_t count,
+                           const ls_settings *settings, ls_table **table, ls_error *error);
     void (*close)(ls_table *table);
+    /* Optional, for a format whose schema is costly to learn; the table's shape then has none. With
+     * a `scan`'s settings, it need only suit that scan, and may lie in `arena`. */
+    ls_status (*find_schema)(const ls_runtime *runtime, const ls_table *table,
+                             const ls_settings *scan, ls_arena *arena, ls_field *schema,
+                             ls_error *error);
     /* Makes another opening, perhaps of a commit range, end at this version whatever is committed
      * later: by a setting in `pinned`, or by another location. NULL for single files. */
     ls_status (*pin)(const ls_table *table, bool range, const char **location, ls_settings *pinned,
@@ -59,6 +68,8 @@ typedef struct ls_table_format {
      * nothing if there is none. Without one, nothing is cached of the table. NULL for single files.
      */
     void (*locate_version_file)(const ls_table *table, ls_text *location);
+    /* Its files may be overwritten, so one that is not as its split says is an error. */
+    bool mutable_files;
     /* Its splits have no records, so a plan's statistics come from the footers of their files. */
     bool statistics_in_footers;
     /* Beside that, if they have payloads: the most rows that such a split can give, or -1. */
@@ -88,6 +99,16 @@ typedef struct ls_table_format {
     ls_status (*history)(const ls_runtime *runtime, const ls_table *table, ls_report *report,
                          ls_error *error);
 } ls_table_format;
+
+/* The table's shape with its schema. `scan` may be NULL; see `find_schema`. */
+static inline ls_status ls_table_find_shape(const ls_runtime *runtime, const ls_table *table,
+                                            const ls_settings *scan, ls_arena *arena,
+                                            ls_shape *shape, ls_error *error) {
+    *shape = table->shape;
+    return shape->format->find_schema
+               ? shape->format->find_schema(runtime, table, scan, arena, &shape->schema, error)
+               : LAKESCAN_OK;
+}
 
 /* One data file as a table. */
 extern const ls_table_format ls_single_file_format;

@@ -30,6 +30,13 @@ static ls_status choose_groups(ls_reader *reader, ls_error *error) {
 static ls_status check_whole(const ls_reader *reader, ls_error *error) {
     const ls_file *file = reader->file;
     const ls_split *split = reader->split;
+    const ls_table_format *format = reader->query.shape.format;
+    if (format && format->mutable_files &&
+        ((split->size >= 0 && split->size != file->source.size) ||
+         (split->rows >= 0 && split->rows != file->rows))) {
+        return LS_FAIL(error, LAKESCAN_IO,
+                       "it has changed since the table was opened; open the table again");
+    }
     if (!split->opener && file->source.size < split->size &&
         file->rows - split->deleted_rows < split->rows) {
         return LS_CORRUPT(error,

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "store/remote/object.h"
+#include "store/remote/file.h"
 
 enum { AHEAD_BYTES_PER_THREAD = 24 << 20, MOST_IN_SEQUENCE = 128, SEQUENCE_SHARE = 4 };
 
@@ -46,6 +46,16 @@ void ls_prefetch_add(ls_prefetch *prefetch, const ls_runtime *runtime, const cha
     prefetch->newest = held;
     prefetch->count++;
     prefetch->bytes += object->fetch->request.length;
+}
+
+bool ls_prefetch_keep(const ls_runtime *runtime, const char *location, int64_t size, ls_need need) {
+    return !ls_store_is_remote(runtime, location) || ls_object_keep(runtime, location, size, need);
+}
+
+void ls_source_stop_keeping(const ls_source *source) {
+    if (source->remote) {
+        ls_object_stop_keeping(source->remote->object);
+    }
 }
 
 static void drop_before(ls_prefetch *prefetch, size_t first) {

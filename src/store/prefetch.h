@@ -16,6 +16,7 @@ enum { LS_SMALL_FILE = 1 << 20 }; /* is fetched whole: less would hardly come so
 
 typedef enum ls_need {
     LS_NEED_END,     /* a file's footer, or all of a small one */
+    LS_NEED_FOOTER,  /* its footer alone */
     LS_NEED_ALL,     /* a file from its start */
     LS_NEED_LISTING, /* a folder's entries */
     LS_NEED_PROBE    /* whether a folder exists */
@@ -34,6 +35,13 @@ typedef struct ls_prefetch {
 /* `size` is a hint, or -1. `location` may be NULL, and so may `prefetch` while opening a table. */
 void ls_prefetch_add(ls_prefetch *prefetch, const ls_runtime *runtime, const char *location,
                      int64_t size, ls_need need);
+
+/* Asks for a file that is opened now for its footer, and read later. The table holds the reply
+ * until then, outside the budget. False if it holds half of the memory limit already. */
+bool ls_prefetch_keep(const ls_runtime *runtime, const char *location, int64_t size, ls_need need);
+
+/* For whoever reads the file: the table need not hold that reply any longer. */
+void ls_source_stop_keeping(const ls_source *source);
 
 /* Locations that are read in order. */
 typedef struct ls_sequence {

@@ -16,6 +16,7 @@ PATIENCE_SECONDS = 120
 END_OF_STREAM = b"\xff\xff\xff\xff\0\0\0\0"
 SETTINGS = {"simd", "time_zone", "filter_mode", "strings", "batch_rows", "ordered"}
 SETTINGS |= {"skip_merge", "strict", "metadata_listing", "decimal_bits", "dictionaries"}
+SETTINGS |= {"merge_schemas", "hive_partitioning"}
 FLAGS = {"read_optimized", "guess_latest", "skip_changes"}
 SANITIZER_MARKS = ("Sanitizer", "runtime error:")
 

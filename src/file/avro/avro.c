@@ -49,7 +49,7 @@ static ls_status load_container(ls_avro_file *file, const char *location,
                                 const ls_file_options *options, ls_error *error) {
     LS_TRY(ls_file_open_source(&file->base, location, options, error));
     memcpy(file->cuts, options->cuts, sizeof file->cuts);
-    LS_TRY(ls_avro_container_open(file, error));
+    LS_TRY(ls_avro_container_open(file, options->glance, error));
     return note_calendar(file, options, error);
 }
 

@@ -237,9 +237,14 @@ static ls_status walk_block(walker *walk, int64_t *offset) {
     return ls_avro_add_rows(file, rows, extent, walk->error);
 }
 
-static ls_status walk_file(walker *walk) {
+static ls_status walk_file(walker *walk, bool glance) {
     ls_source *source = &walk->file->base.source;
     int64_t offset = 0;
+    if (glance && source->size > LS_SMALL_FILE) {
+        walk->file->base.rows = -1;
+        LS_TRY(read_header(walk, &offset));
+        return interpret_header(walk->file, walk->error);
+    }
     if (source->size <= WHOLE_FILE_BYTES) {
         LS_TRY(ls_source_fetch_tail(source, WHOLE_FILE_BYTES, walk->error));
     } else if (ls_source_is_remote(source)) {
@@ -254,9 +259,9 @@ static ls_status walk_file(walker *walk) {
     return LAKESCAN_OK;
 }
 
-ls_status ls_avro_container_open(ls_avro_file *file, ls_error *error) {
+ls_status ls_avro_container_open(ls_avro_file *file, bool glance, ls_error *error) {
     walker walk = {file, {&file->base.source, .least = LOCAL_READ_BYTES}, .error = error};
-    const ls_status status = walk_file(&walk);
+    const ls_status status = walk_file(&walk, glance);
     ls_buffer_release(walk.reader.buffer);
     return status;
 }

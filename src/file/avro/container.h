@@ -39,7 +39,7 @@ typedef struct ls_avro_block {
 } ls_avro_block;
 
 /* Reads the header of the open source, and walks the blocks to find the row groups. */
-ls_status ls_avro_container_open(ls_avro_file *file, ls_error *error);
+ls_status ls_avro_container_open(ls_avro_file *file, bool glance, ls_error *error);
 
 /* The offset that puts a block in a byte range: that of the marker before it, as in Avro for Java.
  */

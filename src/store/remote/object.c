@@ -65,19 +65,24 @@ static ls_status start(const ls_runtime *runtime, ls_object *object, int64_t siz
     }
     int64_t offset = 0;
     int64_t length = size > 0 ? LS_MIN(size, LARGEST_WHOLE) : GUESS;
-    if (need == LS_NEED_END && size > LS_SMALL_FILE) {
+    const bool end = need == LS_NEED_END || need == LS_NEED_FOOTER;
+    if (end && size > (need == LS_NEED_END ? LS_SMALL_FILE : LEAST_TAIL)) {
         length = LS_MIN(LS_MAX(size / BYTES_PER_TAIL_BYTE, LEAST_TAIL), LARGEST_TAIL);
         offset = cloud->suffix_ranges ? -1 : size - length;
-    } else if (need == LS_NEED_END && size <= 0 && cloud->suffix_ranges) {
+    } else if (end && size <= 0 && cloud->suffix_ranges) {
         offset = -1;
     }
     return ls_fetch_range(runtime, target, offset, length, &object->fetch, error);
 }
 
+static int64_t bytes_of(const ls_object *object) {
+    return object->fetch->request.length + OVERHEAD_BYTES;
+}
+
 static void enter(ls_stores *stores, ls_object *object) {
-    const int64_t bytes = object->fetch->request.length + OVERHEAD_BYTES;
+    const int64_t bytes = bytes_of(object);
     ls_mutex_lock(&stores->mutex);
-    if (stores->opening && stores->kept_bytes + bytes <= MOST_KEPT_BYTES) {
+    if (object->until_read || (stores->opening && stores->kept_bytes + bytes <= MOST_KEPT_BYTES)) {
         stores->kept_bytes += bytes;
         ls_fetch_detach(object->fetch);
         object->user = NULL;
@@ -88,8 +93,8 @@ static void enter(ls_stores *stores, ls_object *object) {
     ls_mutex_unlock(&stores->mutex);
 }
 
-ls_status ls_object_acquire(const ls_runtime *runtime, const char *location, int64_t size,
-                            ls_need need, ls_object **object, ls_error *error) {
+static ls_status acquire(const ls_runtime *runtime, const char *location, int64_t size,
+                         ls_need need, bool until_read, ls_object **object, ls_error *error) {
     const bool folder = need == LS_NEED_LISTING || need == LS_NEED_PROBE;
     *object = ls_object_find(runtime, location, folder);
     if (*object) {
@@ -98,8 +103,11 @@ ls_status ls_object_acquire(const ls_runtime *runtime, const char *location, int
     const size_t length = strlen(location) + 1;
     ls_object *made = malloc(sizeof *made + length);
     LS_TRY_ALLOCATE(made, error);
-    *made = (ls_object){
-        .folder = folder, .chain = chain_of(location), .references = 1, .user = runtime->account};
+    *made = (ls_object){.folder = folder,
+                        .chain = chain_of(location),
+                        .references = 1,
+                        .until_read = until_read,
+                        .user = runtime->account};
     memcpy(made->location, location, length);
     const ls_status status = start(runtime, made, size, need, error);
     if (status != LAKESCAN_OK) {
@@ -109,6 +117,36 @@ ls_status ls_object_acquire(const ls_runtime *runtime, const char *location, int
     enter(runtime->stores, made);
     *object = made;
     return LAKESCAN_OK;
+}
+
+ls_status ls_object_acquire(const ls_runtime *runtime, const char *location, int64_t size,
+                            ls_need need, ls_object **object, ls_error *error) {
+    return acquire(runtime, location, size, need, false, object, error);
+}
+
+bool ls_object_keep(const ls_runtime *runtime, const char *location, int64_t size, ls_need need) {
+    ls_stores *stores = runtime->stores;
+    ls_object *object = NULL;
+    ls_error ignored; /* whoever needs the file meets the failure again */
+    ls_mutex_lock(&stores->mutex);
+    const bool room = stores->kept_bytes < ls_pool_limit(runtime->account->pool) / 2;
+    ls_mutex_unlock(&stores->mutex);
+    if (room && acquire(runtime, location, size, need, true, &object, &ignored) == LAKESCAN_OK) {
+        ls_object_release(object);
+    }
+    return room;
+}
+
+void ls_object_stop_keeping(ls_object *object) {
+    ls_stores *stores = object->fetch->stores;
+    ls_mutex_lock(&stores->mutex);
+    if (object->until_read) {
+        assert(object->references > 1);
+        object->until_read = false;
+        object->references--;
+        stores->kept_bytes -= bytes_of(object);
+    }
+    ls_mutex_unlock(&stores->mutex);
 }
 
 ls_status ls_object_wait(ls_object *object, const ls_runtime *runtime, ls_error *error) {

@@ -11,7 +11,8 @@ typedef struct ls_object {
     ls_target target;
     bool folder;
     size_t chain;           /* that it is in, or was */
-    size_t references;      /* these three are under the stores' mutex */
+    size_t references;      /* these four are under the stores' mutex */
+    bool until_read;        /* the table keeps it only until the file is read */
     bool forgotten;         /* it failed or is stale, so nobody else is to find it */
     struct ls_object *next; /* links the chain */
     const ls_account *user; /* the only one to share it; NULL if the table keeps it */
@@ -28,6 +29,10 @@ bool ls_reply_has_exact_version(const ls_target *target, const ls_http_request *
 /* `size` is a hint, or -1. */
 ls_status ls_object_acquire(const ls_runtime *runtime, const char *location, int64_t size,
                             ls_need need, ls_object **object, ls_error *error);
+
+/* See ls_prefetch_keep. */
+bool ls_object_keep(const ls_runtime *runtime, const char *location, int64_t size, ls_need need);
+void ls_object_stop_keeping(ls_object *object);
 
 /* NULL unless that request has been made already. */
 ls_object *ls_object_find(const ls_runtime *runtime, const char *location, bool folder);

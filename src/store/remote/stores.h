@@ -6,7 +6,7 @@
 #include "os/thread.h"
 #include "store/remote/cloud.h"
 
-enum { LS_OBJECT_CHAINS = 256 };
+enum { LS_OBJECT_CHAINS = 1024 };
 
 struct ls_stores {
     atomic_long references;

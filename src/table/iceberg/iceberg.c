@@ -114,6 +114,7 @@ static ls_status pin(const ls_table *table, bool range, const char **location, l
 const ls_table_format ls_iceberg_format = {
     .name = "iceberg",
     .marker = LS_ICEBERG_METADATA_FOLDER,
+    .common_marker = true,
     .first_file = "version-hint.text",
     .settings = LS_ICEBERG_SETTINGS,
     .last_resort = &LS_ICEBERG_SETTINGS[LS_ICEBERG_GUESS_LATEST],

@@ -1,0 +1,1 @@
+from support.store_fixtures import bucket, files, serve, store  # noqa: F401
