@@ -2,8 +2,11 @@
 
 import shlex
 
+import fastavro
+import pyarrow.parquet as pq
 import pytest
 from deltalake import write_deltalake
+from pyarrow import orc
 from support import cli, remote
 from support.delta_log import Log, add_of, legacy_protocol, metadata
 from support.mock_server import Reply, json_reply
@@ -131,6 +134,26 @@ def test_refusals(unity, store, failure, members, words):
     unity.tables[NAME] |= members
     assert words in failure()
     assert store.requests == []
+
+
+@pytest.mark.parametrize("kind", ["PARQUET", "ORC", "AVRO"])
+def test_plain_files_take_the_catalogs_columns(unity, bucket, read, kind):
+    (folder := bucket / "plain/code=007").mkdir(parents=True)
+    if kind == "AVRO":
+        schema = {"type": "record", "name": "row", "fields": [{"name": "id", "type": "long"}]}
+        with (folder / "part.avro").open("wb") as file:
+            fastavro.writer(file, schema, IDS.to_pylist())
+    else:
+        (pq if kind == "PARQUET" else orc).write_table(IDS, folder / f"part.{kind.lower()}")
+    columns = [
+        {"name": "code", "type_text": "string", "position": 0, "partition_index": 0},
+        {"name": "tags", "type_text": "array<string>", "position": 2},
+        {"name": "id", "type_text": "bigint", "position": 1},
+    ]
+    unity.add(NAME, "s3://lake/plain", data_source_format=kind, columns=columns)
+    rows = read()
+    assert rows.column_names == ["id", "tags", "code"]
+    assert rows.to_pylist() == [row | {"tags": None, "code": "007"} for row in IDS.to_pylist()]
 
 
 def test_an_iceberg_table_is_refused_with_a_command(unity, server, failure):

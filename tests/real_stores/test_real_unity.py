@@ -3,14 +3,17 @@
 import json
 from contextlib import closing
 from ctypes import byref, c_void_p
+from datetime import UTC, datetime
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import requests
 from deltalake import DeltaTable
 from support import cli
+from support.delta_log import field
 from support.library import Library, Scan
 from support.mock_server import Reply, Server
 from support.mock_store import FolderStore
@@ -196,6 +199,26 @@ def test_an_external_table(tool, unity, history):
     assert by_id(ask(tool, unity.url, "read", "main.sales.external")) == rows_at(history, LATEST)
     message = run(tool, unity.url, "read", "main.sale.extrenal").messages
     assert "did you mean 'main.sales.external'?" in message
+
+
+def test_a_parquet_table(tool, unity, tmp_path):
+    """The catalog's types count: a code with leading zeros stays text."""
+    time = datetime(2024, 1, 1, tzinfo=UTC)
+    rows = pa.table({"id": [1, 2], "at": [time, None], "code": ["007", "42"], "year": [2023, None]})
+    pq.write_to_dataset(rows, tmp_path, partition_cols=["code", "year"])
+    kinds = [("year", "smallint", "short", 1), ("code", "string", "string", 0)]
+    kinds += [("id", "bigint", "long", None), ("at", "timestamp", "timestamp", None)]
+    kinds += [("added", "double", "double", None)]
+    columns = [
+        {"name": name, "type_text": text, "type_name": kind.upper(), "position": position}
+        | {"type_json": json.dumps(field(name, kind)), "partition_index": level}
+        for position, (name, text, kind, level) in enumerate(kinds)
+    ]
+    register(unity, "main.sales.plain", tmp_path.as_uri(), "PARQUET", columns)
+    found = ask(tool, unity.url, "read", "main.sales.plain")
+    assert found.column_names == ["id", "at", "added", "code", "year"]
+    assert found["year"].type == pa.int16()
+    assert by_id(found) == [row | {"added": None} for row in rows.to_pylist()]
 
 
 @pytest.mark.parametrize(("bucket", "key_id"), [("vending", "unity-key"), ("other", "offline")])
