@@ -25,7 +25,7 @@ INSTRUMENTED := -DLAKESCAN_TESTS=ON -DCMAKE_BUILD_TYPE=None \
 
 DEMO_PACKAGES := deltalake pyarrow
 READER_PACKAGES := $(DEMO_PACKAGES) duckdb numpy polars pyiceberg pyroaring sqlalchemy
-TEST_PACKAGES := $(READER_PACKAGES) backports.zstd cramjam fastavro pytest pytest-xdist
+TEST_PACKAGES := $(READER_PACKAGES) backports.zstd boto3 cramjam fastavro pytest pytest-xdist
 
 SOURCES = $(shell git ls-files --cached --others --exclude-standard '*.[ch]' '*.cpp')
 

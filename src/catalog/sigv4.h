@@ -1,5 +1,4 @@
-/* Signing requests to a catalog with the user's AWS identity. That is found as the store's is,
- * except that the catalog may have keys, a profile and a region of its own. */
+/* Signing requests to a catalog with the user's AWS identity. */
 #ifndef LS_CATALOG_SIGV4_H
 #define LS_CATALOG_SIGV4_H
 
@@ -7,7 +6,7 @@
 #include "store/options.h"
 #include "store/remote/credentials.h"
 
-/* Start from {0}. It must not move. */
+/* Start from {0}, or with the region that the catalog's URL names. It must not move. */
 typedef struct ls_catalog_sigv4 {
     const char *service; /* NULL until it is open */
     const char *region;
@@ -22,8 +21,8 @@ ls_status ls_catalog_sigv4_open(ls_catalog_sigv4 *sigv4, const ls_runtime *runti
                                 const char *service, ls_text *glue_endpoint, ls_error *error);
 void ls_catalog_sigv4_free(ls_catalog_sigv4 *sigv4);
 
-/* `keys` are the keeper's. `target` and the bearer `token` may be NULL. */
+/* `keys` are the keeper's. `target` may be NULL. Any Authorization header is renamed. */
 void ls_catalog_sigv4_sign(const ls_catalog_sigv4 *sigv4, const ls_credentials *keys,
-                           const char *target, const char *token, ls_http_message *message);
+                           const char *target, ls_http_message *message);
 
 #endif

@@ -47,12 +47,13 @@ const ls_option_entry ls_option_entries[LS_OPTION_COUNT] = {
          "glue.retry-mode glue.skip-archive glue.skip-name-validation "
          "echo pool_pre_ping init_catalog_tables schema_version jdbc.schema-version "
          "jdbc.init-catalog-tables jdbc.strict-mode "
+         "auth.oauth2.refresh_margin auth.oauth2.expires_in auth.impl "
          /* What the table's location, or the catalog's, says already: */
          "bucket bucket_name container_name uri",
          "", LS_FORM_TEXT},
     [LS_OPTION_UNSUPPORTED] =
         {"sse_customer_key_base64 encryption_key azure_storage_encryption_key proxy_ca_certificate "
-         "s3.signer s3.signer.uri s3.signer.endpoint adls.credential ssl.client.cert "
+         "adls.credential ssl.client.cert "
          "ssl.client.key py-catalog-impl",
          "", LS_FORM_NOTHING},
     [LS_OPTION_UNSUPPORTED_SWITCH] =
@@ -218,8 +219,9 @@ const ls_option_entry ls_option_entries[LS_OPTION_COUNT] = {
     [LS_CATALOG_SQL_PASSWORD] = {"jdbc.password", "", LS_FORM_TEXT},
     [LS_CATALOG_TOKEN] = {"catalog_token", "LAKESCAN_CATALOG_TOKEN", LS_FORM_TEXT},
     [LS_CATALOG_CREDENTIAL] = {"credential", "LAKESCAN_CATALOG_CREDENTIAL", LS_FORM_TEXT},
-    [LS_CATALOG_TOKEN_ENDPOINT] = {"oauth2-server-uri", "", LS_FORM_URL},
-    [LS_CATALOG_SCOPE] = {"scope", "", LS_FORM_TEXT},
+    [LS_CATALOG_TOKEN_ENDPOINT] = {"oauth2-server-uri auth.oauth2.token_url auth.oauth2.token-url",
+                                   "", LS_FORM_URL},
+    [LS_CATALOG_SCOPE] = {"scope auth.oauth2.scope", "", LS_FORM_TEXT},
     [LS_CATALOG_AUDIENCE] = {"audience", "", LS_FORM_TEXT},
     [LS_CATALOG_RESOURCE] = {"resource", "", LS_FORM_TEXT},
     [LS_CATALOG_WAREHOUSE] = {"warehouse", "", LS_FORM_TEXT},
@@ -227,7 +229,19 @@ const ls_option_entry ls_option_entries[LS_OPTION_COUNT] = {
     [LS_CATALOG_HEADERS] = {"", "", LS_FORM_TEXT},
     [LS_CATALOG_LOCAL_FILES] = {"allow_local_files", "", LS_FORM_BOOLEAN},
     [LS_CATALOG_TRUST_ENDPOINTS] = {"trust_catalog_endpoints", "", LS_FORM_BOOLEAN},
-    [LS_CATALOG_AUTH] = {"rest.auth.type auth.type", "", LS_FORM_CHOICE},
+    [LS_CATALOG_AUTH] = {"rest.auth.type auth.type", "", LS_FORM_LINE},
+    [LS_CATALOG_USER] = {"auth.basic.username rest.auth.basic.username", "", LS_FORM_TEXT},
+    [LS_CATALOG_PASSWORD] = {"auth.basic.password rest.auth.basic.password", "", LS_FORM_TEXT},
+    [LS_CATALOG_CLIENT_ID] = {"auth.oauth2.client_id auth.oauth2.client-id", "", LS_FORM_TEXT},
+    [LS_CATALOG_CLIENT_SECRET] = {"auth.oauth2.client_secret auth.oauth2.client-secret", "",
+                                  LS_FORM_TEXT},
+    [LS_CATALOG_CLOUD_SCOPES] = {"auth.google.scopes auth.entra.scopes gcp.auth.scopes", "",
+                                 LS_FORM_LINE},
+    [LS_CATALOG_REMOTE_SIGNING] = {"s3.remote-signing-enabled", "", LS_FORM_BOOLEAN},
+    [LS_CATALOG_SIGNER] = {"s3.signer", "", LS_FORM_CHOICE},
+    [LS_CATALOG_SIGNER_URL] = {"s3.signer.uri signer.uri", "", LS_FORM_URL},
+    [LS_CATALOG_SIGNER_PATH] = {"s3.signer.endpoint signer.endpoint", "", LS_FORM_LINE},
+    [LS_CATALOG_SIGV4_AUTH] = {"rest.auth.sigv4.delegate-auth-type", "", LS_FORM_LINE},
     [LS_CATALOG_SIGV4] = {"rest.sigv4-enabled", "", LS_FORM_BOOLEAN},
     [LS_CATALOG_SIGNING_NAME] = {"rest.signing-name", "", LS_FORM_LINE},
     [LS_CATALOG_KEY_ID] = {"glue.access-key-id rest.access-key-id", "", LS_FORM_TEXT},
@@ -235,6 +249,11 @@ const ls_option_entry ls_option_entries[LS_OPTION_COUNT] = {
     [LS_CATALOG_SESSION_TOKEN] = {"glue.session-token rest.session-token", "", LS_FORM_TEXT},
     [LS_CATALOG_PROFILE] = {"glue.profile-name", "", LS_FORM_TEXT},
     [LS_CATALOG_REGION] = {"glue.region rest.signing-region", "", LS_FORM_TEXT},
+    [LS_CATALOG_GOOGLE_KEY] = {"gcp.auth.credentials-json", "", LS_FORM_TEXT},
+    [LS_CATALOG_GOOGLE_KEY_FILE] =
+        {"auth.google.credentials_path auth.google.credentials-path gcp.auth.credentials-path", "",
+         LS_FORM_TEXT},
+    [LS_CATALOG_ENTRA_CLIENT_ID] = {"auth.entra.managed_identity_client_id", "", LS_FORM_TEXT},
     [LS_CATALOG_GLUE_ID] = {"glue.id", "", LS_FORM_TEXT},
     [LS_DATABRICKS_HOST] = {"", "DATABRICKS_HOST", LS_FORM_TEXT},
     [LS_DATABRICKS_TOKEN] = {"", "DATABRICKS_TOKEN", LS_FORM_TEXT},
@@ -252,5 +271,5 @@ const char *const ls_option_choices[LS_OPTION_COUNT] = {
     [LS_AZURE_CREDENTIAL_TYPE] = ("auto bearer_token access_key sas_token client_secret "
                                   "workload_identity managed_identity azure_cli"),
     [LS_CATALOG_TYPE] = "rest glue unity sql hive",
-    [LS_CATALOG_AUTH] = "oauth2 sigv4",
+    [LS_CATALOG_SIGNER] = "S3V4RestSigner",
 };

@@ -130,13 +130,26 @@ typedef enum ls_option {
     LS_CATALOG_LOCAL_FILES,
     LS_CATALOG_TRUST_ENDPOINTS,
     LS_CATALOG_AUTH,
+    LS_CATALOG_USER,
+    LS_CATALOG_PASSWORD,
+    LS_CATALOG_CLIENT_ID,
+    LS_CATALOG_CLIENT_SECRET,
+    LS_CATALOG_CLOUD_SCOPES,
+    LS_CATALOG_REMOTE_SIGNING,
+    LS_CATALOG_SIGNER,
+    LS_CATALOG_SIGNER_URL,
+    LS_CATALOG_SIGNER_PATH,
     LS_CATALOG_SIGV4,
+    LS_CATALOG_SIGV4_AUTH, /* the auth.type beside a signature */
     LS_CATALOG_SIGNING_NAME,
-    LS_CATALOG_KEY_ID, /* these five stand in for the store's, in requests to the catalog */
+    LS_CATALOG_KEY_ID, /* these eight stand in for the store's, in requests to the catalog */
     LS_CATALOG_SECRET_KEY,
     LS_CATALOG_SESSION_TOKEN,
     LS_CATALOG_PROFILE,
     LS_CATALOG_REGION,
+    LS_CATALOG_GOOGLE_KEY,
+    LS_CATALOG_GOOGLE_KEY_FILE,
+    LS_CATALOG_ENTRA_CLIENT_ID,
     LS_CATALOG_GLUE_ID,
 
     /* These have no name. */
@@ -169,7 +182,8 @@ typedef struct ls_vended_credentials {
     atomic_long references;
     const char *const *scopes; /* the starts of the locations that it vends credentials for */
     size_t scope_count;
-    const char *denial_cause; /* why its store may deny access; may be NULL */
+    const char *denial_cause;       /* why its store may deny access; may be NULL */
+    const struct ls_signer *signer; /* of all requests to S3, in place of keys; may be NULL */
     void (*free)(struct ls_vended_credentials *vended);
 } ls_vended_credentials;
 

@@ -1,8 +1,12 @@
 """Loading a table from a REST catalog, and what is refused."""
 
-from support import cli
+from support import cli, remote
 from support.faults import Faults
+from support.identities import signer
+from support.mock_catalog import error_reply
 from support.mock_server import Reply, json_reply
+from support.mock_store import is_listing, s3_error
+from support.offline import dead_end
 from support.rest_fixtures import SIGN_IN, read, refusal
 from support.store_tables import write_catalog_table
 
@@ -60,3 +64,37 @@ def test_errors(tool, rest, catalog, store):
         rest.handle = lambda request, reply=reply: reply
         assert words in refusal(tool, rest, {"token": "a"})
     assert not store.requests
+
+
+def test_own_keys_and_no_listing_where_nothing_is_vended(tool, rest, catalog, serve, files, bucket):
+    """The catalog knows the store by a name in its own network, and nobody may list files."""
+    minio = serve(lambda r: s3_error(403, "AccessDenied") if is_listing(r) else files(r))
+    catalog.defaults = {"s3.endpoint": dead_end(), "s3.path-style-access": "true"}
+    own = {"s3.endpoint": minio.url, "s3.access-key-id": "own", "s3.secret-access-key": "x"}
+    options = f"--catalog={rest.url}", *remote.settings(SIGN_IN | own)
+    for command, *more in [
+        *[[name] for name in ("count", "schema", "info", "history", "files", "explain")],
+        ["read", "--at=2"],
+        ["read", "--after=1"],
+        ["read", "--as-of=2024-01-02"],
+        ["changes", "--from=1"],
+    ]:
+        result = cli.run(tool, command, "sales.orders", *options, *more)
+        assert result.status == 0, result.messages
+    assert read(tool, rest, SIGN_IN | own) == [0, 1, 2]
+    assert all((bucket.parent / request.path[1:]).is_file() for request in minio.requests)
+    assert {signer(request.headers) for request in minio.requests} == {("own", None)}
+    (bucket / "t/data/2.parquet").unlink()
+    assert "2.parquet" in refusal(tool, rest, SIGN_IN | own)
+    assert not any(map(is_listing, minio.requests))
+
+
+def test_a_catalog_that_refuses_to_be_asked_for_credentials(tool, rest, catalog, store):
+    def polaris(request):
+        asked = "x-iceberg-access-delegation" in request.headers
+        return error_reply(400, "IllegalArgument", "None available") if asked else catalog(request)
+
+    rest.handle = polaris
+    assert read(tool, rest) == [0, 1, 2]
+    store.handle = lambda request: s3_error(403, "AccessDenied")
+    assert "None available" in refusal(tool, rest)

@@ -195,28 +195,6 @@ def test_google_without_credentials_and_who_pays(tool, rest, catalog, place, pre
     assert "vends no credentials" in refusal(tool, rest)
 
 
-@pytest.mark.parametrize("prefix", [None, "s3://lake"])
-def test_remote_signing_is_named_where_it_is_missed(
-    tool, rest, catalog, store, monkeypatch, prefix
-):
-    config = {"s3.remote-signing-enabled": "true"}
-    catalog.vend = lambda: beside_the_table(config, prefix)
-    assert read(tool, rest) == [0, 1, 2]
-    store.handle = lambda request: s3_error(403, "AccessDenied")
-    messages = [refusal(tool, rest)]
-    monkeypatch.delenv("AWS_ACCESS_KEY_ID")
-    monkeypatch.delenv("AWS_SECRET_ACCESS_KEY")
-    messages.append(refusal(tool, rest))
-    config["s3.endpoint"] = store.url
-    monkeypatch.delenv("AWS_ENDPOINT_URL")
-    monkeypatch.setenv("https_proxy", dead_end())
-    messages.append(refusal(tool, rest))
-    causes = ["AccessDenied", "no credentials for S3", "vends no credentials"]
-    for message, cause in zip(messages, causes, strict=True):
-        assert "remote signing (s3.remote-signing-enabled)" in message
-        assert cause in message
-
-
 @pytest.mark.parametrize(
     ("url", "variable", "config"),
     [

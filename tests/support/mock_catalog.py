@@ -1,4 +1,4 @@
-"""An Iceberg REST catalog over given metadata files, with paging, OAuth 2 and vending."""
+"""An Iceberg REST catalog over given metadata files, with paging, OAuth 2, vending and signing."""
 
 import json
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from .mock_server import Reply, Request, json_reply
+from .mock_server import Handler, Reply, Request, json_reply
 
 PREFIX = "main/lake"
 
@@ -25,6 +25,8 @@ class Catalog:
         self.defaults: dict[str, str] = {}
         # What goes beside a table's metadata, such as `config` and `storage-credentials`.
         self.vend: Callable[[], dict[str, Any]] = dict
+        self.sign: Handler | None = None  # Answers at any route that ends in /sign.
+        self.page_token = "at &"  # What a page's token starts with.
 
     def add(self, name: tuple[str, ...], metadata_location: str, metadata: Path) -> None:
         self.tables[name] = (metadata_location, metadata)
@@ -37,6 +39,8 @@ class Catalog:
             return error_reply(401, "NotAuthorizedException", f"The token {token} is not valid")
         if request.path == "/v1/config":
             return json_reply({"defaults": self.defaults, "overrides": {"prefix": PREFIX}})
+        if self.sign and request.path.endswith("/sign"):
+            return self.sign(request)
         route = request.target.partition("?")[0].removeprefix(f"/v1/{PREFIX}/")
         match [unquote(part) for part in route.split("/")]:
             case ["namespaces"]:
@@ -56,9 +60,9 @@ class Catalog:
         return json_reply({"access_token": self.tokens[-1], "expires_in": 3600})
 
     def _page(self, key: str, items: list[Any], request: Request) -> Reply:
-        start = int(request.query.get("pageToken", "").removeprefix("at &") or 0)
+        start = int(request.query.get("pageToken", "").removeprefix(self.page_token) or 0)
         end = start + self.page_size
-        token = f"at &{end}" if end < len(items) else None
+        token = f"{self.page_token}{end}" if end < len(items) else None
         return json_reply({key: items[start:end], "next-page-token": token})
 
     def _namespaces(self, request: Request) -> Reply:

@@ -25,15 +25,15 @@ def write_small_files(bucket, count):
     return log
 
 
-def write_catalog_table(folder, url):
+def write_catalog_table(folder, url, files=3):
     """Records its paths under `url`, since a catalog's table is not moved."""
     table = iceberg_table.Table(folder)
-    for number in range(3):
+    for number in range(files):
         file = table.data([number])
         table.commit(file | {"file_path": file["file_path"].replace(str(folder), url)})
-    for manifest in table.manifests:
+        manifest = table.manifests[-1]
         manifest["manifest_path"] = manifest["manifest_path"].replace(str(folder), url)
-    path = table.save()
+        path = table.save()
     path.write_text(path.read_text().replace(str(folder), url))
     return f"{url}/metadata/{path.name}", path
 

@@ -1,5 +1,6 @@
 #include "catalog/rest/names.h"
 
+#include "base/location.h"
 #include "store/net/url.h"
 #include "store/paging.h"
 
@@ -72,6 +73,19 @@ static ls_status take_page(lister *list, const ls_json *root, bool *empty, ls_sl
     return LAKESCAN_OK;
 }
 
+/* A signed query has one spelling, which need not be that of the server's separator. */
+static void add_parent(const ls_rest *rest, const ls_name *parent, ls_text *url) {
+    ls_text encoded = {0};
+    ls_text name = {0};
+    encode_name(rest, parent, parent->depth, &encoded);
+    ls_percent_decode(ls_text_slice(&encoded), &name);
+    ls_text_add(url, "&parent=");
+    ls_url_encode(ls_text_slice(&name), "", url);
+    url->failed |= encoded.failed || name.failed;
+    ls_text_free(&encoded);
+    ls_text_free(&name);
+}
+
 static ls_status fetch_page(const lister *list, const ls_text *token, ls_catalog_reply *reply) {
     ls_catalog_listing *listing = list->listing;
     const ls_name *parent = listing->parent;
@@ -86,8 +100,7 @@ static ls_status fetch_page(const lister *list, const ls_text *token, ls_catalog
     ls_text_add(&url, "?");
     ls_url_add_parameter(&url, "pageToken", ls_text_string(token));
     if (!listing->tables && parent->depth) {
-        ls_text_add(&url, "&parent=");
-        encode_name(list->rest, parent, parent->depth, &url);
+        add_parent(list->rest, parent, &url);
     }
     const ls_status status = ls_catalog_client_call(
         &list->rest->client, list->runtime, &(ls_catalog_call){.url = &url}, reply, list->error);

@@ -2,6 +2,8 @@
 
 #include "catalog/rest/names.h"
 #include "catalog/rest/table.h"
+#include "catalog/sign_in.h"
+#include "catalog/user_headers.h"
 #include "store/net/url.h"
 
 ls_slice ls_rest_setting(const ls_rest *rest, const char *key, const char *given) {
@@ -34,22 +36,108 @@ static ls_status configure(ls_rest *rest, const ls_runtime *runtime, ls_error *e
     return LAKESCAN_OK;
 }
 
+/* Takes the service and the region from SERVICE.REGION.amazonaws.com, if that is the host. */
+static ls_status recognize_aws(ls_rest *rest, const char **service, ls_error *error) {
+    static const char *const SERVICES[] = {"glue", "s3tables"};
+    ls_url url;
+    ls_url_parse(rest->base.url, &url);
+    const char *labels = ls_arena_copy(&rest->base.arena, url.host);
+    LS_TRY_ALLOCATE(labels, error);
+    const ls_slice first = ls_next_word(&labels, ".");
+    const ls_slice region = ls_next_word(&labels, ".");
+    const bool at_aws = ls_option_is(labels + (*labels == '.'), "amazonaws.com amazonaws.com.cn");
+    for (size_t i = 0; at_aws && i < LS_COUNT(SERVICES); i++) {
+        if (ls_slice_is(first, SERVICES[i])) {
+            *service = SERVICES[i];
+            rest->aws_region = ls_arena_copy(&rest->base.arena, region);
+            LS_TRY_ALLOCATE(rest->aws_region, error);
+        }
+    }
+    return LAKESCAN_OK;
+}
+
+static ls_status start_signing(ls_rest *rest, const ls_runtime *runtime, ls_error *error) {
+    ls_catalog_client *client = &rest->client;
+    char *const *options = client->options.values;
+    const char *service = "execute-api";
+    LS_TRY(recognize_aws(rest, &service, error));
+    const bool by_default = rest->aws_region && !options[LS_CATALOG_AUTH];
+    if (!ls_option_boolean(options[LS_CATALOG_SIGV4], by_default) &&
+        !ls_sign_in_names_sigv4(&client->options)) {
+        return LAKESCAN_OK;
+    }
+    service = options[LS_CATALOG_SIGNING_NAME] ? options[LS_CATALOG_SIGNING_NAME] : service;
+    client->sigv4.region = rest->aws_region;
+    return ls_catalog_sigv4_open(&client->sigv4, runtime, service, NULL, error);
+}
+
+/* A server may correct a part of the signature's scope, but can't have requests signed. */
+static ls_status take_scope(ls_rest *rest, const char *key, ls_option option, const char **part,
+                            ls_error *error) {
+    const ls_slice value = ls_rest_setting(rest, key, rest->client.options.values[option]);
+    if (rest->client.sigv4.service && ls_is_plain_name(value, "-_")) {
+        *part = ls_arena_copy(&rest->base.arena, value);
+        LS_TRY_ALLOCATE(*part, error);
+    }
+    return LAKESCAN_OK;
+}
+
+/* Those that frame or sign a request are left out. Glue names a Content-Type. */
+static bool is_free_header(ls_slice key) {
+    const ls_slice name = {key.data + strlen("header."), key.length - strlen("header.")};
+    return ls_is_plain_name(name, "-_.") &&
+           !ls_slice_starts_ignoring_case(name, ls_slice_of("x-amz-")) &&
+           !ls_slice_starts_ignoring_case(name, ls_slice_of("content-")) &&
+           !ls_has_word("host authorization transfer-encoding", " ", name,
+                        ls_slice_equal_ignoring_case);
+}
+
+/* The header.NAME properties among the server's "defaults" or "overrides". */
+static ls_status take_headers(ls_rest *rest, const char *among, ls_error *error) {
+    ls_store_options *options = &rest->client.options;
+    ls_arena *arena = &rest->base.arena;
+    ls_http_message earlier = {0};
+    if (strcmp(among, "defaults") == 0) {
+        ls_user_headers_add(options, &earlier);
+    }
+    ls_status status = ls_text_check(&earlier.headers, error);
+    for (const ls_json *item =
+             ls_json_members(ls_json_get(rest->configuration.root, among), LS_JSON_OBJECT);
+         item && status == LAKESCAN_OK; item = item->next) {
+        if (!ls_slice_starts_with(item->key, "header.") || !is_free_header(item->key) ||
+            item->kind != LS_JSON_STRING) {
+            continue;
+        }
+        const char *key = ls_arena_copy(arena, item->key);
+        const char *value = ls_arena_copy(arena, item->text);
+        if (!key || !value) {
+            status = LS_OUT_OF_MEMORY(error);
+        } else if (!ls_http_find_header(&earlier, key + strlen("header."))) {
+            status = ls_store_options_set(options, LS_CATALOG_HEADERS, key, value, error);
+        }
+    }
+    ls_http_message_free(&earlier);
+    return status == LAKESCAN_INVALID_ARGUMENT
+               ? LS_FAIL(error, LAKESCAN_IO, "its %s", error->message)
+               : status;
+}
+
 static ls_status open_rest(ls_catalog *catalog, const ls_runtime *runtime, const char *url,
                            ls_error *error) {
     ls_rest *rest = (ls_rest *)catalog;
     ls_catalog_client *client = &rest->client;
-    char *const *options = client->options.values;
     client->token_path = "/v1/oauth/tokens";
     client->scope = "catalog";
     LS_TRY(ls_catalog_client_open(client, runtime, url, &catalog->arena, error));
     catalog->url = client->url;
-    if (ls_option_boolean(options[LS_CATALOG_SIGV4], false) ||
-        ls_option_is(options[LS_CATALOG_AUTH], "sigv4")) {
-        const char *service = options[LS_CATALOG_SIGNING_NAME];
-        LS_TRY(ls_catalog_sigv4_open(&client->sigv4, runtime, service ? service : "execute-api",
-                                     NULL, error));
-    }
-    return configure(rest, runtime, error);
+    LS_TRY(start_signing(rest, runtime, error));
+    LS_TRY(configure(rest, runtime, error));
+    LS_TRY(take_scope(rest, "rest.signing-name", LS_CATALOG_SIGNING_NAME, &client->sigv4.service,
+                      error));
+    LS_TRY(
+        take_scope(rest, "rest.signing-region", LS_CATALOG_REGION, &client->sigv4.region, error));
+    LS_TRY(take_headers(rest, "defaults", error));
+    return take_headers(rest, "overrides", error);
 }
 
 static void close_rest(ls_catalog *catalog) {

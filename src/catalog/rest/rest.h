@@ -11,6 +11,7 @@ typedef struct ls_rest {
     const char *routes;             /* what the paths of namespaces and tables follow */
     const char *separator;          /* of a namespace's levels, encoded */
     ls_catalog_reply configuration; /* its defaults and overrides */
+    const char *aws_region;         /* if the URL is AWS's own; else NULL */
 } ls_rest;
 
 /* The server's override, else `given`, which may be NULL, else the server's default. */

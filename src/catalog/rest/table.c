@@ -69,7 +69,8 @@ static ls_status take_credentials(const ls_rest_table *self, const ls_json *root
 
 static ls_status fetch_table(const ls_rest_table *self, const ls_runtime *runtime,
                              ls_catalog_reply *reply, ls_error *error) {
-    const ls_catalog_call call = {.url = &self->url, .delegation = "vended-credentials"};
+    const ls_catalog_call call = {.url = &self->url,
+                                  .delegation = "vended-credentials,remote-signing"};
     return ls_catalog_client_call(&self->rest->client, runtime, &call, reply, error);
 }
 
@@ -103,6 +104,7 @@ static ls_status provide(const ls_provider *provider, const ls_runtime *runtime,
 static void close_table(ls_catalog_table *table) {
     ls_rest_table *self = (ls_rest_table *)table;
     ls_text_free(&self->url);
+    ls_text_free(&self->signer.url);
     ls_catalog_reply_free(&self->reply);
 }
 
@@ -118,9 +120,7 @@ static ls_slice table_setting(const ls_rest_table *self, const char *key) {
     return value.data ? value : ls_rest_setting(self->rest, key, NULL);
 }
 
-/* What the catalog says beside those credentials or, if there are none, for the longest prefix of
- * the table's location; or else of the table, or else of all. */
-static ls_slice store_setting(const ls_rest_table *self, ls_store_kind kind, const char *key) {
+ls_slice ls_rest_store_setting(const ls_rest_table *self, ls_store_kind kind, const char *key) {
     const ls_json *vending = home_config(self, kind);
     ls_slice value = ls_json_get_string(vending, key);
     size_t longest = 0;
@@ -142,8 +142,8 @@ static bool is_true(ls_slice value) {
 
 static ls_slice either_setting(const ls_rest_table *self, ls_store_kind kind, const char *key,
                                const char *other) {
-    const ls_slice value = store_setting(self, kind, key);
-    return value.length ? value : store_setting(self, kind, other);
+    const ls_slice value = ls_rest_store_setting(self, kind, key);
+    return value.length ? value : ls_rest_store_setting(self, kind, other);
 }
 
 /* A location such as abfs://CONTAINER/PATH leaves the account to a setting, the user's first. */
@@ -180,31 +180,23 @@ static ls_slice azure_endpoint(const ls_rest_table *self) {
     return endpoint;
 }
 
-/* The user's own credentials may serve all the same, so this is told only if they don't. */
-static const char *denial_cause_of(const ls_rest_table *self) {
-    const bool signs = is_true(store_setting(self, LS_STORE_S3, "s3.remote-signing-enabled")) ||
-                       store_setting(self, LS_STORE_S3, "s3.signer").length > 0;
-    return signs && ls_address_of(self->base.location).kind == LS_STORE_S3 &&
-                   !home_config(self, LS_STORE_S3)
-               ? "the catalog expects remote signing (s3.remote-signing-enabled), which is not "
-                 "supported"
-               : NULL;
-}
-
 static void describe_stores(ls_rest_table *self) {
     ls_catalog_table *table = &self->base;
     table->region = either_setting(self, LS_STORE_S3, "s3.region", "client.region");
-    table->path_style = store_setting(self, LS_STORE_S3, "s3.path-style-access");
-    table->user_project = store_setting(self, LS_STORE_GCS, "gcs.user-project");
-    table->stores[LS_STORE_S3].endpoint = store_setting(self, LS_STORE_S3, "s3.endpoint");
+    if (table->region.length == 0 && self->rest->aws_region) {
+        table->region = ls_slice_of(self->rest->aws_region);
+    }
+    table->path_style = ls_rest_store_setting(self, LS_STORE_S3, "s3.path-style-access");
+    table->user_project = ls_rest_store_setting(self, LS_STORE_GCS, "gcs.user-project");
+    table->stores[LS_STORE_S3].endpoint = ls_rest_store_setting(self, LS_STORE_S3, "s3.endpoint");
     table->stores[LS_STORE_AZURE].endpoint = azure_endpoint(self);
-    table->stores[LS_STORE_GCS].endpoint = store_setting(self, LS_STORE_GCS, "gcs.service.host");
+    table->stores[LS_STORE_GCS].endpoint =
+        ls_rest_store_setting(self, LS_STORE_GCS, "gcs.service.host");
     table->stores[LS_STORE_GCS].anonymous =
-        is_true(store_setting(self, LS_STORE_GCS, "gcs.no-auth"));
+        is_true(ls_rest_store_setting(self, LS_STORE_GCS, "gcs.no-auth"));
     for (ls_store_kind kind = LS_STORE_S3; kind < LS_STORE_KINDS; kind++) {
         table->stores[kind].has_credentials = home_config(self, kind) != NULL;
     }
-    table->credentials.denial_cause = denial_cause_of(self);
 }
 
 /* Reading the files as they are would show rows or values that the catalog withholds. */
@@ -239,6 +231,19 @@ static bool is_view(ls_rest *rest, const ls_runtime *runtime, const ls_name *nam
     return found;
 }
 
+/* Polaris refuses to load a table with credentials that it has no way to vend. */
+static ls_status load(ls_rest_table *self, const ls_runtime *runtime, ls_error *error) {
+    const ls_status status = fetch_table(self, runtime, &self->reply, error);
+    if (!self->reply.bad_request) {
+        return status;
+    }
+    self->base.credentials.denial_cause =
+        ls_arena_format(&self->base.arena, "the catalog vends no credentials (%s)", error->message);
+    LS_TRY_ALLOCATE(self->base.credentials.denial_cause, error);
+    return ls_catalog_client_call(&self->rest->client, runtime,
+                                  &(ls_catalog_call){.url = &self->url}, &self->reply, error);
+}
+
 ls_status ls_rest_find(ls_catalog *catalog, const ls_runtime *runtime, const ls_name *name,
                        ls_catalog_table *table, ls_error *error) {
     ls_rest_table *self = (ls_rest_table *)table;
@@ -248,7 +253,7 @@ ls_status ls_rest_find(ls_catalog *catalog, const ls_runtime *runtime, const ls_
     table->credentials.provider = (ls_provider){provide, .state = self};
     table->credentials.renewer = (ls_provider){renew, .state = self};
     ls_rest_add_url(self->rest, name, "tables", &self->url);
-    const ls_status status = fetch_table(self, runtime, &self->reply, error);
+    const ls_status status = load(self, runtime, error);
     if (status == LAKESCAN_NOT_FOUND && is_view(self->rest, runtime, name)) {
         return LS_UNSUPPORTED(error, "it is a view, and only tables can be read");
     }
@@ -279,5 +284,7 @@ ls_status ls_rest_find(ls_catalog *catalog, const ls_runtime *runtime, const ls_
     self->base.credentials.scopes = scopes;
     LS_TRY(find_account(self, runtime, error));
     describe_stores(self);
-    return LAKESCAN_OK;
+    return table->stores[LS_STORE_S3].has_credentials
+               ? LAKESCAN_OK
+               : ls_rest_choose_signer(self, &runtime->stores->given, error);
 }

@@ -1,6 +1,5 @@
 /* Google Cloud Storage, through its JSON API: objects.get and objects.list. */
 #include "store/gcs/sources.h"
-#include "store/net/crypto.h"
 #include "store/net/url.h"
 
 static bool requester_pays(const ls_stores *stores) {
@@ -30,7 +29,7 @@ static ls_status settle(ls_stores *stores, const ls_address *address, ls_site *s
         ls_arena_format(&stores->arena, "%s%.*s", strstr(endpoint, "://") ? "" : "http://",
                         (int)root.length, root.data);
     LS_TRY_ALLOCATE(site->endpoint, error);
-    return ls_crypto_load(error);
+    return LAKESCAN_OK;
 }
 
 static void compose(const ls_call *call, const char *range, ls_http_message *message) {

@@ -28,13 +28,14 @@ static ls_status make_assertion(ls_search *search, const ls_json *key, const cha
     const ls_slice issuer = ls_json_get_string(key, "client_email");
     const ls_slice pem = ls_json_get_string(key, "private_key");
     const int64_t now = ls_wall_clock() / 1000;
+    LS_TRY(ls_crypto_load(search->error));
     ls_text claims = {0};
     ls_text token = {0};
     ls_text_add(&claims, "{\"iss\":");
     ls_json_write_string(issuer, &claims);
-    ls_text_add(&claims, ",\"aud\":\"" TOKEN_ENDPOINT "\"");
-    ls_text_format(&claims,
-                   ",\"scope\":\"" READ_SCOPE "\",\"iat\":%" PRId64 ",\"exp\":%" PRId64 "}", now,
+    ls_text_add(&claims, ",\"aud\":\"" TOKEN_ENDPOINT "\",");
+    ls_json_write_member("scope", search->scope ? search->scope : READ_SCOPE, &claims);
+    ls_text_format(&claims, "\"iat\":%" PRId64 ",\"exp\":%" PRId64 "}", now,
                    now + ASSERTION_SECONDS);
     ls_base64_encode(ls_slice_of("{\"alg\":\"RS256\",\"typ\":\"JWT\"}"), true, &token);
     ls_text_add(&token, ".");

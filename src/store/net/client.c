@@ -52,6 +52,14 @@ static void dequeue(ls_http *http, ls_http_request *request) {
     request->state = LS_HTTP_IDLE;
 }
 
+static void hurry(ls_http *http, ls_http_request *request) {
+    request->urgent = true;
+    if (request->state == LS_HTTP_QUEUED) {
+        dequeue(http, request);
+        enqueue(http, request);
+    }
+}
+
 /* Doubles with each failure. Half of it is random, so that clients do not come back together. */
 static int64_t pause_after(ls_http *http, const ls_transfer *transfer) {
     const ls_http_request *request = transfer->request;
@@ -138,6 +146,10 @@ static void begin(ls_http *http, ls_http_request *request) {
     }
 }
 
+static bool is_held_up(const ls_http_request *request) {
+    return request->prerequisite && request->prerequisite->state != LS_HTTP_IDLE;
+}
+
 /* Begins what may begin. Returns the milliseconds until there is need to look again. */
 static int64_t begin_due(ls_http *http) {
     const int64_t now = ls_clock_nanoseconds();
@@ -145,7 +157,7 @@ static int64_t begin_due(ls_http *http) {
     for (ls_http_request *request = http->queue; request;) {
         if (request->not_before > now) {
             patience = LS_MIN(patience, (request->not_before - now) / MILLISECOND + 1);
-        } else if (http->active_count < request->policy->most_active) {
+        } else if (http->active_count < request->policy->most_active && !is_held_up(request)) {
             begin(http, request);
             request = http->queue; /* it may have changed meanwhile */
             continue;
@@ -241,10 +253,11 @@ void ls_http_free(ls_http *http) {
 ls_status ls_http_submit(ls_http *http, ls_http_request *request, ls_error *error) {
     ls_mutex_lock(&http->mutex);
     const ls_status status = http->multi ? LAKESCAN_OK : start(http, error);
-    if (status == LAKESCAN_OK) {
-        request->abandoned = false;
-        request->failures = request->not_before = 0;
-        enqueue(http, request);
+    for (ls_http_request *part = request; part && status == LAKESCAN_OK;
+         part = part->prerequisite) {
+        part->abandoned = false;
+        part->failures = part->not_before = 0;
+        enqueue(http, part);
     }
     ls_mutex_unlock(&http->mutex);
     if (status == LAKESCAN_OK) {
@@ -257,10 +270,9 @@ ls_status ls_http_wait(ls_http *http, ls_http_request *request, const ls_runtime
                        ls_error *error) {
     ls_status status = LAKESCAN_OK;
     ls_mutex_lock(&http->mutex);
-    request->urgent = true;
-    if (request->state == LS_HTTP_QUEUED) {
-        dequeue(http, request);
-        enqueue(http, request);
+    hurry(http, request);
+    if (request->prerequisite) {
+        hurry(http, request->prerequisite);
     }
     while (request->state != LS_HTTP_IDLE &&
            (status = ls_runtime_check(runtime, error)) == LAKESCAN_OK) {
@@ -273,14 +285,16 @@ ls_status ls_http_wait(ls_http *http, ls_http_request *request, const ls_runtime
 
 void ls_http_abandon(ls_http *http, ls_http_request *request) {
     ls_mutex_lock(&http->mutex);
-    request->abandoned = true;
-    if (request->state == LS_HTTP_QUEUED) {
-        dequeue(http, request);
-    } else if (request->state == LS_HTTP_ACTIVE) {
-        ls_curl.curl_multi_wakeup_(http->multi);
-    }
-    while (request->state != LS_HTTP_IDLE) {
-        ls_condition_wait(&http->finished, &http->mutex);
+    for (ls_http_request *part = request; part; part = part->prerequisite) {
+        part->abandoned = true;
+        if (part->state == LS_HTTP_QUEUED) {
+            dequeue(http, part);
+        } else if (part->state == LS_HTTP_ACTIVE) {
+            ls_curl.curl_multi_wakeup_(http->multi);
+        }
+        while (part->state != LS_HTTP_IDLE) {
+            ls_condition_wait(&http->finished, &http->mutex);
+        }
     }
     ls_mutex_unlock(&http->mutex);
 }

@@ -52,11 +52,14 @@ typedef struct ls_http_request {
     const ls_http_policy *policy;
     ls_http_message message;
     /* Optional: writes the emptied message for each attempt, on the client's thread. `range` is the
-     * Range header's value, or NULL. */
+     * Range header's value, or NULL. It may fail the request, by setting `status`. */
     void (*compose)(struct ls_http_request *request, const char *range);
     uint8_t *out;   /* where a range goes; NULL to get a whole reply in `body` */
     int64_t offset; /* of the range; -1 for the last bytes, until the reply tells where they are */
     int64_t length; /* of the range, which the object's end may cut short */
+    /* Optional: it is submitted, hurried and abandoned with this one, which begins after its end.
+     */
+    struct ls_http_request *prerequisite;
 
     /* The outcome: */
     ls_status status;  /* LAKESCAN_OK if a whole reply came, whatever its code */
@@ -68,6 +71,7 @@ typedef struct ls_http_request {
     char version[128]; /* its ETag, or what stands for one; may be empty */
     char region[64];   /* where the reply says that the bucket is; may be empty */
     bool gzip_encoded; /* by the reply's Content-Encoding */
+    bool reusable;     /* by the reply's Cache-Control: private */
     int64_t attempts;  /* these two add up over submissions */
     int64_t transferred;
 
@@ -99,6 +103,10 @@ void ls_http_abandon(ls_http *http, ls_http_request *request);
 
 /* A NULL value adds nothing. */
 void ls_http_add_header(ls_http_message *message, const char *name, const char *value);
+/* The same, in place of any header of that name. `value` must not lie in the message. */
+void ls_http_set_header(ls_http_message *message, const char *name, const char *value);
+/* Its value, or NULL. */
+const char *ls_http_find_header(const ls_http_message *message, const char *name);
 void ls_http_add_bearer(ls_http_message *message, const char *token);
 void ls_http_message_free(ls_http_message *message);
 void ls_http_request_free(ls_http_request *request);

@@ -15,6 +15,31 @@ void ls_http_add_header(ls_http_message *message, const char *name, const char *
     }
 }
 
+const char *ls_http_find_header(const ls_http_message *message, const char *name) {
+    const ls_text *headers = &message->headers;
+    for (size_t at = 0; !headers->failed && at < headers->length;
+         at += strlen(headers->data + at) + 1) {
+        const ls_slice found = {headers->data + at, strcspn(headers->data + at, ":")};
+        if (found.length == strlen(name) &&
+            ls_slice_equal_ignoring_case(found, ls_slice_of(name))) {
+            return found.data + found.length + strlen(": ");
+        }
+    }
+    return NULL;
+}
+
+void ls_http_set_header(ls_http_message *message, const char *name, const char *value) {
+    ls_text *headers = &message->headers;
+    const char *old = ls_http_find_header(message, name);
+    if (old) {
+        const size_t start = (size_t)(old - headers->data) - strlen(name) - strlen(": ");
+        const size_t end = start + strlen(headers->data + start) + 1;
+        memmove(headers->data + start, headers->data + end, headers->length - end + 1);
+        headers->length -= end - start;
+    }
+    ls_http_add_header(message, name, value);
+}
+
 void ls_http_add_bearer(ls_http_message *message, const char *token) {
     ls_text value = {0};
     ls_text_format(&value, "Bearer %s", token ? token : "");

@@ -58,6 +58,8 @@ static size_t take_header(char *data, size_t one, size_t size, void *state) {
         head->chunked = after(value, "chunked") != NULL;
     } else if ((value = after(line, "content-encoding:"))) {
         transfer->request->gzip_encoded = after(value, "gzip") != NULL;
+    } else if ((value = after(line, "cache-control:"))) {
+        transfer->request->reusable = strcmp(value, "private") == 0;
     } else if ((value = after(line, "content-length:"))) {
         head->content_length = number_at(value);
     } else if ((value = after(line, "content-range:")) && (value = after(value, "bytes"))) {
@@ -256,11 +258,15 @@ bool ls_transfer_begin(ls_transfer *transfer, ls_http_request *request) {
     *transfer = (ls_transfer){transfer->easy, request, .had = request->received,
                               .last_progress = ls_clock_nanoseconds(), .next = transfer->next};
     request->status = LAKESCAN_OK;
-    request->attempts++;
+    request->reusable = false;
     ls_text_clear(&request->body);
     if (request->compose) {
         compose(request);
     }
+    if (request->status != LAKESCAN_OK) {
+        return false;
+    }
+    request->attempts++;
     if (!transfer->easy || message->url.failed || message->headers.failed || message->body.failed) {
         return fail(request, LAKESCAN_OUT_OF_MEMORY, "out of memory");
     }

@@ -65,6 +65,10 @@ ls_status ls_search_all(ls_search *search, const char *scope) {
     const ls_cloud *cloud = search->site->cloud;
     ls_credentials *found = search->found;
     const ls_vended_credentials *vended = stores->given.vended;
+    if (vended && vended->signer && cloud->signed_remotely) {
+        found->signer = vended->signer;
+        return ls_search_conclude(search, "the catalog's signer", LAKESCAN_OK);
+    }
     if (cloud->search && vended && vended->provider.provide) {
         LS_TRY(ask_provider(search, search->renewal ? &vended->renewer : &vended->provider, scope,
                             "the catalog"));

@@ -53,7 +53,8 @@ typedef struct ls_cloud {
     ls_option endpoint; /* what the options that name no cloud stand for */
     ls_option token;
     ls_option anonymous;
-    bool suffix_ranges; /* it serves "the last N bytes" */
+    bool suffix_ranges;   /* it serves "the last N bytes" */
+    bool signed_remotely; /* a catalog's signer is for it */
     /* Fills the site's account, endpoint and region, under the stores' mutex. */
     ls_status (*settle)(ls_stores *stores, const ls_address *address, ls_site *site,
                         ls_error *error);

@@ -6,18 +6,19 @@
 #include "os/clock.h"
 #include "store/remote/latch.h"
 
-/* Immutable once found. Without any of the four texts, requests are anonymous. */
+/* Immutable once found. Without any of the four texts or a signer, requests are anonymous. */
 typedef struct ls_credentials {
     atomic_long references;
     ls_arena arena;
     const char *key_id;
     const char *key;
-    const char *token;     /* a bearer token, or the session token of a key */
-    const char *signature; /* a query that grants access */
-    const char *source;    /* where they came from, for messages */
-    bool fixed;            /* looking again would find the same */
-    int64_t expires;       /* milliseconds since 1970; 0 for never */
-    int64_t obtained;      /* on the steady clock */
+    const char *token;              /* a bearer token, or the session token of a key */
+    const char *signature;          /* a query that grants access */
+    const struct ls_signer *signer; /* a catalog that signs each request */
+    const char *source;             /* where they came from, for messages */
+    bool fixed;                     /* looking again would find the same */
+    int64_t expires;                /* milliseconds since 1970; 0 for never */
+    int64_t obtained;               /* on the steady clock */
 } ls_credentials;
 
 void ls_credentials_release(ls_credentials *credentials);

@@ -8,7 +8,12 @@
 enum { MOST_REDIRECTIONS = 2 };
 
 static void compose(ls_http_request *request, const char *range) {
-    const ls_call *call = &((ls_fetch *)request)->call;
+    const ls_fetch *fetch = (ls_fetch *)request;
+    const ls_call *call = &fetch->call;
+    if (fetch->signing) {
+        ls_signing_compose(fetch->signing, call, range, request);
+        return;
+    }
     call->site->cloud->compose(call, range, &request->message);
     request->message.has_secret |= call->credentials->token || call->credentials->signature;
 }
@@ -22,6 +27,12 @@ static ls_status submit(ls_fetch *fetch, const ls_runtime *runtime, const ls_cre
     ls_mutex_lock(&fetch->stores->mutex);
     memcpy(fetch->call.region, fetch->call.site->region, sizeof fetch->call.region);
     ls_mutex_unlock(&fetch->stores->mutex);
+    if (credentials->signer) {
+        fetch->signing = fetch->signing ? fetch->signing : calloc(1, sizeof *fetch->signing);
+        LS_TRY_ALLOCATE(fetch->signing, error);
+        LS_TRY(ls_signing_start(fetch->signing, runtime, &fetch->call, fetch->first_denial,
+                                &fetch->request, error));
+    }
     LS_TRY(ls_http_submit(fetch->stores->http, &fetch->request, error));
     fetch->counted_attempts++;
     ls_metrics_add(runtime->metrics, LS_REQUESTS, 1);
@@ -116,34 +127,55 @@ static bool learn_region(ls_fetch *fetch, const ls_http_complaint *complaint) {
     return true;
 }
 
+/* Whether what was obtained at that time is worth replacing, now that it was denied. */
+static bool predates_denials(ls_fetch *fetch, int64_t obtained) {
+    fetch->first_denial = fetch->first_denial ? fetch->first_denial : ls_clock_nanoseconds();
+    return obtained < fetch->first_denial;
+}
+
 /* Services tell expiry in many ways, so any denial is worth credentials that are newer than it. */
 static bool may_have_expired(ls_fetch *fetch) {
+    const ls_credentials *credentials = fetch->call.credentials;
     ls_error denial;
-    if (fetch->call.credentials->fixed ||
-        ls_http_check_reply(&fetch->request, &denial) != LAKESCAN_DENIED) {
+    return !credentials->fixed &&
+           ls_http_check_reply(&fetch->request, &denial) == LAKESCAN_DENIED &&
+           predates_denials(fetch, fetch->signing ? fetch->signing->signature->asked
+                                                  : credentials->obtained);
+}
+
+/* `*rejected` is set if the credentials are to be replaced first. */
+static bool needs_repeating(ls_fetch *fetch, const ls_credentials **rejected) {
+    const ls_http_request *request = &fetch->request;
+    const ls_signing *signing = fetch->signing;
+    if (signing && signing->failed) {
+        return ls_catalog_request_needs_token(&signing->call) &&
+               predates_denials(fetch, signing->call.token->obtained);
+    }
+    if (request->status != LAKESCAN_OK || request->code < 300 || request->code > 403) {
         return false;
     }
-    fetch->first_denial = fetch->first_denial ? fetch->first_denial : ls_clock_nanoseconds();
-    return fetch->call.credentials->obtained < fetch->first_denial;
+    const ls_http_complaint complaint = ls_http_complaint_of(request);
+    if (learn_region(fetch, &complaint)) {
+        return true;
+    }
+    *rejected = signing ? NULL : fetch->call.credentials;
+    return may_have_expired(fetch);
 }
 
 static ls_status settle(ls_fetch *fetch, const ls_runtime *runtime, ls_error *error) {
     const ls_http_request *request = &fetch->request;
     while (!fetch->settled) {
+        const ls_credentials *rejected = NULL;
         LS_TRY(ls_http_wait(fetch->stores->http, &fetch->request, runtime, error));
         count(fetch, runtime->metrics);
-        if (request->status != LAKESCAN_OK || request->code < 300 || request->code > 403) {
-            fetch->settled = true;
-            break;
+        if (needs_repeating(fetch, &rejected)) {
+            LS_TRY(submit(fetch, runtime, rejected, error));
+            continue;
         }
-        const ls_http_complaint complaint = ls_http_complaint_of(request);
-        if (learn_region(fetch, &complaint)) {
-            LS_TRY(submit(fetch, runtime, NULL, error));
-        } else if (may_have_expired(fetch)) {
-            LS_TRY(submit(fetch, runtime, fetch->call.credentials, error));
-        } else {
-            fetch->settled = true;
+        if (request->prerequisite && request->status == LAKESCAN_OK && request->code / 100 == 2) {
+            ls_signing_share(fetch->signing, fetch->stores);
         }
+        fetch->settled = true;
     }
     return LAKESCAN_OK;
 }
@@ -155,6 +187,10 @@ ls_status ls_fetch_wait(ls_fetch *fetch, const ls_runtime *runtime, ls_error *er
         const ls_status status = settle(fetch, runtime, error);
         ls_latch_give(&fetch->latch);
         LS_TRY(status);
+    }
+    if (fetch->signing && fetch->signing->failed) {
+        *error = fetch->signing->failure;
+        return error->code;
     }
     if (request->status == LAKESCAN_OK && request->out &&
         request->code == LS_RANGE_NOT_SATISFIABLE) {
@@ -171,8 +207,12 @@ ls_status ls_fetch_wait(ls_fetch *fetch, const ls_runtime *runtime, ls_error *er
     const char *url = fetch->stores->given.values[LS_OPTION_URL];
     ls_credentials_conceal(credentials, error);
     ls_error_conceal(error, url ? strchr(url, '?') : NULL);
+    if (fetch->signing) {
+        ls_signing_conceal(fetch->signing, error);
+    }
     if (status == LAKESCAN_DENIED && request->status == LAKESCAN_OK) {
-        const bool any = credentials->key || credentials->token || credentials->signature;
+        const bool any =
+            credentials->key || credentials->token || credentials->signature || credentials->signer;
         ls_error_set(error, status, "%s; %s%s", error->message,
                      any ? "the credentials came from " : "the request was anonymous",
                      any ? credentials->source : "");
@@ -192,6 +232,7 @@ void ls_fetch_release(ls_fetch *fetch) {
     ls_fetch_detach(fetch);
     ls_buffer_release(fetch->buffer);
     ls_credentials_release(fetch->call.credentials);
+    ls_signing_free(fetch->signing);
     ls_http_request_free(&fetch->request);
     ls_arena_free(&fetch->arena);
     free(fetch);

@@ -3,7 +3,7 @@
 #ifndef LS_STORE_REMOTE_FETCH_H
 #define LS_STORE_REMOTE_FETCH_H
 
-#include "store/remote/stores.h"
+#include "store/remote/signing.h"
 
 typedef struct ls_fetch {
     ls_http_request request; /* its outcome can be read once a wait has succeeded */
@@ -18,6 +18,7 @@ typedef struct ls_fetch {
     ls_latch latch;           /* guards what follows, and the request */
     atomic_bool settled;
     int64_t first_denial; /* on the steady clock; 0 if there was none */
+    ls_signing *signing;  /* NULL unless a catalog signs it */
     int redirections;
     int64_t counted_attempts;
     int64_t counted_bytes;

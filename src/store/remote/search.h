@@ -13,6 +13,7 @@ typedef struct ls_search {
     ls_error *error;
     const struct ls_site *site; /* that they are for; NULL for a catalog */
     bool renewal;               /* earlier ones are about to expire, or were rejected */
+    const char *scope;          /* of a token from Google; NULL for reading its store */
     ls_text tried;              /* the sources that had none */
     int code;                   /* of the last request's reply; 0 if none came */
     ls_json_parser *parser;

@@ -7,6 +7,7 @@
 #include "os/process.h"
 #include "store/net/ca_bundle.h"
 #include "store/remote/object.h"
+#include "store/remote/signing.h"
 
 enum {
     STALL_MILLISECONDS = 30000,
@@ -108,6 +109,9 @@ void ls_stores_release(ls_stores *stores) {
         return;
     }
     ls_objects_free(stores);
+    for (size_t i = 0; i < LS_SIGNATURE_SLOTS; i++) {
+        ls_signature_release(stores->signatures[i]);
+    }
     for (struct ls_scope *scope = stores->scopes; scope; scope = scope->next) {
         ls_keeper_free(&scope->keeper);
     }

@@ -6,7 +6,7 @@
 #include "os/thread.h"
 #include "store/remote/cloud.h"
 
-enum { LS_OBJECT_CHAINS = 1024 };
+enum { LS_OBJECT_CHAINS = 1024, LS_SIGNATURE_SLOTS = 1024 };
 
 struct ls_stores {
     atomic_long references;
@@ -26,6 +26,7 @@ struct ls_stores {
     struct ls_scope *scopes;
     struct ls_object *objects[LS_OBJECT_CHAINS];
     int64_t kept_bytes;
+    struct ls_signature *signatures[LS_SIGNATURE_SLOTS]; /* a catalog's, which may be reused */
 };
 
 /* Copies the options. It loads no library and makes no request. */

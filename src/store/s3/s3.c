@@ -106,11 +106,13 @@ static void compose(const ls_call *call, const char *range, ls_http_message *mes
         ls_url_encode(ls_slice_of(call->key), "/", url);
     }
     ls_http_add_header(message, "Range", range);
+    const char *payer = ls_stores_option(call->site->stores, LS_AWS_REQUEST_PAYER);
+    const bool pays = ls_option_boolean(payer, ls_option_is(payer, "requester"));
     if (call->credentials->key) {
-        const char *payer = ls_stores_option(call->site->stores, LS_AWS_REQUEST_PAYER);
-        const bool pays = ls_option_boolean(payer, ls_option_is(payer, "requester"));
         ls_aws_sign(message, call->credentials,
                     (ls_aws_scope){call->region, "s3", .requester_pays = pays});
+    } else if (call->credentials->signer && pays) {
+        ls_http_add_header(message, "x-amz-request-payer", "requester");
     }
 }
 
@@ -159,6 +161,7 @@ const ls_cloud ls_s3_cloud = {
     .token = LS_AWS_SESSION_TOKEN,
     .anonymous = LS_AWS_ANONYMOUS,
     .suffix_ranges = true,
+    .signed_remotely = true,
     .settle = settle,
     .compose = compose,
     .read_page = read_page,
