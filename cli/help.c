@@ -4,7 +4,7 @@
 enum { SUMMARY_COLUMN = 25 };
 
 static const char about_tables[] =
-    "TABLE is the path or URL of a table's folder, or of one data file.\n";
+    "TABLE is the path or URL of a table, a data file, or a folder or glob of files.\n";
 
 static const char about_queries[] =
     "QUERY is DuckDB's SQL, or - for standard input. lakescan('TABLE') reads a table.\n";

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -188,6 +189,32 @@ static bool is_part_of(const char *path, const char *table) {
     return part;
 }
 
+/* Whether the file exists, and the glob matches it or a folder above it. */
+static bool is_matched_by(const char *path, const char *glob) {
+    char folder[PATH_MAX], root[PATH_MAX], whole[PATH_MAX], pattern[PATH_MAX];
+    const char *rest = strpbrk(glob, "*?[");
+    while (rest && rest > glob && rest[-1] != '/') {
+        rest--;
+    }
+    if (!rest || strlen(glob) >= PATH_MAX - 1) {
+        return false;
+    }
+    snprintf(folder, sizeof folder, "%.*s.", (int)(rest - glob), glob);
+    if (!realpath(folder, root) || !realpath(path, whole)) {
+        return false;
+    }
+    /* fnmatch has no **, but its * can be made to cross folders. */
+    const int flags = FNM_LEADING_DIR | (strstr(rest, "**") ? 0 : FNM_PATHNAME);
+    char *end = pattern;
+    for (; *rest; rest += strncmp(rest, "**/", 3) == 0 ? 3 : 1) {
+        *end++ = *rest;
+    }
+    *end = '\0';
+    const size_t length = strlen(root);
+    return strncmp(whole, root, length) == 0 && whole[length] == '/' &&
+           fnmatch(pattern, whole + length + 1, flags) == 0;
+}
+
 bool cli_would_overwrite(const char *path, const char *location) {
     const char *input = ls_location_local_path(location);
     ls_text decoded = {0};
@@ -198,7 +225,7 @@ bool cli_would_overwrite(const char *path, const char *location) {
     struct stat written, source;
     const bool overwrites =
         input &&
-        (decoded.failed || is_part_of(path, input) ||
+        (decoded.failed || is_part_of(path, input) || is_matched_by(path, input) ||
          (stat(path, &written) == 0 && stat(input, &source) == 0 && same_inode(&written, &source)));
     ls_text_free(&decoded);
     return overwrites;

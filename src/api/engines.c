@@ -6,15 +6,22 @@
 #include "table/delta/kernel/kernel.h"
 #endif
 
+/* An engine has taken the parent's schema, so that must hold whatever is learnt later. */
+static ls_status find_shape(lakescan_scan *scan, ls_error *error) {
+    if (scan->parent && scan->parent->table == scan->table && scan->parent->shape.format) {
+        scan->shape = scan->parent->shape;
+        return LAKESCAN_OK;
+    }
+    ls_session session;
+    LS_TRY(ls_session_start_scan(scan, &session, error));
+    return ls_table_find_shape(&session.runtime, scan->table->table, &scan->settings, &scan->arena,
+                               &scan->shape, error);
+}
+
 static ls_status bind_native(lakescan_scan *scan, ls_error *error) {
     LS_TRY(ls_table_check_readable(scan->table->table, error));
-    ls_session session;
-    ls_shape shape;
-    LS_TRY(ls_session_start_scan(scan, &session, error));
-    LS_TRY(ls_error_in_phase(ls_table_find_shape(&session.runtime, scan->table->table,
-                                                 &scan->settings, &scan->arena, &shape, error),
-                             LAKESCAN_PHASE_OPEN, error));
-    return ls_scan_bind(scan, &shape, &scan->where, 1, error);
+    LS_TRY(ls_error_in_phase(find_shape(scan, error), LAKESCAN_PHASE_OPEN, error));
+    return ls_scan_bind(scan, &scan->shape, &scan->where, 1, error);
 }
 
 /* `*candidate` tells whether the engine is installed and meant for tables of this format. */

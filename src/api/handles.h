@@ -52,6 +52,7 @@ struct lakescan_scan {
     size_t split_count;
     ls_settings settings;
     ls_arena arena; /* holds the query */
+    ls_shape shape; /* the table's, as it was found for this scan or its parent */
     ls_query query;
     ls_known_dictionary *dictionaries; /* shared with the scans that are derived from it */
     const char *where;                 /* all of its filter but the built one, as text; or NULL */

@@ -141,6 +141,14 @@ def test_the_iceberg_page(shell, tmp_path):
     assert [column(shell(command, tmp_path)) for command in ranges] == [[1, 2], [3]]
 
 
+def test_the_folders_page(shell, tmp_path):
+    for number, folder in enumerate(["2022/city=Oslo", "2023/city=Rome", "2024/city=Oslo"]):
+        (tmp_path / f"events/year={folder}").mkdir(parents=True)
+        pq.write_table(pa.table({"id": [number]}), tmp_path / f"events/year={folder}/a.parquet")
+    lines = commands("docs/folders.md")
+    assert [column(shell(line, tmp_path)) for line in lines] == [[2], [1, 2]]
+
+
 def test_the_storage_pages(shell, serve, store, bucket, tmp_path, monkeypatch):
     """Each cloud and the catalog are mocks on loopback."""
     pq.write_table(pa.table({"id": [4, 5]}), bucket / "sales")

@@ -1,5 +1,6 @@
 """A build without a table format holds nothing of it, and still reads the rest."""
 
+import shutil
 import subprocess
 
 import deltalake
@@ -30,6 +31,7 @@ def kept(request, folder):
     for name, (option, _) in STORES.items():
         options.append(f"-DLAKESCAN_{option}={'ON' if name in formats else 'OFF'}")
     options.append("-DLAKESCAN_HTTP=OFF")
+    options.append(f"-DLAKESCAN_FOLDER={'OFF' if 'delta' in formats else 'ON'}")
     # This build type has no flags, so nothing is optimized and compiling is quick.
     output_of(ROOT / "scripts/compile", folder, *options, "-DCMAKE_BUILD_TYPE=None")
     return formats
@@ -75,6 +77,20 @@ def test_reads_a_delta_table_only_with_delta(folder, kept, tmp_path):
     deltalake.write_deltalake(tmp_path, pyarrow.table({"id": [1]}))
     result = subprocess.run([folder / "lakescan", "read", tmp_path], capture_output=True)
     assert (result.returncode, result.stdout) == ((0, b"id\n1\n") if "delta" in kept else (1, b""))
+
+
+def test_reads_plain_files_only_with_folder_and_never_those_of_a_table(folder, kept, tmp_path):
+    def read():
+        return subprocess.run([folder / "lakescan", "read", tmp_path], capture_output=True)
+
+    pyarrow.parquet.write_table(pyarrow.table({"id": [1]}), tmp_path / "rows.parquet")
+    assert ("ls_folder_format" in symbols(folder / "lakescan")) == ("delta" not in kept)
+    assert b"LAKESCAN_FOLDER" in read().stderr if "delta" in kept else read().stdout == b"id\n1\n"
+    for marker in ("_delta_log/x", ".hoodie/x", "metadata/v1.metadata.json"):
+        (tmp_path / marker).parent.mkdir()
+        (tmp_path / marker).touch()
+        assert read().returncode == 1
+        shutil.rmtree((tmp_path / marker).parent)
 
 
 def test_holds_its_stores_only(folder, kept):

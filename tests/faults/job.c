@@ -103,8 +103,10 @@ static lakescan_status read_listings(handles *self) {
     LS_TRY(digest_stream(&stream, self->result, self->error));
     LS_TRY(lakescan_table_info(self->table, &stream, self->error));
     LS_TRY(digest_stream(&stream, self->result, self->error));
-    LS_TRY(lakescan_table_history(self->table, &stream, self->error));
-    LS_TRY(digest_stream(&stream, self->result, self->error));
+    if (strcmp(lakescan_table_format(self->table), "folder") != 0) {
+        LS_TRY(lakescan_table_history(self->table, &stream, self->error));
+        LS_TRY(digest_stream(&stream, self->result, self->error));
+    }
     LS_TRY(lakescan_scan_files(self->scan, &stream, self->error));
     LS_TRY(digest_stream(&stream, self->result, self->error));
     /* How a plan came about may differ after a failure that was got round. */

@@ -3,6 +3,7 @@
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from support import plain_folder
 
 HUDI_START = "20000101000000000"
 # A fixture, the job, its settings, and Spark's answer that has as many rows.
@@ -88,4 +89,21 @@ def test_failing_in_the_search_for_a_threshold(run_program, tmp_path, exhaustive
     arguments = fault, 1 if exhaustive else 3, "read", tmp_path, "ids.parquet", "lowest_first", "id"
     rows, _, failed = run_program("fail_in_turn", *arguments)
     assert rows >= 10
+    assert failed > 0
+
+
+@pytest.mark.parametrize("fault", STRIDES)
+@pytest.mark.parametrize(
+    ("job", "location", "settings"),
+    [
+        ("read", "t", ["threads", 3]),
+        ("splits", "t/p=*/**", ["where", "p > 0 OR p IS NULL"]),
+        ("listings", "t/p=1", ["merge_schemas", "false"]),
+    ],
+)
+def test_failing_in_plain_files(run_program, tmp_path, exhaustive, fault, job, location, settings):
+    plain_folder.write_plain_folder(tmp_path / "t")
+    stride = 1 if exhaustive else 5
+    rows, _, failed = run_program("fail_in_turn", fault, stride, job, tmp_path, location, *settings)
+    assert rows == plain_folder.ROWS or job == "listings"
     assert failed > 0

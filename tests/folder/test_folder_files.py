@@ -123,3 +123,13 @@ def test_commands(tool, tmp_path):
     assert "no versions" in cli.refusal(tool, tmp_path, status=2, at=1)
     assert ids(tool, tmp_path, limit=2) == [0, 0]
     assert cli.read(tool, tmp_path, columns="_file", where="p = 1")[0][0].as_py() == str(paths[0])
+
+
+def test_a_file_that_is_read_is_not_overwritten(tool, tmp_path):
+    write_ids(tmp_path, "a.parquet", "x/b.parquet")
+    for pattern, name in [("", "a"), ("*.parquet", "a"), ("**/a.*", "a"), ("[x]", "x/b")]:
+        output = tmp_path / f"{name}.parquet"
+        assert "overwrite" in cli.refusal(tool, tmp_path / pattern, status=2, output=output)
+    other = tmp_path / "x/b.parquet"
+    assert cli.run(tool, "read", tmp_path / "*.parquet", "--format=csv", "-o", other).status == 0
+    assert other.read_text() == "id\n0\n"

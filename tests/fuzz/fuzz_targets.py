@@ -19,6 +19,7 @@ from avro import avro_support
 from orc import orc_random_files
 from support import delta_vectors, random_files, random_queries
 from support.orc_builder import message
+from support.plain_folder import write_plain_folder
 from support.spark_answers import FIXTURES, ROOT_MARKER, extract
 
 SHELF = "shelf://files"
@@ -49,6 +50,7 @@ def write_tables(root: Path) -> None:
     for ending in ("parquet", "orc", "avro"):
         (root / f"any.{ending}").touch()
     write_typed_file(root / "types.parquet")
+    write_plain_folder(root / "plain/table")
 
 
 def write_typed_file(path: Path) -> random_files.RandomFile:
@@ -225,6 +227,10 @@ TARGETS = {
         ("position_deletes_avro row_lineage", r"\.metadata\.json$", FILTERED),
         ("position_deletes_avro row_lineage", r"/snap-.*\.avro$", FILTERED),
         ("position_deletes_avro row_lineage", r"-m\d+\.avro$", FILTERED),
+    ),
+    "folder": table_files(
+        ("plain", r"\.parquet$", [*BOTH, [SPLITS, "where", "p < 3"]]),
+        ("plain", r"/b$|\.avro$", BOTH),
     ),
     "parquet": data_files("parquet", write_parquet),
     "orc": data_files("orc", write_orc),

@@ -248,6 +248,7 @@ static PyMethodDef FUNCTIONS[] = {
     EXTERNAL(create_context),
     EXTERNAL(open_catalog),
     EXTERNAL(open_table),
+    EXTERNAL(open_list),
     EXTERNAL(open_catalog_table),
     EXTERNAL(reopen_table),
     EXTERNAL(scan_table),

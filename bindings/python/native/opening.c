@@ -74,6 +74,38 @@ PyObject *py_open_table(PyObject *Py_UNUSED(module), PyObject *arguments) {
     return make_from(PY_CONTEXT, PY_TABLE, make_table, arguments);
 }
 
+/* Each location in `from` ends with a zero, and an empty one ends them all. */
+static lakescan_status make_list_table(py_handle *made, const char *from,
+                                       const lakescan_options *options, lakescan_error *error) {
+    size_t count = 0;
+    for (const char *at = from; *at; at += strlen(at) + 1) {
+        count++;
+    }
+    const char **locations = calloc(count + 1, sizeof *locations);
+    if (!locations) {
+        *error = (lakescan_error){LAKESCAN_OUT_OF_MEMORY, LAKESCAN_PHASE_OPEN, "out of memory"};
+        return error->code;
+    }
+    for (size_t i = 0; i < count; i++, from += strlen(from) + 1) {
+        locations[i] = from;
+    }
+    const lakescan_status status = lakescan_table_open_list(made->parent->context, locations, count,
+                                                            options, &made->table, error);
+    free(locations);
+    return status;
+}
+
+PyObject *py_open_list(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    PyObject *object, *locations, *settings, *provider;
+    py_handle *context = PyArg_ParseTuple(arguments, "OSO!O", &object, &locations, &PyDict_Type,
+                                          &settings, &provider)
+                             ? py_handle_of(object, PY_CONTEXT)
+                             : NULL;
+    return context ? make_handle(PY_TABLE, context, PyBytes_AsString(locations), settings, provider,
+                                 NULL, make_list_table)
+                   : NULL;
+}
+
 static lakescan_status make_catalog_table(py_handle *made, const char *identifier,
                                           const lakescan_options *options, lakescan_error *error) {
     return lakescan_catalog_open_table(made->parent->catalog, identifier, options, &made->table,

@@ -8,6 +8,7 @@ PyObject *py_create_context(PyObject *module, PyObject *arguments);
 PyObject *py_open_catalog(PyObject *module, PyObject *arguments);
 PyObject *py_open_table(PyObject *module, PyObject *arguments);
 PyObject *py_open_catalog_table(PyObject *module, PyObject *arguments);
+PyObject *py_open_list(PyObject *module, PyObject *arguments);
 PyObject *py_reopen_table(PyObject *module, PyObject *arguments);
 PyObject *py_scan_table(PyObject *module, PyObject *arguments);
 PyObject *py_scan_splits(PyObject *module, PyObject *arguments);

@@ -7,10 +7,8 @@
 enum { LS_FOLDER_MERGE_SCHEMAS, LS_FOLDER_HIVE_PARTITIONING };
 
 static const ls_format_setting LS_FOLDER_SETTINGS[] = {
-    [LS_FOLDER_MERGE_SCHEMAS] = {"merge_schemas", .usual = true, .reopens = true,
-                                 .in_splits = true},
-    [LS_FOLDER_HIVE_PARTITIONING] = {"hive_partitioning", .usual = true, .reopens = true,
-                                     .in_splits = true},
+    [LS_FOLDER_MERGE_SCHEMAS] = {"merge_schemas", .usual = true, .reopens = true},
+    [LS_FOLDER_HIVE_PARTITIONING] = {"hive_partitioning", .usual = true, .reopens = true},
     {0}};
 
 #endif

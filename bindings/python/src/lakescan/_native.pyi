@@ -36,6 +36,9 @@ def open_catalog(
 def open_table(
     context: ContextHandle, location: bytes, settings: dict[str, str], provider: Provider | None, /
 ) -> TableHandle: ...
+def open_list(
+    context: ContextHandle, locations: bytes, settings: dict[str, str], provider: Provider | None, /
+) -> TableHandle: ...
 def open_catalog_table(
     catalog: CatalogHandle, name: bytes, settings: dict[str, str], provider: Provider | None, /
 ) -> TableHandle: ...

@@ -79,6 +79,7 @@ def _default_tasks(source: Source) -> int:
 
 def dataset(source: Source, tasks: int | None, options: dict[str, Any]) -> Dataset:
     limit = source.query.limit
+    schema = source.schema.to_arrow()  # that of plain files is settled only now
     if limit is None:
         splits = _parts.plan(source, _default_tasks(source) if tasks is None else tasks)
     else:
@@ -89,6 +90,6 @@ def dataset(source: Source, tasks: int | None, options: dict[str, Any]) -> Datas
     # Ray gives a task one core, unless it is told otherwise.
     threads = max(int(options.get("num_cpus") or 1), 1)
     settings = {"threads": str(threads)} | _settings.after_planning(source.settings)
-    reading = _Reading(settings, source.provider, limit, source.schema.to_arrow())
+    reading = _Reading(settings, source.provider, limit, schema)
     options = {"override_num_blocks": max(len(splits), 1)} | options
     return read_datasource(LakescanDatasource(splits, reading), **options)

@@ -47,6 +47,8 @@ class Source:
         self._bind = bind
         self._title = title
         self._table_schema = table_schema
+        # The schema of plain files grows with the files that scans have seen, until this is called.
+        self.settle_schema: Callable[[], object] | None = None
         self._idle = self._bound()
         # Sources that are derived from this one share these: a cell that holds the latest read,
         # the calls that tighten each new one, and the adapters' rows of `explain`.
@@ -57,7 +59,7 @@ class Source:
     def derive(self, query: Query, **settings: str) -> "Source":
         derived = Source(self._bind, self._title, self.settings | settings, query, self.provider)
         derived._latest, derived._tightenings = self._latest, self._tightenings
-        derived._notes = self._notes
+        derived._notes, derived.settle_schema = self._notes, self.settle_schema
         return derived
 
     def takes_filters(self) -> bool:
@@ -68,6 +70,14 @@ class Source:
         built = self.query.built
         settings = self.settings | self.query.settings()
         return self._bind(settings, None if built is None else built._handle)
+
+    @cached_property
+    def _settled(self) -> "ScanHandle":
+        """A scan with the schema that every later read will have."""
+        if self.settle_schema is None:
+            return self._idle
+        self.settle_schema()
+        return self._bound()
 
     def _tightened(self, handle: "ScanHandle") -> "ScanHandle":
         for tighten in self._tightenings:
@@ -87,6 +97,8 @@ class Source:
 
     def share(self) -> object:
         """The capsule from which a compiled adapter derives its scans."""
+        if self.settle_schema:
+            self.settle_schema()
         return _native.share(self._bound(), self._started)
 
     def note(self, key: str, text: str) -> None:
@@ -109,7 +121,7 @@ class Source:
     def schema(self) -> Schema:
         columns = self._table_schema() if self._table_schema else ()
         partitions = {field.name for field in columns if field.partition}
-        return Schema(partial(_native.scan_schema, self._idle), partitions)
+        return Schema(partial(_native.scan_schema, self._settled), partitions)
 
     def explain(self) -> Properties:
         return Properties(Properties._read(_native.stream(self.fresh(), "explain")) | self._notes)
@@ -128,7 +140,7 @@ class Source:
 
     def __arrow_c_schema__(self) -> object:
         _duckdb_estimates.offer()  # DuckDB asks for the schema first
-        return _native.scan_schema(self._idle)
+        return _native.scan_schema(self._settled)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return _native.stream(self.start(), "rows")

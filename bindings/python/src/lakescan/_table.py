@@ -3,11 +3,12 @@
 import datetime
 import os
 import re
+from collections.abc import Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, NoReturn, TypeAlias
 
 from lakescan import _display, _foreign, _native, _settings
-from lakescan._errors import Error
+from lakescan._errors import Error, InvalidArgumentError
 from lakescan._foreign import ForeignTable
 from lakescan._listing import Listing, Properties
 from lakescan._query import Columns, Query, Where
@@ -28,7 +29,7 @@ Moment: TypeAlias = str | datetime.date
 
 
 class Table:
-    """One version of a table, or one data file, from `lakescan.open`. It never changes."""
+    """One version of a table, or plain files, from `lakescan.open`. It never changes."""
 
     def __init__(
         self,
@@ -58,12 +59,12 @@ class Table:
 
     @property
     def format(self) -> str:
-        """Such as "delta", "iceberg", "hudi" or "parquet"."""
+        """Such as "delta", "iceberg", "hudi", "folder" or "parquet"."""
         return self._format
 
     @property
     def version(self) -> int | None:
-        """The version, snapshot id or instant; None for a single file or a table without one."""
+        """The version, snapshot id or instant; None for plain files or a table without one."""
         return self._version if self._version >= 0 else None
 
     @cached_property
@@ -147,6 +148,8 @@ class Table:
         settings = self._settings | _settings.of_options(options)
         bind = partial(_native.scan_table, self._handle)
         source = Source(bind, self._title(), settings, query, self._provider, lambda: self.schema)
+        if self.format == "folder":
+            source.settle_schema = lambda: self.schema
         return Scan(source)
 
     def _most_rows(self) -> int | None:
@@ -183,15 +186,16 @@ class Table:
 
 
 def open(
-    location: Location | ForeignTable,
+    location: Location | Sequence[Location] | ForeignTable,
     at: Version | None = None,
     as_of: Moment | None = None,
     options: Options | None = None,
     *,
     credentials: Credentials | None = None,
 ) -> Table:
-    """Opens a Delta, Iceberg or Hudi table, or one Parquet, ORC or Avro file.
+    """Opens a Delta, Iceberg or Hudi table, or plain Parquet, ORC or Avro files.
 
+    Those are one file, a folder, a glob, or a list of any of these.
     `at` is a version, snapshot id, branch, tag or instant. `as_of` is a time, in UTC unless it has
     a zone. `options` holds the library's settings, such as `threads` or the storage's keys.
     `credentials` gives such keys for a bucket's URL, and is called again when they expire.
@@ -203,17 +207,33 @@ def open(
         location, inherited = _foreign.locate(location, options, credentials is not None)
     if as_of is not None:
         inherited.pop("at", None)
-    text = _settings.location(location)
-    if text and not re.match(r"(?i)file:|[a-z][a-z0-9+.-]*://", text):
-        # A commit range with an end opens the table again, perhaps from another working directory.
-        text = os.path.expanduser(text)
-        text = text if os.path.isabs(text) else os.path.join(os.getcwd(), text)
     settings = _settings.of_options(options) | _settings.format_values({"at": at, "as_of": as_of})
-    return Table(text, inherited | settings, _settings.provider_of(credentials))
+    provider = _settings.provider_of(credentials)
+    if isinstance(location, Sequence) and not isinstance(location, str | bytes):
+        return _open_list([_absolute(each) for each in location], settings, provider)
+    return Table(_absolute(location), inherited | settings, provider)
+
+
+def _absolute(location: Location) -> str:
+    """A commit range with an end opens the table again, perhaps from another working directory."""
+    text = _settings.location(location)
+    if not text or re.match(r"(?i)file:|[a-z][a-z0-9+.-]*://", text):
+        return text
+    text = os.path.expanduser(text)
+    return text if os.path.isabs(text) else os.path.join(os.getcwd(), text)
+
+
+def _open_list(locations: list[str], settings: Settings, provider: "Provider | None") -> Table:
+    if not all(locations):
+        raise InvalidArgumentError("a path in the list is empty")
+    joined = b"".join(os.fsencode(each) + b"\0" for each in locations)
+    handle = _native.open_list(_settings.context_for(settings), joined, settings, provider)
+    more = f" and {len(locations) - 1} more" if locations[1:] else ""
+    return Table(locations[0] + more, settings, provider, handle=handle)
 
 
 def scan_polars(
-    location: Location | ForeignTable,
+    location: Location | Sequence[Location] | ForeignTable,
     at: Version | None = None,
     as_of: Moment | None = None,
     options: Options | None = None,
