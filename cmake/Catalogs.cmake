@@ -1,5 +1,7 @@
 # The kinds of catalog. Each is a folder of src/catalog, with an option of the same name.
 
+option(LAKESCAN_GLUE "Find tables in AWS Glue" ON)
+option(LAKESCAN_HIVE "Find tables in Hive metastores" ON)
 option(LAKESCAN_REST "Find tables in Iceberg REST catalogs" ON)
 option(LAKESCAN_SQL "Find Iceberg tables in SQLite and PostgreSQL databases" ON)
 
@@ -20,6 +22,11 @@ function(choose_catalogs variable)
     endif()
     list(APPEND definitions LS_WITH_${option}=$<BOOL:${LAKESCAN_${option}}>)
   endforeach()
+  if(NOT LAKESCAN_GLUE AND NOT LAKESCAN_HIVE)
+    list(FILTER sources EXCLUDE REGEX "/src/catalog/metastore/")
+  endif()
+  set_source_files_properties(src/catalog/metastore/columns.c PROPERTIES COMPILE_DEFINITIONS
+                              LS_WITH_DELTA=$<BOOL:${LAKESCAN_DELTA}>)
   set_source_files_properties(src/catalog/catalog.c src/catalog/sigv4.c PROPERTIES
                               COMPILE_DEFINITIONS "${definitions}")
   set(${variable} ${sources} PARENT_SCOPE)

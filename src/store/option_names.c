@@ -48,6 +48,7 @@ const ls_option_entry ls_option_entries[LS_OPTION_COUNT] = {
          "echo pool_pre_ping init_catalog_tables schema_version jdbc.schema-version "
          "jdbc.init-catalog-tables jdbc.strict-mode "
          "auth.oauth2.refresh_margin auth.oauth2.expires_in auth.impl "
+         "hive.hive2-compatible hive.kerberos-service-name "
          /* What the table's location, or the catalog's, says already: */
          "bucket bucket_name container_name uri",
          "", LS_FORM_TEXT},
@@ -259,6 +260,8 @@ const ls_option_entry ls_option_entries[LS_OPTION_COUNT] = {
     [LS_DATABRICKS_TOKEN] = {"", "DATABRICKS_TOKEN", LS_FORM_TEXT},
     [LS_DATABRICKS_CLIENT_ID] = {"", "DATABRICKS_CLIENT_ID", LS_FORM_TEXT},
     [LS_DATABRICKS_CLIENT_SECRET] = {"", "DATABRICKS_CLIENT_SECRET", LS_FORM_TEXT},
+    [LS_CATALOG_HIVE_USER] = {"ugi", "", LS_FORM_TEXT},
+    [LS_CATALOG_KERBEROS] = {"hive.kerberos-authentication", "", LS_FORM_BOOLEAN},
     [LS_OPTION_HOME] = {"", "HOME", LS_FORM_TEXT},
     [LS_OPTION_ORIGIN] = {"", "", LS_FORM_TEXT},
     [LS_OPTION_URL] = {"", "", LS_FORM_TEXT},

@@ -151,6 +151,8 @@ typedef enum ls_option {
     LS_CATALOG_GOOGLE_KEY_FILE,
     LS_CATALOG_ENTRA_CLIENT_ID,
     LS_CATALOG_GLUE_ID,
+    LS_CATALOG_HIVE_USER,
+    LS_CATALOG_KERBEROS,
 
     /* These have no name. */
     LS_DATABRICKS_HOST, /* the only catalog that gets the next three */

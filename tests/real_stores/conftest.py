@@ -4,6 +4,7 @@ import contextlib
 import functools
 
 import pytest
+from metastores import Glue, HiveMetastore
 from servers import Azurite, FakeGcs, Minio, Seaweed, Unity
 
 
@@ -11,6 +12,7 @@ from servers import Azurite, FakeGcs, Minio, Seaweed, Unity
 def server(tmp_path_factory):
     """Gives the server of a name once it is ready. All start together, which is quicker."""
     kinds = {"s3": Minio, "azure": Azurite, "gcs": FakeGcs, "catalog": Seaweed, "unity": Unity}
+    kinds |= {"glue": Glue, "hive": HiveMetastore}
     started = {}
     with contextlib.ExitStack() as stack:
         for name, kind in kinds.items():
