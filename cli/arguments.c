@@ -298,7 +298,7 @@ lakescan_status cli_request_parse(cli_request *request, char **words, lakescan_e
     LS_TRY(lakescan_options_set(request->settings, "cache", "false", error));
     LS_TRY(take_options(request, words, error));
     if (request->command == CLI_TABLES && !request->catalog) {
-        return LS_INVALID(error, "tables needs --catalog URL");
+        return LS_INVALID(error, "tables needs --catalog CATALOG");
     }
     if (request->command == CLI_CHANGES) {
         LS_TRY(set_setting(request, "changes", "true", error));

@@ -11,7 +11,7 @@ typedef struct cli_request {
     cli_command command;        /* CLI_NO_COMMAND only with `help` or `version` */
     const char *location;       /* of the table, or its name; for `tables`, a namespace or NULL */
     const char *query;          /* for `sql`, in place of a location; else NULL */
-    const char *catalog;        /* its URL; NULL if there is none */
+    const char *catalog;        /* its URL or name; NULL if there is none */
     const char *output;         /* the file to write; NULL for standard output */
     const cli_format *format;   /* NULL for the default */
     bool metrics;               /* print them when the scan ends */

@@ -1,6 +1,11 @@
 /* The commands and options. */
 #include "grammar.h"
 
+const char cli_about_catalogs[] =
+    "CATALOG is glue; the URL of an Iceberg REST catalog, or of Unity Catalog with\n"
+    "--set type=unity; thrift://HOST:PORT for a Hive metastore; sqlite:///FILE or\n"
+    "postgresql://HOST/DATABASE for a SQL catalog; or a name from .pyiceberg.yaml.\n";
+
 const cli_command_entry cli_commands[CLI_NO_COMMAND] = {
     [CLI_READ] = {"read", "the rows",
                   "  lakescan read sales\n"
@@ -36,7 +41,8 @@ const cli_command_entry cli_commands[CLI_NO_COMMAND] = {
                      "  lakescan explain sales --where \"id BETWEEN 100 AND 200\"\n"},
     [CLI_TABLES] = {"tables", "the tables of a catalog, or of one of its namespaces",
                     "  lakescan tables --catalog https://example.com/iceberg --set token=$TOKEN\n"
-                    "  lakescan tables sales --catalog http://localhost:8181\n"},
+                    "  lakescan tables sales --catalog glue\n"
+                    "  lakescan tables --catalog sqlite:///catalog.db\n"},
 };
 
 const cli_option cli_options[] = {
@@ -64,8 +70,8 @@ const cli_option cli_options[] = {
      "settles a folder that holds several table formats"},
     {"guess-latest", NULL, "guess_latest", CLI_SWITCH_ON, CLI_TABLE_COMMANDS, 0,
      "Iceberg: trust a folder's newest metadata file"},
-    {"catalog", "URL", NULL, CLI_SET_CATALOG, CLI_ALL_COMMANDS, 0,
-     "TABLE is a name in this Iceberg REST catalog"},
+    {"catalog", "CATALOG", NULL, CLI_SET_CATALOG, CLI_ALL_COMMANDS, 0,
+     "TABLE is a name in this catalog"},
     {"format", "FORMAT", NULL, CLI_SET_FORMAT, CLI_ALL_COMMANDS & ~(1 << CLI_COUNT_ROWS), 0,
      "table, csv, spreadsheet, jsonl, arrow, parquet or none"},
     {"output", "FILE", NULL, CLI_SET_OUTPUT, CLI_ALL_COMMANDS, 'o',

@@ -38,6 +38,7 @@ typedef struct cli_command_entry {
 } cli_command_entry;
 
 /* Indexed by cli_command. */
+extern const char cli_about_catalogs[];
 extern const cli_command_entry cli_commands[CLI_NO_COMMAND];
 
 typedef enum cli_action {

@@ -24,6 +24,7 @@ static void add_options(ls_text *out, cli_command command) {
         ls_text_repeat(out, ' ', SUMMARY_COLUMN - LS_MIN(out->length - start, SUMMARY_COLUMN));
         ls_text_format(out, "%s\n", option->summary);
     }
+    ls_text_format(out, "\n%s", cli_about_catalogs);
 }
 
 static void add_overview(ls_text *out) {
@@ -52,7 +53,7 @@ void cli_help_add(ls_text *out, cli_command command) {
         operand = "QUERY";
         about = about_queries;
     } else if (command == CLI_TABLES) {
-        operand = "[NAMESPACE] --catalog URL";
+        operand = "[NAMESPACE] --catalog CATALOG";
         about = "";
     }
     ls_text_format(out, "Usage: lakescan %s %s [OPTIONS]\n\nPrints %s.\n%s", entry->name, operand,

@@ -5,6 +5,7 @@ option(LAKESCAN_HIVE "Find tables in Hive metastores" ON)
 option(LAKESCAN_REST "Find tables in Iceberg REST catalogs" ON)
 option(LAKESCAN_SQL "Find Iceberg tables in SQLite and PostgreSQL databases" ON)
 
+load_late(YAML yaml.h src/catalog/configuration/yaml_tree.c)
 if(LAKESCAN_SQL)
   load_late(SQLITE sqlite3.h src/catalog/sql/sqlite.c)
   load_late(PQ libpq-fe.h src/catalog/sql/postgres.c postgresql pgsql)

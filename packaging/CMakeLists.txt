@@ -53,6 +53,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION database)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS tzdata)
-# Loaded at run time, when a remote table is first read.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, libcurl4, libexpat1, libssl3")
+# Loaded at run time, when a remote table or a catalog first needs them.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
+    "ca-certificates, libcurl4, libexpat1, libpq5, libsqlite3-0, libssl3, libyaml-0-2")
 include(CPack)

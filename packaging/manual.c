@@ -28,6 +28,9 @@ static const char closing[] =
     ".B LAKESCAN_PYTHON\n"
     "The Python that runs DuckDB for sql and for Parquet output; by default python3.\n"
     "It needs the package lakescan[duckdb].\n"
+    ".TP\n"
+    ".BR PYICEBERG_HOME \", \" PYICEBERG_CATALOG__*\n"
+    "The folder of .pyiceberg.yaml, and catalogs that are configured by variables.\n"
     ".SH EXIT STATUS\n"
     "0; 1 if reading or writing failed; 2 for a wrong call.\n"
     ".SH SEE ALSO\n"
@@ -80,6 +83,8 @@ void print_manual(FILE *out) {
     for (const cli_option *option = cli_options; option->name; option++) {
         print_option(out, option);
     }
+    fputs(".PP\n", out);
+    print_text(out, cli_about_catalogs);
     fputs(".SH EXAMPLES\n.nf\n", out);
     for (size_t i = 0; i < CLI_NO_COMMAND; i++) {
         print_text(out, cli_commands[i].examples);

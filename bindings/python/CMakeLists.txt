@@ -6,14 +6,22 @@ project(lakescan_python LANGUAGES C CXX)
 
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 
-# The library loads these only for remote files, and by name. It is given the name of an empty
-# library that links them, so that auditwheel finds them and puts them in the wheel.
-foreach(name CURL CRYPTO EXPAT)
-  set(LAKESCAN_${name}_LIBRARY "$ORIGIN/libnetwork.so" CACHE STRING "")
-endforeach()
-file(CONFIGURE OUTPUT network.c CONTENT "")
-add_library(network MODULE ${CMAKE_CURRENT_BINARY_DIR}/network.c)
-target_link_libraries(network PRIVATE -Wl,--no-as-needed curl crypto expat)
+# The library loads these on first use, and by name. It is given the name of an empty library that
+# links them, so that auditwheel finds them and puts them in the wheel. SQLite stays the system's,
+# which Python has loaded too: two copies in a process would release each other's locks.
+file(CONFIGURE OUTPUT empty.c CONTENT "")
+function(bundle module)
+  add_library(${module} MODULE ${CMAKE_CURRENT_BINARY_DIR}/empty.c)
+  target_link_libraries(${module} PRIVATE -Wl,--no-as-needed ${ARGN})
+  install(TARGETS ${module} DESTINATION lakescan)
+  foreach(library IN LISTS ARGN)
+    string(TOUPPER ${library} name)
+    set(LAKESCAN_${name}_LIBRARY "$ORIGIN/lib${module}.so" CACHE STRING "")
+  endforeach()
+endfunction()
+bundle(network curl crypto expat)
+bundle(postgres pq)
+bundle(configuration yaml)
 
 add_subdirectory(../.. core EXCLUDE_FROM_ALL)
 include(../../cmake/Compiler.cmake)
@@ -34,4 +42,4 @@ file(CREATE_LINK ../_native.abi3.so ${CMAKE_CURRENT_BINARY_DIR}/link/liblakescan
 # The tests hand calls from the plain program to the package.
 add_dependencies(_native lakescan_cli)
 
-install(TARGETS _native network DESTINATION lakescan)
+install(TARGETS _native DESTINATION lakescan)

@@ -318,14 +318,22 @@ LAKESCAN_API lakescan_status lakescan_table_history(const lakescan_table *table,
                                                     struct ArrowArrayStream *stream,
                                                     lakescan_error *error);
 
-/* ---- Catalogs: an Iceberg REST catalog, read-only ----
+/* ---- Catalogs, read-only ----
+ *
+ * A catalog is given as one of these; docs/catalogs.md has their settings.
+ *   https://HOST/PATH      an Iceberg REST catalog, or Unity Catalog with the setting type=unity
+ *   glue                   AWS Glue
+ *   thrift://HOST:PORT     a Hive metastore
+ *   sqlite:///FILE         a SQL catalog; also postgresql://HOST/DATABASE, and JDBC's URLs of both
+ *   NAME                   one in .pyiceberg.yaml or the variables PYICEBERG_CATALOG__NAME__*; ""
+ *                          is pyiceberg's default. Settings win over what is configured there.
  *
  * A name is its levels with dots between them: sales.eu.orders, or sales."v1.2".orders. */
 
 typedef struct lakescan_catalog lakescan_catalog;
 
-/* Signs in and fetches the configuration. `options` hold `token` or `credential`, `warehouse` and
- * the like, and settings that the catalog's tables inherit. */
+/* Connects and signs in. `options` hold `token` or `credential`, `warehouse` and the like,
+ * and settings that the catalog's tables inherit. */
 LAKESCAN_API lakescan_status lakescan_catalog_open(lakescan_context *context, const char *url,
                                                    const lakescan_options *options,
                                                    lakescan_catalog **catalog,

@@ -3,13 +3,47 @@
 
 #include "api/formats.h"
 #include "api/handles.h"
+#include "catalog/configuration/configuration.h"
 #include "catalog/store_settings.h"
+
+static void exchange_storage(ls_settings *settings, ls_store_options *other) {
+    const ls_store_options own = settings->storage;
+    settings->storage = *other;
+    *other = own;
+    ls_settings_forget_stores(settings);
+}
+
+static ls_status connect_by_name(lakescan_catalog *catalog, const char *name,
+                                 ls_configuration *configuration, ls_error *error) {
+    ls_settings *settings = &catalog->settings;
+    ls_session session;
+    LS_TRY(ls_configuration_load(name, &settings->storage, configuration, error));
+    exchange_storage(settings, &configuration->catalog);
+    LS_TRY(ls_session_start(catalog->context, settings, &session, error));
+    const char *description = configuration->description;
+    if (description && ls_settings_number(settings, LS_SETTING_VERBOSE, false)) {
+        ls_runtime_warn(&session.runtime, "note: using %s", description);
+    }
+    const ls_status status =
+        ls_catalog_open(&session.runtime, configuration->url, &catalog->catalog, error);
+    if (status != LAKESCAN_OK && description) {
+        ls_error_prefix(error, "%s", description);
+    }
+    exchange_storage(settings, &configuration->tables);
+    return status;
+}
 
 static ls_status connect_to(lakescan_catalog *catalog, const char *url,
                             const lakescan_options *options, ls_error *error) {
     lakescan_context *context = catalog->context;
-    ls_session session;
     LS_TRY(ls_context_inherit(context, &context->settings, options, &catalog->settings, error));
+    if (ls_configuration_is_name(url)) {
+        ls_configuration configuration = {.url = NULL};
+        const ls_status status = connect_by_name(catalog, url, &configuration, error);
+        ls_configuration_free(&configuration);
+        return status;
+    }
+    ls_session session;
     LS_TRY(ls_session_start(context, &catalog->settings, &session, error));
     return ls_catalog_open(&session.runtime, url, &catalog->catalog, error);
 }

@@ -56,7 +56,8 @@ typedef struct ls_catalog_kind {
     size_t size;       /* of its own struct, which starts zeroed */
     size_t table_size; /* likewise */
     size_t depth;      /* the levels of a table's namespace; 0 for any number */
-    /* Sets the catalog's `url`. */
+    /* Sets the catalog's `url`. It copies whatever it keeps of `url` and of the runtime's options.
+     */
     ls_status (*open)(struct ls_catalog *catalog, const ls_runtime *runtime, const char *url,
                       ls_error *error);
     /* Frees its own members, also after a failure to open. May be NULL. */

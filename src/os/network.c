@@ -1,7 +1,6 @@
 #include "os/network.h"
 
 #include <arpa/inet.h>
-#include <poll.h>
 
 bool ls_ipv4_is_loopback(const char *text) {
     unsigned char bytes[4];
@@ -11,9 +10,4 @@ bool ls_ipv4_is_loopback(const char *text) {
 bool ls_ipv6_is_loopback(const char *text) {
     struct in6_addr address;
     return inet_pton(AF_INET6, text, &address) == 1 && IN6_IS_ADDR_LOOPBACK(&address);
-}
-
-bool ls_descriptor_wait(int descriptor, bool writing, int milliseconds) {
-    struct pollfd wanted = {descriptor, .events = writing ? POLLOUT : POLLIN};
-    return poll(&wanted, 1, milliseconds) > 0;
 }

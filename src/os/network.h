@@ -1,4 +1,4 @@
-/* Network addresses as text, and waiting for a socket. Nothing here asks a name server. */
+/* Network addresses as text. Nothing here asks a name server. */
 #ifndef LS_OS_NETWORK_H
 #define LS_OS_NETWORK_H
 
@@ -7,8 +7,5 @@
 /* Both are false for what is no address of that version. */
 bool ls_ipv4_is_loopback(const char *text);
 bool ls_ipv6_is_loopback(const char *text);
-
-/* Whether the socket can be read, or with `writing` written, or has failed. May return early. */
-bool ls_descriptor_wait(int descriptor, bool writing, int milliseconds);
 
 #endif

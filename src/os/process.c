@@ -13,6 +13,11 @@ int ls_process_id(void) {
     return getpid();
 }
 
+char *const *ls_process_variables(void) {
+    static char *const NONE[] = {NULL};
+    return environ ? environ : NONE;
+}
+
 const char *ls_process_trusted_variable(const char *name) {
     return secure_getenv(name);
 }

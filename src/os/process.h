@@ -11,6 +11,9 @@ int ls_process_id(void);
 /* An environment variable, or NULL; always NULL with more rights than the user who set it has. */
 const char *ls_process_trusted_variable(const char *name);
 
+/* All environment variables, as NAME=VALUE. The list ends with NULL. */
+char *const *ls_process_variables(void);
+
 /* A program whose standard output is read. */
 typedef struct ls_child {
     int id;

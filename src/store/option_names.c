@@ -49,8 +49,8 @@ const ls_option_entry ls_option_entries[LS_OPTION_COUNT] = {
          "jdbc.init-catalog-tables jdbc.strict-mode "
          "auth.oauth2.refresh_margin auth.oauth2.expires_in auth.impl "
          "hive.hive2-compatible hive.kerberos-service-name "
-         /* What the table's location, or the catalog's, says already: */
-         "bucket bucket_name container_name uri",
+         /* What the table's location says already: */
+         "bucket bucket_name container_name",
          "", LS_FORM_TEXT},
     [LS_OPTION_UNSUPPORTED] =
         {"sse_customer_key_base64 encryption_key azure_storage_encryption_key proxy_ca_certificate "
@@ -215,6 +215,7 @@ const ls_option_entry ls_option_entries[LS_OPTION_COUNT] = {
     [LS_GOOGLE_TOKEN_ENDPOINT] = {"google_token_endpoint", "", LS_FORM_URL},
     [LS_GOOGLE_METADATA_HOST] = {"google_metadata_host", "GCE_METADATA_HOST", LS_FORM_TEXT},
     [LS_CATALOG_TYPE] = {"type", "", LS_FORM_CHOICE},
+    [LS_CATALOG_URI] = {"uri", "", LS_FORM_TEXT},
     [LS_CATALOG_SQL_NAME] = {"catalog_name", "", LS_FORM_TEXT},
     [LS_CATALOG_SQL_USER] = {"jdbc.user", "", LS_FORM_TEXT},
     [LS_CATALOG_SQL_PASSWORD] = {"jdbc.password", "", LS_FORM_TEXT},

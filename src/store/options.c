@@ -206,6 +206,8 @@ ls_status ls_store_options_set(ls_store_options *options, ls_option option, cons
     if (value && *value) {
         LS_TRY(check(option, key, value, error));
     }
+    options->named_for_s3[option] =
+        ls_slice_starts_ignoring_case(ls_slice_of(key), ls_slice_of("s3."));
     return ls_store_options_put(options, option, ls_slice_of(value ? value : ""), error);
 }
 
@@ -249,6 +251,7 @@ ls_status ls_store_options_overlay(ls_store_options *options, const ls_store_opt
     drop_replaced(options, other, LS_GOOGLE_TOKEN, LS_GOOGLE_ANONYMOUS);
     for (ls_option option = 0; option < LS_OPTION_COUNT; option++) {
         if (other->values[option]) {
+            options->named_for_s3[option] = other->named_for_s3[option];
             LS_TRY(
                 ls_store_options_put(options, option, ls_slice_of(other->values[option]), error));
         }
@@ -262,6 +265,71 @@ ls_status ls_store_options_overlay(ls_store_options *options, const ls_store_opt
         options->vended = other->vended;
     }
     return LAKESCAN_OK;
+}
+
+/* Adds to `to` the "name: value" lines of `from` whose names it lacks. */
+static ls_status add_other_lines(ls_store_options *to, const ls_store_options *from,
+                                 ls_option option, ls_error *error) {
+    const char *own = to->values[option] ? to->values[option] : "";
+    ls_text lines = {0};
+    ls_text_add(&lines, own);
+    for (const char *line = from->values[option]; line && *line; line = strchr(line, '\n') + 1) {
+        const char *same = own;
+        while (*same && !ls_slice_starts_ignoring_case(ls_slice_of(same),
+                                                       (ls_slice){line, strcspn(line, ":") + 1})) {
+            same = strchr(same, '\n') + 1;
+        }
+        ls_text_append(&lines, line, *same ? 0 : strcspn(line, "\n") + 1);
+    }
+    const ls_status status = lines.failed
+                                 ? LS_OUT_OF_MEMORY(error)
+                                 : ls_store_options_put(to, option, ls_text_slice(&lines), error);
+    ls_text_free(&lines);
+    return status;
+}
+
+/* An AWS key is three options in a row: its id, its secret and its session token. */
+static ls_status complete_key(ls_store_options *to, const ls_store_options *from, ls_option id,
+                              ls_error *error) {
+    const bool partial = !to->values[id] && (to->values[id + 1] || to->values[id + 2]);
+    for (ls_option option = id; partial && option <= id + 2; option++) {
+        if (!to->values[option] && from->values[option]) {
+            LS_TRY(ls_store_options_put(to, option, ls_slice_of(from->values[option]), error));
+        }
+    }
+    return LAKESCAN_OK;
+}
+
+static ls_status override_with_copy(ls_store_options *options, ls_store_options *copy,
+                                    ls_error *error) {
+    static const ls_option REPLACED[][2] = {
+        {LS_OPTION_ENDPOINT, LS_AWS_ENDPOINT},      {LS_OPTION_ENDPOINT, LS_AWS_S3_ENDPOINT},
+        {LS_OPTION_ENDPOINT, LS_AZURE_ENDPOINT},    {LS_OPTION_ENDPOINT, LS_GOOGLE_ENDPOINT},
+        {LS_AWS_ENDPOINT, LS_AWS_S3_ENDPOINT},      {LS_AWS_ENDPOINT, LS_AWS_GLUE_ENDPOINT},
+        {LS_OPTION_ANONYMOUS, LS_AWS_ANONYMOUS},    {LS_OPTION_ANONYMOUS, LS_AZURE_ANONYMOUS},
+        {LS_OPTION_ANONYMOUS, LS_GOOGLE_ANONYMOUS}, {LS_OPTION_TOKEN, LS_CATALOG_TOKEN},
+        {LS_CATALOG_CREDENTIAL, LS_OPTION_TOKEN},   {LS_CATALOG_CREDENTIAL, LS_CATALOG_TOKEN}};
+    for (size_t i = 0; i < LS_COUNT(REPLACED); i++) {
+        if (copy->values[REPLACED[i][0]]) {
+            LS_TRY(ls_store_options_put(options, REPLACED[i][1], (ls_slice){0}, error));
+        }
+    }
+    LS_TRY(add_other_lines(copy, options, LS_CATALOG_HEADERS, error));
+    LS_TRY(complete_key(copy, options, LS_AWS_KEY_ID, error));
+    LS_TRY(complete_key(copy, options, LS_CATALOG_KEY_ID, error));
+    drop_replaced(options, copy, LS_CATALOG_KEY_ID, LS_CATALOG_PROFILE);
+    return ls_store_options_overlay(options, copy, error);
+}
+
+ls_status ls_store_options_override(ls_store_options *options, const ls_store_options *other,
+                                    ls_error *error) {
+    ls_store_options copy = {0};
+    ls_status status = ls_store_options_overlay(&copy, other, error);
+    if (status == LAKESCAN_OK) {
+        status = override_with_copy(options, &copy, error);
+    }
+    ls_store_options_free(&copy);
+    return status;
 }
 
 bool ls_store_options_equal(const ls_store_options *a, const ls_store_options *b) {

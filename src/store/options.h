@@ -115,6 +115,7 @@ typedef enum ls_option {
     LS_GOOGLE_METADATA_HOST,
 
     LS_CATALOG_TYPE,
+    LS_CATALOG_URI,      /* of one that is asked for by name */
     LS_CATALOG_SQL_NAME, /* among those in one database */
     LS_CATALOG_SQL_USER,
     LS_CATALOG_SQL_PASSWORD,
@@ -190,9 +191,10 @@ typedef struct ls_vended_credentials {
 } ls_vended_credentials;
 
 typedef struct ls_store_options {
-    char *values[LS_OPTION_COUNT]; /* from malloc; NULL where unset, and never empty */
-    ls_provider provider;          /* `provide` is NULL where unset */
-    ls_vended_credentials *vended; /* retained; may be NULL */
+    char *values[LS_OPTION_COUNT];      /* from malloc; NULL where unset, and never empty */
+    bool named_for_s3[LS_OPTION_COUNT]; /* the value's key began with "s3." */
+    ls_provider provider;               /* `provide` is NULL where unset */
+    ls_vended_credentials *vended;      /* retained; may be NULL */
 } ls_store_options;
 
 /* The option that a key names, in any case, or LS_OPTION_COUNT. */
@@ -218,6 +220,12 @@ ls_status ls_store_options_from_environment(ls_store_options *options, ls_error 
 /* Copies in whatever `other` has set. One of a cloud's secrets replaces all of them. */
 ls_status ls_store_options_overlay(ls_store_options *options, const ls_store_options *other,
                                    ls_error *error);
+
+/* The same, where `options` are a configuration and `other` the user's word over it: headers are
+ * replaced one by one, a secret completes a configured key, and a general option replaces the
+ * particular ones that would win over it. */
+ls_status ls_store_options_override(ls_store_options *options, const ls_store_options *other,
+                                    ls_error *error);
 bool ls_store_options_equal(const ls_store_options *a, const ls_store_options *b);
 void ls_store_options_free(ls_store_options *options);
 

@@ -9,7 +9,7 @@ from functools import cache
 
 CLOUD_PREFIXES = (
     "AWS_", "AZURE_", "AZURITE_", "GOOGLE_", "GCE_", "IDENTITY_", "MSI_", "STORAGE_EMULATOR_",
-    "LAKESCAN_CATALOG_", "IMDS_", "DEFAULT_IDENTITY_", "DATABRICKS_",
+    "LAKESCAN_CATALOG_", "IMDS_", "DEFAULT_IDENTITY_", "DATABRICKS_", "PYICEBERG_", "PG",
 )  # fmt: skip
 
 
@@ -31,6 +31,8 @@ def environment() -> dict[str, str]:
     return {
         "LAKESCAN_INSTANCE_METADATA": "false",
         "LAKESCAN_AWS_CONTAINER_ENDPOINT": url,
+        # Its .pyiceberg.yaml hides the user's own.
+        "PYICEBERG_HOME": os.path.dirname(os.path.abspath(__file__)),
         "AWS_ACCESS_KEY_ID": "offline",
         "AWS_SECRET_ACCESS_KEY": "offline-secret",
         "AWS_REGION": "us-east-1",
@@ -56,6 +58,6 @@ def environment() -> dict[str, str]:
 
 
 def enter() -> None:
-    for name in [name for name in os.environ if name.startswith(CLOUD_PREFIXES)]:
+    for name in [name for name in os.environ if name.upper().startswith(CLOUD_PREFIXES)]:
         del os.environ[name]
     os.environ.update(environment())

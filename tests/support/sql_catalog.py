@@ -1,9 +1,16 @@
-"""SQL catalogs that pyiceberg writes, and reading them with the command."""
+"""SQL catalogs that pyiceberg writes, and reading them with the command and the C API."""
+
+import ctypes
+import multiprocessing
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pyarrow as pa
+import pytest
 from pyiceberg.catalog.sql import SqlCatalog
 
 from support import cli
+from support.library import LibraryError, Stream
 
 
 def create(uri, warehouse, name="lake"):
@@ -41,3 +48,37 @@ def refusal(tool, catalog, name="sales.orders", **settings):
     result = _run(tool, ["read", name], catalog, settings)
     assert result.status != 0
     return result.messages
+
+
+def listed(library, handle):
+    """The identifiers of an open catalog's tables, through the C API."""
+    stream = Stream()
+    library.call("catalog_tables", handle, None, ctypes.byref(stream))
+    reader = pa.RecordBatchReader._import_from_c(ctypes.addressof(stream))
+    return reader.read_all()["identifier"].to_pylist()
+
+
+def assert_shared(library, handle, expected):
+    """Threads can use the catalog at once, and so can a forked child beside its parent."""
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(lambda _: listed(library, handle), range(12))) == [expected] * 12
+
+    def child():
+        assert all(listed(library, handle) == expected for _ in range(3))
+        library.close()
+
+    process = multiprocessing.get_context("fork").Process(target=child)
+    process.start()
+    assert all(listed(library, handle) == expected for _ in range(3))
+    process.join()
+    assert process.exitcode == 0
+    assert listed(library, handle) == expected
+
+
+def assert_wait_is_cancelled(library, url):
+    """The catalog is locked, and stays so."""
+    flag, options = ctypes.c_int(0), library.options(timeout="1h")
+    library.functions.lakescan_options_set_cancel_flag(options, ctypes.byref(flag))
+    threading.Timer(0.1, setattr, (flag, "value", 1)).start()
+    with pytest.raises(LibraryError, match="cancelled"):
+        library.make("catalog_open", library.context(), url.encode(), options)

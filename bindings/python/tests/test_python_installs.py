@@ -11,6 +11,7 @@ from pathlib import Path
 import pyarrow as pa
 import pytest
 from sample_tables import HUDI, KEYS, ROOT, SALES, run_python, spark_answer, write_iceberg
+from support.offline import dead_end
 from support.remote import settings
 from support.spark_answers import assert_same_rows, extract
 
@@ -119,6 +120,21 @@ def test_the_wheel_loads_its_own_network_libraries(from_wheel, s3):
     loaded = set(re.findall(r"(\S+)/lib(curl|crypto|expat)\b", run_in(from_wheel, program)))
     (folder,) = from_wheel.glob("lib/*/site-packages/lakescan.libs")
     assert loaded == {(str(folder), name) for name in ("curl", "crypto", "expat")}
+
+
+def test_the_wheel_loads_its_own_libraries_for_catalogs(from_wheel, tmp_path):
+    uri = dead_end().replace("http", "postgresql")
+    (tmp_path / ".pyiceberg.yaml").write_text(f"catalog:\n  lake:\n    uri: {uri}/lake\n")
+    program = f"""
+        import contextlib, os, lakescan
+        os.environ["PYICEBERG_HOME"] = {str(tmp_path)!r}
+        with contextlib.suppress(lakescan.Error):
+            lakescan.Catalog("lake")
+        print(open("/proc/self/maps").read())
+    """
+    loaded = set(re.findall(r"(\S+)/lib(pq|yaml)\b", run_in(from_wheel, program)))
+    (folder,) = from_wheel.glob("lib/*/site-packages/lakescan.libs")
+    assert loaded == {(str(folder), "pq"), (str(folder), "yaml")}
 
 
 def test_the_command_comes_along(environment, sales):

@@ -8,9 +8,9 @@
 #include "base/library.h"
 #include "catalog/sql/database.h"
 #include "catalog/sql/postgres_url.h"
-#include "os/network.h"
 #include "os/once.h"
 #include "os/process.h"
+#include "os/socket.h"
 #include "store/remote/stores.h"
 
 /* clang-format off */
@@ -69,7 +69,7 @@ static ls_status wait_for(const PGconn *handle, bool writing, const ls_sql_deadl
                           const char *late, ls_error *error) {
     do {
         LS_TRY(ls_sql_deadline_check(deadline, late, error));
-    } while (!ls_descriptor_wait(pq.PQsocket_(handle), writing, MILLISECONDS_BETWEEN_CHECKS));
+    } while (!ls_socket_wait(pq.PQsocket_(handle), !writing, MILLISECONDS_BETWEEN_CHECKS));
     return LAKESCAN_OK;
 }
 
