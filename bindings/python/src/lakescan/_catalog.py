@@ -11,7 +11,7 @@ from lakescan._table import Moment, Table, Version
 
 # What only a catalog needs, and may be a secret: whole keys, and the starts of keys.
 _SIGN_IN = ("token", "bearer_token", "catalog_token", "credential", "uri")
-_SIGN_IN_PREFIXES = ("header.", "auth.", "rest.", "glue.", "hive.", "jdbc.")
+_SIGN_IN_PREFIXES = ("header.", "auth.", "gcp.auth.", "rest.", "glue.", "hive.", "jdbc.")
 
 
 def _without_sign_in(settings: Settings) -> Settings:
