@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 from pyiceberg.catalog.rest.auth import BasicAuthManager, OAuth2AuthManager
+from support import remote
 from support.identities import issue_token
 from support.mock_catalog import PREFIX, error_reply
 from support.mock_server import json_reply
@@ -180,3 +181,32 @@ def test_headers_that_the_server_asks_for(tool, rest, catalog):
         "its",
         rest.host,
     ]
+
+
+def test_auth_in_pyicebergs_configuration(tool, rest, issuer, tmp_path, monkeypatch):
+    (tmp_path / ".pyiceberg.yaml").write_text(f"""
+catalog:
+  lake:
+    uri: {rest.url}
+    auth:
+      type: oauth2
+      oauth2:
+        client_id: id
+        token_url: {issuer.url}
+        refresh_margin: 60
+  fabric:
+    uri: {rest.url}
+    auth:
+      type: entra
+      entra:
+        scopes:
+          - api://other/.default
+""")
+    monkeypatch.setenv("PYICEBERG_HOME", str(tmp_path))
+    monkeypatch.setenv("PYICEBERG_CATALOG__LAKE__AUTH__OAUTH2__CLIENT_SECRET", "hush")
+    assert remote.rows(tool, "sales.orders", {}, "--catalog=lake").num_rows == 3
+    assert (
+        issuer.requests[0].headers["authorization"] == BasicAuthManager("id", "hush").auth_header()
+    )
+    message = remote.failure(tool, "sales.orders", {}, "--catalog=fabric")
+    assert "auth.entra.scopes can only be" in message
