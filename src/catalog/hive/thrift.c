@@ -70,7 +70,7 @@ void ls_thrift_add_int32_list(int16_t id, int32_t value, ls_text *out) {
 
 void ls_thrift_add_strings(int16_t id, const ls_json **first, size_t count, ls_text *out) {
     start_list(id, STRING, count, out);
-    for (; count > 0; count--, *first = (*first)->next) {
+    for (; count > 0 && *first; count--, *first = (*first)->next) {
         add_text(ls_json_string(*first), out);
     }
 }
