@@ -340,6 +340,9 @@ LAKESCAN_API lakescan_status lakescan_catalog_open(lakescan_context *context, co
                                                    lakescan_error *error);
 LAKESCAN_API void lakescan_catalog_release(lakescan_catalog *catalog);
 
+/* Its address as messages give it, without secrets. Valid for as long as the catalog is. */
+LAKESCAN_API const char *lakescan_catalog_url(const lakescan_catalog *catalog);
+
 /* A row per namespace directly under `parent`, or at the top if that is NULL: namespace. */
 LAKESCAN_API lakescan_status lakescan_catalog_namespaces(const lakescan_catalog *catalog,
                                                          const char *parent,
@@ -361,6 +364,13 @@ LAKESCAN_API lakescan_status lakescan_catalog_open_table(const lakescan_catalog 
                                                          const lakescan_options *options,
                                                          lakescan_table **table,
                                                          lakescan_error *error);
+
+/* The table's folder or metadata file, for an engine that chooses its credentials by location. It
+ * reads no file. Release `*location` with lakescan_free. */
+LAKESCAN_API lakescan_status lakescan_catalog_locate(const lakescan_catalog *catalog,
+                                                     const char *identifier,
+                                                     const lakescan_options *options,
+                                                     char **location, lakescan_error *error);
 
 /* ---- Scans: a table with columns, a filter and a limit ---- */
 

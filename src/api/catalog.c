@@ -136,3 +136,40 @@ lakescan_status lakescan_catalog_open_table(const lakescan_catalog *catalog, con
     ls_settings_free(&settings);
     return ls_leave(status, LAKESCAN_PHASE_OPEN, error);
 }
+
+const char *lakescan_catalog_url(const lakescan_catalog *catalog) {
+    return catalog ? catalog->catalog->url : "";
+}
+
+static ls_status locate(const lakescan_catalog *handle, const char *identifier,
+                        ls_settings *settings, char **location, ls_error *error) {
+    ls_catalog *catalog = handle->catalog;
+    ls_catalog_table *found = NULL;
+    ls_session session;
+    LS_TRY(ls_session_start(handle->context, settings, &session, error));
+    ls_status status = ls_catalog_find(catalog, &session.runtime, identifier, &found, error);
+    if (status == LAKESCAN_OK) {
+        *location = strdup(found->location);
+        status = *location ? LAKESCAN_OK : LS_OUT_OF_MEMORY(error);
+    } else {
+        ls_error_prefix(error, "%s in the catalog at %s", identifier, catalog->url);
+    }
+    ls_catalog_table_release(found);
+    return status;
+}
+
+lakescan_status lakescan_catalog_locate(const lakescan_catalog *catalog, const char *identifier,
+                                        const lakescan_options *options, char **location,
+                                        lakescan_error *error) {
+    LS_ENTER(error);
+    LS_REQUIRE(catalog && identifier && location, error);
+    ls_settings settings = {0};
+    *location = NULL;
+    ls_status status =
+        ls_context_inherit(catalog->context, &catalog->settings, options, &settings, error);
+    if (status == LAKESCAN_OK) {
+        status = locate(catalog, identifier, &settings, location, error);
+    }
+    ls_settings_free(&settings);
+    return ls_leave(status, LAKESCAN_PHASE_OPEN, error);
+}

@@ -50,9 +50,12 @@ unique_ptr<FunctionData> bind_registered(ClientContext &context, TableFunctionBi
     const auto loan = find_loan(input.inputs[0]);
     const auto open = [&] {
         const auto &lent = loan->source;
-        return Source{make_cancel_flag(), loan,
-                      Scan(lakescan_scan_retain(lent.scan), lakescan_scan_release), loan->title,
-                      [lent](lakescan_scan *scan) { lent.started(lent.state, scan); }};
+        return Source{make_cancel_flag(),
+                      loan,
+                      Scan(lakescan_scan_retain(lent.scan), lakescan_scan_release),
+                      loan->title,
+                      [lent](lakescan_scan *scan) { lent.started(lent.state, scan); },
+                      nullptr};
     };
     auto table = Session::of(context).table(context, {{"token", loan->token}}, open);
     return bind_table(std::move(table), types, names);

@@ -9,6 +9,7 @@ from pathlib import Path
 import deltalake
 import pyarrow as pa
 import pytest
+from pyiceberg.catalog.sql import SqlCatalog
 
 EXTENSION = Path(os.environ["LAKESCAN_BUILD"], "lakescan.duckdb_extension").resolve()
 ROWS = [
@@ -49,6 +50,25 @@ def test_a_query_gives_the_table_s_rows(shell, query, expected):
     done = shell(query)
     assert done.returncode == 0, done.stderr
     assert json.loads(done.stdout) == expected
+
+
+def test_an_attached_catalog(shell, tmp_path):
+    url = f"sqlite:///{tmp_path}/catalog.db"
+    catalog, rows = SqlCatalog("lake", uri=url, warehouse=tmp_path.as_uri()), ROWS[:100]
+    catalog.create_namespace(("shop", "eu"))
+    table = pa.Table.from_pylist(rows)
+    catalog.create_table("shop.eu.sales", table.schema).append(table)
+    attach = f"ATTACH '{url}' AS lake (TYPE lakescan); "
+    for query, expected in [
+        ("FROM lake.SHOP.eu.sales AT (VERSION => 'main') WHERE id < 9 ORDER BY id", rows[:9]),
+        ("USE lake.shop.eu; SHOW TABLES", [{"name": "sales"}]),
+        ("SELECT column_names FROM (SHOW ALL TABLES)", [{"column_names": table.column_names}]),
+    ]:
+        done = shell(attach + query)
+        assert done.returncode == 0, done.stderr
+        assert json.loads(done.stdout) == expected
+    assert "did you mean 'shop.eu.sales'" in shell(attach + "FROM lake.shop.eu.sale").stderr
+    assert "read-only" in shell(attach + "DELETE FROM lake.shop.eu.sales").stderr
 
 
 def test_an_error_reaches_the_shell(shell):

@@ -1,53 +1,16 @@
 #include "functions.h"
 
+#include "attach.h"
 #include "duckdb/common/serializer/deserializer.hpp"
 #include "duckdb/common/serializer/serializer.hpp"
 #include "opening.h"
 #include "pushdown.h"
 #include "scan.h"
 #include "session.h"
+#include "settings.h"
 
 namespace lakescan {
 namespace {
-
-string argument_text(const string &name, const Value &value) {
-    if (value.IsNull() || value.type().IsNested()) {
-        throw BinderException("%s must be one value that is not NULL", name);
-    }
-    string text = value.ToString();
-    if (text.find('\0') != string::npos) {
-        throw BinderException("%s cannot hold a zero byte", name);
-    }
-    return text;
-}
-
-// NULL leaves a setting out, so that a prepared statement can have optional ones.
-void add_setting(SettingList &settings, const string &given_name, const Value &value) {
-    const string name = StringUtil::Lower(argument_text("a setting's name", Value(given_name)));
-    const string key = name == "version" ? "at"
-                       : name == "start" ? "from"
-                       : name == "end"   ? "to"
-                                         : name;
-    if (!value.IsNull()) {
-        settings.emplace_back(key, argument_text(name, value));
-    }
-}
-
-// A call's version or start replaces the default, in whichever way each is given.
-SettingList with_defaults(const SettingList &defaults, const SettingList &given) {
-    const auto role = [](const string &key) {
-        return key == "as_of" ? "at" : key == "after" ? "from" : key;
-    };
-    SettingList settings;
-    for (const auto &setting : defaults) {
-        if (std::none_of(given.begin(), given.end(),
-                         [&](const auto &own) { return role(own.first) == role(setting.first); })) {
-            settings.push_back(setting);
-        }
-    }
-    settings.insert(settings.end(), given.begin(), given.end());
-    return settings;
-}
 
 template <bool changes>
 unique_ptr<FunctionData> bind_location(ClientContext &context, TableFunctionBindInput &input,
@@ -127,6 +90,9 @@ TableFunction table_function(const char *name, FunctionSignature signature,
     function.get_virtual_columns = virtual_columns;
     function.serialize = serialize;
     function.deserialize = deserialize;
+    function.get_table_entry = [](optional_ptr<const FunctionData> data) {
+        return Binding::of(data).table->source.entry;
+    };
     function.is_repeatable = [](optional_ptr<const FunctionData>) { return true; };
     return function;
 }
@@ -153,6 +119,8 @@ void register_functions(ExtensionLoader &loader) {
         function.function_info = opener;
         loader.RegisterFunction(std::move(function));
     }
+
+    register_attach(loader, opener);
 
     const auto no_rows = [](ClientContext &, TableFunctionInput &, DataChunk &) {};
     const auto settings = LogicalType::MAP(LogicalType::VARCHAR, LogicalType::VARCHAR);

@@ -7,7 +7,7 @@ namespace lakescan {
 
 std::atomic<const SignalHook *> signal_hook;
 
-CancelFlag make_cancel_flag() {
+CancelFlag make_plain_flag() {
     static auto &lock = *new std::mutex;
     static auto &unused = *new vector<volatile int *>;
     std::unique_lock<std::mutex> guard(lock);
@@ -17,16 +17,21 @@ CancelFlag make_cancel_flag() {
     auto *flag = unused.back();
     unused.pop_back();
     guard.unlock();
-    const auto *hook = signal_hook.load();
-    void *place = hook ? hook->watch(flag) : nullptr;
-    return CancelFlag(flag, [hook, place](volatile int *released) {
-        if (place) {
-            hook->unwatch(place, released);
-        }
+    return CancelFlag(flag, [](volatile int *released) {
         const std::lock_guard<std::mutex> returning(lock);
         *released = 0;
         unused.push_back(released);
     });
+}
+
+CancelFlag hearing_signals(const CancelFlag &flag) {
+    const auto *hook = signal_hook.load();
+    void *place = hook ? hook->watch(flag.get()) : nullptr;
+    if (!place) {
+        return flag;
+    }
+    return CancelFlag(flag.get(),
+                      [hook, place, flag](volatile int *heard) { hook->unwatch(place, heard); });
 }
 
 struct InterruptWatch::State {

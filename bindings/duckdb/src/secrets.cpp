@@ -16,7 +16,10 @@ string text_of(const KeyValueSecret &secret, const char *key) {
     return value.IsNull() ? "" : value.ToString();
 }
 
-} // namespace
+bool says_who_reads(const Handle<lakescan_options> &options) {
+    return has_any(options, {"aws_access_key_id", "aws_secret_access_key", "aws_profile",
+                             "aws_web_identity_token_file", "aws_skip_signature", "anonymous"});
+}
 
 SettingList settings_of_secret(ClientContext &context, const string &location,
                                const SettingList &given) {
@@ -25,8 +28,7 @@ SettingList settings_of_secret(ClientContext &context, const string &location,
         return {};
     }
     const auto options = options_of(given);
-    if (has_any(options, {"aws_access_key_id", "aws_secret_access_key", "aws_profile",
-                          "aws_web_identity_token_file", "aws_skip_signature", "anonymous"})) {
+    if (says_who_reads(options)) {
         return {};
     }
     const auto transaction = CatalogTransaction::GetSystemCatalogTransaction(context);
@@ -63,6 +65,24 @@ SettingList settings_of_secret(ClientContext &context, const string &location,
         }
     }
     return settings;
+}
+
+} // namespace
+
+SettingList with_secret(ClientContext &context, const string &location, const SettingList &given) {
+    SettingList settings = settings_of_secret(context, location, given);
+    settings.insert(settings.end(), given.begin(), given.end());
+    return settings;
+}
+
+bool may_use_secret(ClientContext &context, const SettingList &given) {
+    if (says_who_reads(options_of(given))) {
+        return false;
+    }
+    const auto transaction = CatalogTransaction::GetSystemCatalogTransaction(context);
+    const auto secrets = SecretManager::Get(context).AllSecrets(transaction);
+    return std::any_of(secrets.begin(), secrets.end(),
+                       [](const SecretEntry &entry) { return entry.secret->GetType() == "s3"; });
 }
 
 } // namespace lakescan

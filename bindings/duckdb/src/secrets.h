@@ -5,8 +5,10 @@
 
 namespace lakescan {
 
-// Those of the secret that matches `location`. None if `given` already says who reads.
-SettingList settings_of_secret(ClientContext &context, const string &location,
-                               const SettingList &given);
+// `given`, after the settings of the secret that matches `location`, unless it says who reads.
+SettingList with_secret(ClientContext &context, const string &location, const SettingList &given);
+
+// Whether that could add any, at some location.
+bool may_use_secret(ClientContext &context, const SettingList &given);
 
 } // namespace lakescan

@@ -24,10 +24,11 @@ class Session final : public ClientContextState {
 
     // A statement can also be bound outside a query, in a transaction of its own.
     void QueryBegin(ClientContext &) override {
-        tables.clear();
+        QueryEnd();
     }
     void QueryEnd() override {
         tables.clear();
+        lists_only_names = false;
     }
     void TransactionCommit(MetaTransaction &, ClientContext &) override {
         tables.clear();
@@ -37,6 +38,8 @@ class Session final : public ClientContextState {
     }
 
     SettingList defaults;
+    // The query lists tables but not their columns, so an attached catalog need not open them.
+    bool lists_only_names = false;
 
   private:
     std::map<SettingList, Handle<Table>> tables;

@@ -15,6 +15,7 @@ struct Source {
     Scan scan;
     string title; // for EXPLAIN, so without secrets
     std::function<void(lakescan_scan *)> started;
+    optional_ptr<TableCatalogEntry> entry; // for a table of an attached catalog
 };
 
 // All uses within one query share it, and so read the same version.

@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 import pyarrow.parquet
 import pytest
 import sample_tables
+from sample_lake import write_lake
 from support import offline
 from support.mock_catalog import Catalog
 from support.mock_server import Server
@@ -74,6 +75,14 @@ def rest(buckets):
     catalog.vend = lambda: {"config": vended}
     with Server(catalog) as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def lake(tmp_path_factory):
+    """Catalogs of the same tables on disk. `lake.server` is the REST one."""
+    written = write_lake(tmp_path_factory.mktemp("lake"))
+    with Server(written.rest) as written.server:
+        yield written
 
 
 @pytest.fixture(scope="session")

@@ -207,6 +207,41 @@ def test_keys_reach_the_store_and_no_plan(s3):
 def test_tables_can_be_names_in_a_catalog(s3, rest):
     words = [f"--catalog={rest.url}", "--set=credential=id:hush", f"--set=s3.endpoint={s3.url}"]
     assert rows_of("SELECT max(id) AS id FROM lakescan('shop.orders')", *words) == [{"id": 999}]
+    assert rows_of('SELECT max(id) AS id FROM shop."v1.2".orders', *words) == [{"id": 999}]
+
+
+def in_lake(lake):
+    return [f"--catalog={lake.server.url}", "--set=allow_local_files=true"]
+
+
+def test_a_catalog_s_tables_are_plain_names_beside_a_script_s_own(lake, tmp_path):
+    (tmp_path / "limits.csv").write_text("most\n10\n")
+    first = lake.orders.snapshots()[0].snapshot_id
+    script = f"""
+        CREATE SCHEMA sales;
+        CREATE TABLE sales.mine AS FROM sales.orders JOIN sales.cities USING (city);
+        CREATE VIEW few AS FROM sales.mine, limits.csv WHERE id < most;
+        SELECT
+            (SELECT count(*) FROM few) AS few,
+            (SELECT max(sales.eu.returns.id) FROM sales.eu.returns) AS nested,
+            (SELECT note FROM main.default.notes) AS note,
+            (SELECT count(*) FROM sales.orders AT (VERSION => {first})) AS earlier,
+            (SELECT count(*) FROM (SHOW ALL TABLES)) AS tables
+    """
+    assert rows_of(script, *in_lake(lake), cwd=tmp_path) == [
+        {"few": 4, "nested": 2, "note": "as in Unity", "earlier": 500, "tables": 6}
+    ]
+
+
+def test_a_wrong_name_or_a_write_in_a_catalog(lake):
+    assert "sales.orders" in complaint("sql", "FROM sales.ordrs", *in_lake(lake), status=2)
+    assert "read-only" in complaint("sql", "DROP TABLE sales.orders", *in_lake(lake), status=1)
+
+
+def test_a_catalog_is_not_called_until_a_query_uses_it(rest, sales):
+    query = f"SELECT count(*) AS n FROM '{sales}/day=2024-01-01/*.parquet'"
+    assert rows_of(query, f"--catalog={rest.url}") == [{"n": 250}]
+    assert not rest.requests
 
 
 @pytest.mark.parametrize(

@@ -104,6 +104,42 @@ def test_a_table_in_a_catalog(s3, rest):
     assert rows(db, query, rest.url) == [(499_500,)]
 
 
+ATTACH = "ATTACH '{}' AS lake (TYPE lakescan, credential 'id:hush')"
+
+
+@pytest.mark.parametrize("table", ["lake.shop.orders", "lakescan('shop.orders', catalog = '{}')"])
+@pytest.mark.parametrize("scope", ["s3://lake/orders", "s3://lake/other"])
+def test_a_secret_serves_a_catalog_s_table_in_its_scope(s3, rest, tmp_path, table, scope):
+    rest.handle.vend = dict
+    db = with_secret(tmp_path, scope, key_id="reader", secret="hush")
+    _duckdb.set_defaults(db, s3.options | {"credential": "id:hush"})
+    db.execute(ATTACH.format(rest.url))
+    query = "SELECT sum(id) FROM " + table.format(rest.url)
+    if scope == "s3://lake/orders":
+        assert rows(db, query) == [(499_500,)]
+    else:
+        with pytest.raises(duckdb.PermissionException):
+            rows(db, query)
+
+
+def test_vended_credentials_outrank_a_secret(s3, rest, tmp_path):
+    db = with_secret(tmp_path, "s3://lake", key_id="stranger", secret="hush", endpoint=s3.url)
+    db.execute(ATTACH.format(rest.url))
+    assert rows(db, "SELECT sum(id) FROM lake.shop.orders") == [(499_500,)]
+
+
+def test_restricting_access_closes_an_attached_catalog(rest):
+    db = connect()
+    db.execute(ATTACH.format(rest.url))
+    db.execute("CREATE TABLE own (id INT); SET enable_external_access = false")
+    rest.requests.clear()
+    for statement in "FROM lake.shop.orders", ATTACH.format(rest.url).replace("lake (", "more ("):
+        with pytest.raises(duckdb.PermissionException, match="restricted"):
+            db.execute(statement)
+    assert [row[2] for row in rows(db, "SHOW ALL TABLES")] == ["own"]
+    assert not rest.requests
+
+
 def confined(*folders):
     db = connect()
     db.execute("SET allowed_directories = ?", [list(map(str, folders))])

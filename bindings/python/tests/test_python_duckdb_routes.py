@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
+from command_support import complaint, output
 from sample_tables import run_python
 
 # `make test-python` installs it.
@@ -125,3 +126,13 @@ def test_without_pyarrow_either_the_error_says_what_to_install(sales):
     first = "import sys; sys.modules['lakescan_duckdb'] = sys.modules['pyarrow'] = None"
     code = "print(refusal(lakescan.connect_duckdb(config=config), 'FROM lakescan(\\'x\\')'))"
     assert "install lakescan[duckdb]" in printed(code, sales, first)[0]
+
+
+def test_without_the_extension_the_command_says_how_to_name_a_catalog_s_table(lake):
+    words = [f"--catalog={lake.server.url}", "--set=allow_local_files=true", "--format=csv"]
+    environment = os.environ | {"PYTHONPATH": f"{OTHER_DUCKDB}:{os.environ['PYTHONPATH']}"}
+    message = complaint("sql", "FROM sales.orders", *words, status=2, env=environment)
+    assert "lakescan('sales.orders')" in message
+    assert "install duckdb==2.0.1" in message
+    query = "SELECT count(*) AS n FROM lakescan('sales.orders')"
+    assert output("sql", query, *words, env=environment).split() == ["n", "1000"]

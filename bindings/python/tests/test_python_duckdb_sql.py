@@ -16,7 +16,7 @@ import deltalake
 import duckdb
 import pyarrow as pa
 import pytest
-from duckdb_support import connect, plan, rows
+from duckdb_support import connect, interrupted, plan, rows
 from sample_tables import HUDI, KEYS, SALES, spark_answer, write_endless, write_iceberg
 from support.mock_server import Reply, Server
 from support.mock_store import FolderStore
@@ -162,26 +162,6 @@ def test_a_limit_ends_the_read(db, endless):
     lakescan.register(db, "t", scan)
     assert len(rows(db, "FROM t LIMIT 5")) == 5
     assert scan.metrics["files_opened"] < 100
-
-
-def interrupted(db, sql, *parameters, when):
-    """Runs a query that would not end, and interrupts it once `when()` is true."""
-    ended = threading.Event()
-
-    def interrupt():
-        while not ended.wait(0.01):
-            if when():
-                db.interrupt()
-
-    thread = threading.Thread(target=interrupt)
-    thread.start()
-    try:
-        with pytest.raises(duckdb.InterruptException):
-            rows(db, sql, *parameters)
-    finally:
-        ended.set()
-        thread.join()
-    assert rows(db, "SELECT 1") == [(1,)]
 
 
 def test_progress_and_an_interrupt(db, tmp_path):

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lakescan import _command_types, _duckdb
+from lakescan._duckdb_extension import Unavailable
 from lakescan._errors import Error, InvalidArgumentError, warn
 from lakescan._schema import field_of
 from lakescan._settings import Settings
@@ -131,6 +132,18 @@ def _run(connection: duckdb.DuckDBPyConnection, text: str) -> duckdb.DuckDBPyRel
     return result
 
 
+def _attach_catalog(connection: duckdb.DuckDBPyConnection) -> str:
+    """Gives what to say before an error about a name, if the catalog's cannot be used."""
+    try:
+        _duckdb.use_default_catalog(connection)
+    except Unavailable as reason:
+        return (
+            "write a catalog's table as lakescan('sales.orders'). "
+            f"Its plain name needs the extension, but {reason}\n"
+        )
+    return ""
+
+
 @contextmanager
 def _result(
     query: bytes, given: bytes | None, limit: int
@@ -147,11 +160,14 @@ def _result(
     # The limit is the result's, not each table's.
     settings.pop("limit", None)
     _duckdb.set_defaults(connection, settings)
+    advice = _attach_catalog(connection) if "catalog" in settings else ""
     try:
         result = _run(connection, _without_last_comments(text))
         connection.execute(_ARROW_SETTINGS)
         yield result if result is None or limit < 0 else _command_types.first_rows(result, limit)
-    except (duckdb.ParserException, duckdb.BinderException, duckdb.CatalogException) as error:
+    except duckdb.CatalogException as error:
+        raise InvalidArgumentError(advice + str(error)) from None
+    except (duckdb.ParserException, duckdb.BinderException) as error:
         raise InvalidArgumentError(str(error)) from None
 
 

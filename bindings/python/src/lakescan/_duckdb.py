@@ -48,3 +48,15 @@ def set_defaults(connection: "DuckDBPyConnection", settings: Settings) -> None:
         "CALL lakescan_set_defaults(map(?::VARCHAR[], ?::VARCHAR[]))",
         [list(settings), list(settings.values())],
     ).fetchall()
+
+
+def use_default_catalog(connection: "DuckDBPyConnection") -> None:
+    """Makes the tables of the default `catalog` plain names. It is not called until one is used.
+
+    The database in memory is replaced, so it must still be empty. May raise Unavailable.
+    """
+    extension.load(connection)
+    connection.execute("""
+        ATTACH '' AS lakescan (TYPE lakescan, lazy true);
+        ATTACH OR REPLACE 'lakescan' AS memory (TYPE lakescan_overlay);
+    """)

@@ -43,7 +43,9 @@ def register(engine: Any, name: str, table_or_scan: Table | Scan | Catalog | For
         adapter = _duckdb if "duckdb" in packages else _datafusion
         adapter.register(engine, name, _scan_of(table_or_scan)._for_pushdown())
     elif "duckdb" in packages:
-        raise InvalidArgumentError("DuckDB takes a catalog through ATTACH")
+        raise InvalidArgumentError(
+            "DuckDB takes a catalog through ATTACH 'URL' AS name (TYPE lakescan)"
+        )
     else:
         from lakescan import _datafusion_catalog
 
