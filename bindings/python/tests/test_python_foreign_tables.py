@@ -46,6 +46,7 @@ def remote_iceberg(s3, rest):
         "s3.session-token": "hush-session",
         "s3.session-token-expires-at-ms": "1",
         "s3.signer.uri": rest.url,
+        "s3.remote-signing-enabled": "true",
         "client.refresh-credentials-endpoint": "v1/credentials",
     }
     rest.handle.vend = lambda: {"config": vended}

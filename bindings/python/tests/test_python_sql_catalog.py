@@ -50,6 +50,16 @@ def test_its_tables_in_datafusion(url):
         context.sql("SELECT * FROM lake.shop.ordres")
 
 
+def test_pyicebergs_default_catalog(url, tmp_path, monkeypatch):
+    (tmp_path / ".pyiceberg.yaml").write_text(f"catalog:\n  default:\n    uri: {url}\n")
+    monkeypatch.setenv("PYICEBERG_HOME", str(tmp_path))
+    for catalog in lakescan.Catalog(), lakescan.Catalog("default"):
+        assert repr(catalog) == "<lakescan.Catalog default>"
+        table = catalog.open("shop.orders")
+        assert by_id(table) == SALES.to_pylist()
+        assert table.changes(table.version, table.version).count() == len(SALES)
+
+
 @pytest.mark.parametrize("form", ["me:hush@{}/lake", "{}/lake?user=me&password=hush"])
 def test_no_error_shows_a_databases_password(form):
     with socket.socket() as deaf:

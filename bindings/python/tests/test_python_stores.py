@@ -219,7 +219,7 @@ def test_a_catalogs_errors(s3, rest):
 def test_a_catalog_keeps_no_password(monkeypatch, url, shown):
     monkeypatch.setattr(lakescan._native, "open_catalog", lambda *_: None)
     options = {"uri": url, "jdbc.password": "hush", "glue.secret-access-key": "hush"}
-    catalog = lakescan.Catalog(url, options)
+    catalog = lakescan.Catalog(url, options | {"gcp.auth.credentials-json": "hush"})
     assert repr(catalog) == f"<lakescan.Catalog {shown}>"
     assert "hush" not in repr(vars(catalog))
     with pytest.raises(TypeError, match="cannot be pickled"):
