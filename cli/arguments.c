@@ -142,7 +142,7 @@ static lakescan_status take_operands(cli_request *request, char **words, lakesca
     if (surplus) {
         return LS_INVALID(error,
                           "unexpected argument '%.*s%s': %s takes one %s, and a value with "
-                          "spaces needs quotes",
+                          "spaces or a glob needs quotes",
                           SHOWN(surplus), name, operand);
     }
     if (request->command == CLI_SQL) {

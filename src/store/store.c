@@ -1,6 +1,7 @@
 #include "store/store.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/hash_table.h"
@@ -254,6 +255,12 @@ ls_status ls_store_list(const ls_runtime *runtime, const char *folder, const cha
     }
     *listing = to.listing;
     return LAKESCAN_OK;
+}
+
+bool ls_store_replied(const ls_error *error, int code) {
+    char text[32];
+    snprintf(text, sizeof text, " (HTTP %d", code);
+    return strstr(error->message, text) != NULL;
 }
 
 ls_status ls_store_check_folder(const ls_runtime *runtime, const char *folder, ls_error *error) {

@@ -83,6 +83,9 @@ typedef struct ls_listing {
 ls_status ls_store_list(const ls_runtime *runtime, const char *folder, const char *first,
                         bool with_times, ls_arena *arena, ls_listing *listing, ls_error *error);
 
+/* Whether a failure is a remote store's reply with this HTTP status. */
+bool ls_store_replied(const ls_error *error, int code);
+
 /* Succeeds if the folder exists, without listing it where the store can tell. */
 ls_status ls_store_check_folder(const ls_runtime *runtime, const char *folder, ls_error *error);
 

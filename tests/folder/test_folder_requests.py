@@ -4,6 +4,7 @@ import random
 from collections import Counter
 
 import pyarrow as pa
+import pytest
 from folder_support import ids, write, write_avro, write_ids
 from support import cli
 from support.mock_store import is_listing, s3_error
@@ -67,12 +68,13 @@ def test_files_beyond_the_memory_limit_are_fetched_again(tool, store, bucket):
     assert store.bytes_sent < 1.3 * 20 * 300_000
 
 
-def test_the_right_to_list_only_the_folder_is_enough(tool, store, bucket, files):
+@pytest.mark.parametrize("denial", [s3_error(403, "AccessDenied"), s3_error(400, "BadRequest")])
+def test_the_right_to_list_only_the_folder_is_enough(tool, store, bucket, files, denial):
     write_ids(bucket / "teams/ours", "a.parquet")
 
     def handle(request):
         key = request.query["prefix"] if is_listing(request) else request.path[len("/lake/") :]
-        return files(request) if key.startswith("teams/ours/") else s3_error(403, "AccessDenied")
+        return files(request) if key.startswith("teams/ours/") else denial
 
     store.handle = handle
     assert ids(tool, "s3://lake/teams/ours") == ids(tool, "s3://lake/teams/ours/*.parquet") == [0]

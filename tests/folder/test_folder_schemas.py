@@ -99,6 +99,8 @@ def test_names_that_differ_only_in_case(tool, tmp_path):
     message = cli.refusal(tool, tmp_path)
     assert "0.parquet" in message
     assert "2.parquet" in message
+    write(tmp_path / "2.parquet", pa.table([[1], [2]], names=["b", "b"]))
+    assert "several are called b" in cli.refusal(tool, tmp_path)
 
 
 def test_a_required_column_is_nullable_once_a_file_lacks_it(tool, tmp_path):
@@ -129,3 +131,9 @@ def test_without_merging_a_column_is_still_never_dropped(tool, tmp_path):
     message = cli.refusal(tool, tmp_path, merge_schemas=False)
     assert f"{odd} has a column or a wider type that {last} lacks" in message
     assert "partition column q" in cli.refusal(tool, tmp_path, merge_schemas=False, where="p = 4")
+
+
+def test_without_merging_a_partition_value_is_still_never_changed(tool, tmp_path):
+    for name in ("a=1/b=1", "a=2/b=007", "a=3/b=1"):
+        write(tmp_path / name / "a.parquet", id=[0])
+    assert "b=007" in cli.refusal(tool, tmp_path, merge_schemas=False)

@@ -95,6 +95,7 @@ def test_a_list_as_users_give_it(paths, monkeypatch):
     table = lakescan.open((paths[1], "0.parquet"))
     assert table.scan().to_arrow().to_pydict() == {"id": [1, 0], "p": [0, 0]}
     assert table.location == f"{paths[1]} and 1 more"
+    assert lakescan.open(paths[0].parent.glob("*")).scan().count() == 2
     for wrong in [], [paths[0], ""]:
         with pytest.raises(lakescan.InvalidArgumentError, match="is empty"):
             lakescan.open(wrong)

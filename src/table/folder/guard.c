@@ -138,7 +138,7 @@ static void prefetch_markers(const ls_runtime *runtime, const ls_folder_table *t
 }
 
 void ls_folder_prefetch(const ls_runtime *runtime, const char *location) {
-    if (ls_store_is_remote(runtime, location)) {
+    if (ls_store_is_remote(runtime, location) && strlen(location) < LS_PATH_BYTES) {
         ls_prefetch_add(NULL, runtime, location, -1, LS_NEED_LISTING);
         prefetch_markers(runtime, NULL, location, false, NULL);
     }
@@ -159,8 +159,9 @@ static ls_status guard_ancestor(const ls_runtime *runtime, const ls_folder_table
                            "%s, " WHY_NOT ". Read that table, " WAY_OUT,
                            folder, ancestor, MARKERS[i].format);
         }
-        if (status != LAKESCAN_NOT_FOUND && status != LAKESCAN_DENIED) {
-            return status;
+        if (status != LAKESCAN_NOT_FOUND) {
+            /* A store whose top folders are not the user's to name may call the request bad. */
+            return status == LAKESCAN_IO && ls_store_replied(error, 400) ? LAKESCAN_DENIED : status;
         }
     }
     return LAKESCAN_OK;
@@ -177,12 +178,17 @@ static ls_status guard_ancestors(const ls_runtime *runtime, ls_folder_table *tab
     if (is_checked(table, whole)) {
         return LAKESCAN_OK;
     }
-    LS_TRY(guard_ancestor(runtime, table, folder, above->data, error));
-    ls_text next = {0};
-    ls_text_add(&next, above->data);
-    const ls_status status = guard_ancestors(runtime, table, folder, false, &next, error);
-    ls_text_free(&next);
-    LS_TRY(status);
+    ls_status status = guard_ancestor(runtime, table, folder, above->data, error);
+    if (status == LAKESCAN_OK) {
+        ls_text next = {0};
+        ls_text_add(&next, above->data);
+        status = guard_ancestors(runtime, table, folder, false, &next, error);
+        ls_text_free(&next);
+    }
+    /* A denial ends the search, since each one may cost a renewal of credentials. */
+    if (status != LAKESCAN_DENIED) {
+        LS_TRY(status);
+    }
     LS_TRY_ALLOCATE(note_checked(table, whole), error);
     return LAKESCAN_OK;
 }
@@ -192,6 +198,11 @@ ls_status ls_folder_guard_above(const ls_runtime *runtime, ls_folder_table *tabl
     ls_prefetch held = {0};
     ls_text above = {0};
     char real[LS_PATH_BYTES];
+    if (strlen(folder) >= sizeof real) {
+        return LS_FAIL(error, LAKESCAN_LIMIT_EXCEEDED,
+                       "a location is longer than the limit of %d bytes: %.300s", LS_PATH_BYTES,
+                       folder);
+    }
     if (ls_store_is_remote(runtime, folder)) {
         prefetch_markers(runtime, table, folder, itself, &held);
     }

@@ -9,8 +9,8 @@
 ls_status ls_folder_guard_listing(const ls_runtime *runtime, const ls_folder_table *table,
                                   const char *folder, ls_listing listing, ls_error *error);
 
-/* Fails if a folder above this one is a table, or with `itself` this one. Those that may not be
- * listed pass. Hold the latch. */
+/* Fails if a folder above this one is a table, or with `itself` this one. It goes no higher than
+ * may be listed. Hold the latch. */
 ls_status ls_folder_guard_above(const ls_runtime *runtime, ls_folder_table *table,
                                 const char *folder, bool itself, ls_error *error);
 

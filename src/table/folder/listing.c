@@ -75,6 +75,17 @@ static ls_status try_as_file(const ls_runtime *runtime, folder_item *item, ls_er
     return status == LAKESCAN_NOT_FOUND && cloud ? LAKESCAN_OK : status;
 }
 
+/* A location that is no folder may be a file. A catalog may also name one before it is written. */
+static ls_status try_missing_root(const lister *self, folder_item *item, ls_error *error) {
+    const ls_status status = try_as_file(self->runtime, item, error);
+    if (item->file_size >= 0 || (status != LAKESCAN_OK && status != LAKESCAN_NOT_FOUND)) {
+        return status;
+    }
+    return self->table->entry ? LAKESCAN_OK
+                              : LS_FAIL(error, LAKESCAN_NOT_FOUND, "%s: no such file or folder",
+                                        item->folder->location);
+}
+
 static ls_status list_one(void *state, ls_map_item *base, ls_error *error) {
     const lister *self = state;
     folder_item *item = (folder_item *)base;
@@ -87,9 +98,10 @@ static ls_status list_one(void *state, ls_map_item *base, ls_error *error) {
     }
     const ls_status status = ls_store_list(self->runtime, folder->location, "", true, &item->arena,
                                            &item->listing, error);
-    /* A catalog may name a folder before anything is written to it. */
-    if (status == LAKESCAN_NOT_FOUND && self->table->entry) {
-        return LAKESCAN_OK;
+    /* A store lists a missing folder as empty, so its 404 says that the bucket is missing. */
+    if (status == LAKESCAN_NOT_FOUND && folder->depth == 0 && !folder->glob.next &&
+        !folder->maybe_file && !ls_store_replied(error, 404)) {
+        return try_missing_root(self, item, error);
     }
     LS_TRY(status);
     return folder->glob.next ? LAKESCAN_OK
@@ -98,13 +110,13 @@ static ls_status list_one(void *state, ls_map_item *base, ls_error *error) {
 }
 
 static const char *join(ls_arena *arena, const char *folder, const char *name) {
-    const size_t before = strlen(folder) - (strcmp(folder, "/") == 0);
+    const ls_slice before = {folder, strlen(folder) - (strcmp(folder, "/") == 0)};
     const size_t after = strlen(name) + 1;
-    char *location = ls_arena_allocate(arena, before + 1 + after, 1);
+    char *location = ls_arena_allocate(arena, before.length + 1 + after, 1);
     if (location) {
-        memcpy(location, folder, before);
-        location[before] = '/';
-        memcpy(location + before + 1, name, after);
+        memcpy(location, before.data, before.length);
+        location[before.length] = '/';
+        memcpy(location + before.length + 1, name, after);
     }
     return location;
 }

@@ -2,6 +2,8 @@
 
 #include "base/hash_table.h"
 
+enum { MOST_ALIKE = 64 }; /* names that differ only in case; more would take quadratic time */
+
 typedef struct merging {
     ls_merger *merger;
     int32_t file;
@@ -134,15 +136,6 @@ typedef struct name_index {
     ls_hash_table table;
 } name_index;
 
-static bool index_names(name_index *index) {
-    bool added = true;
-    for (size_t i = 0; added && i < index->parent->child_count; i++) {
-        const ls_slice name = ls_slice_of(index->parent->children[i].name);
-        added = ls_hash_table_add(&index->table, ls_slice_hash_ignoring_case(name), i);
-    }
-    return added;
-}
-
 /* Counts those with this name in any case. `*found` is the best of them. */
 static size_t find_name(const name_index *index, const char *name, size_t *found) {
     ls_probe probe =
@@ -156,6 +149,25 @@ static size_t find_name(const name_index *index, const char *name, size_t *found
         }
     }
     return count;
+}
+
+/* Two of one name could be told apart only by their places. */
+static ls_status index_names(const merging *self, name_index *index) {
+    for (size_t i = 0, found = 0; i < index->parent->child_count; i++) {
+        const ls_field *child = &index->parent->children[i];
+        const size_t alike = find_name(index, child->name, &found);
+        if (alike == MOST_ALIKE ||
+            (alike > 0 && strcmp(index->parent->children[found].name, child->name) == 0)) {
+            return LS_UNSUPPORTED(self->error,
+                                  "the columns of %s cannot be matched with those of %s, since "
+                                  "several are called %s",
+                                  self->merger->files[self->file], self->merger->files[0],
+                                  child->name);
+        }
+        const uint64_t hash = ls_slice_hash_ignoring_case(ls_slice_of(child->name));
+        LS_TRY_ALLOCATE(ls_hash_table_add(&index->table, hash, i), self->error);
+    }
+    return LAKESCAN_OK;
 }
 
 static ls_status merge_field(merging *self, size_t depth, ls_field *merged);
@@ -191,8 +203,10 @@ static ls_status merge_by_name(merging *self, size_t depth, ls_field *merged) {
     const ls_field *field = self->path[depth];
     name_index known = {.parent = merged};
     name_index own = {.parent = field};
-    ls_status status =
-        index_names(&known) && index_names(&own) ? LAKESCAN_OK : LS_OUT_OF_MEMORY(self->error);
+    ls_status status = index_names(self, &known);
+    if (status == LAKESCAN_OK) {
+        status = index_names(self, &own);
+    }
     for (size_t i = 0, ignored = 0; status == LAKESCAN_OK && i < merged->child_count; i++) {
         merged->children[i].nullable |= find_name(&own, merged->children[i].name, &ignored) == 0;
     }

@@ -58,6 +58,15 @@ ls_type ls_folder_key_type(const ls_folder_key *key) {
     return key->has_values ? TYPES[__builtin_ctz(key->types)] : (ls_type){.kind = LS_STRING};
 }
 
+bool ls_folder_value_keeps_type(const ls_folder_value *value, ls_type type) {
+    for (size_t i = 0; value->text.data && i < LS_COUNT(TYPES); i++) {
+        if (ls_type_equal(TYPES[i], type)) {
+            return has_type(value->text, type);
+        }
+    }
+    return true;
+}
+
 static ls_status find_key(ls_folder_table *table, ls_slice name, ls_folder_key **key,
                           ls_error *error) {
     ls_folder_key **link = &table->keys;
@@ -139,12 +148,12 @@ ls_status ls_folder_add_named_value(ls_folder_table *table, ls_slice name, const
     return status;
 }
 
-static bool is_of_column(const ls_folder_value *value, const char *column) {
+bool ls_folder_value_is_of(const ls_folder_value *value, const char *column) {
     return ls_slice_equal_ignoring_case(ls_slice_of(value->key->name), ls_slice_of(column));
 }
 
 const ls_folder_value *ls_folder_find_value(const ls_folder_value *values, const char *column) {
-    while (values && !is_of_column(values, column)) {
+    while (values && !ls_folder_value_is_of(values, column)) {
         values = values->outer;
     }
     return values;

@@ -15,6 +15,12 @@ ls_status ls_folder_add_named_value(ls_folder_table *table, ls_slice name, const
 /* The narrowest type that gives back each of the key's values as it is written. Hold the latch. */
 ls_type ls_folder_key_type(const ls_folder_key *key);
 
+/* Whether a column that has been given this type by other values would have kept it. */
+bool ls_folder_value_keeps_type(const ls_folder_value *value, ls_type type);
+
+/* Whether it is this column's. */
+bool ls_folder_value_is_of(const ls_folder_value *value, const char *column);
+
 /* The value of this column among them, or NULL. */
 const ls_folder_value *ls_folder_find_value(const ls_folder_value *values, const char *column);
 

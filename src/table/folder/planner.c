@@ -86,19 +86,27 @@ static ls_status add_values(const folder_planner *self, const ls_folder_file *fi
     return LAKESCAN_OK;
 }
 
+/* The type of a column that the file holds too was not inferred. */
+static bool fits_a_column(const folder_planner *self, const ls_folder_file *file,
+                          const ls_folder_value *value) {
+    for (size_t i = 0; i < self->column_count; i++) {
+        const ls_field *column = self->columns[i];
+        if (ls_folder_value_is_of(value, column->name)) {
+            return ls_folder_value_keeps_type(value, column->type) ||
+                   ls_field_child(&file->schema->fields, column->name);
+        }
+    }
+    return false;
+}
+
 static ls_status check_unmerged(folder_planner *self, const ls_folder_file *file, ls_error *error) {
     for (const ls_folder_value *value = file->values; value; value = value->outer) {
-        size_t i = 0;
-        while (
-            i < self->column_count &&
-            !ls_folder_find_value(&(ls_folder_value){.key = value->key}, self->columns[i]->name)) {
-            i++;
-        }
-        if (i == self->column_count) {
-            return LS_UNSUPPORTED(error,
-                                  "%s has the partition column %s, which the table's first and "
-                                  "last file lack, and merge_schemas is false",
-                                  file->location, value->key->name);
+        if (!fits_a_column(self, file, value)) {
+            return LS_UNSUPPORTED(
+                error,
+                "%s has the partition column %s, which the table's first and "
+                "last file lack or have in another type, and merge_schemas is false",
+                file->location, value->key->name);
         }
     }
     if (file->schema != self->fitting) {

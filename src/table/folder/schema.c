@@ -228,9 +228,9 @@ static void allow_nulls(ls_field *field) {
 static ls_status complete(const ls_runtime *runtime, ls_folder_table *table, ls_error *error) {
     if (!table->merge_schemas) {
         LS_TRY(take_samples(runtime, table, error));
+        table->merge_schemas = !has_inspected_file(table); /* which then tells why */
     }
-    if (table->merge_schemas || (!table->samples[0] && !table->samples[1])) {
-        table->merge_schemas = true;
+    if (table->merge_schemas) {
         LS_TRY(inspect_matching(runtime, table, NULL, error));
     }
     LS_TRY(merge_known(table, &table->base.arena, &table->schema, error));

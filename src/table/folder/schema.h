@@ -13,7 +13,7 @@ ls_status ls_folder_start_schema(const ls_runtime *runtime, ls_folder_table *tab
                                  ls_error *error);
 
 /* See ls_table_format. */
-ls_status ls_folder_find_schema(const ls_runtime *runtime, const ls_table *table,
+ls_status ls_folder_find_schema(const ls_runtime *runtime, const ls_table *base,
                                 const ls_settings *scan, ls_arena *arena, ls_field *schema,
                                 ls_error *error);
 

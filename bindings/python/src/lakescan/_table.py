@@ -3,7 +3,7 @@
 import datetime
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, NoReturn, TypeAlias
 
@@ -186,7 +186,7 @@ class Table:
 
 
 def open(
-    location: Location | Sequence[Location] | ForeignTable,
+    location: Location | Iterable[Location] | ForeignTable,
     at: Version | None = None,
     as_of: Moment | None = None,
     options: Options | None = None,
@@ -209,7 +209,7 @@ def open(
         inherited.pop("at", None)
     settings = _settings.of_options(options) | _settings.format_values({"at": at, "as_of": as_of})
     provider = _settings.provider_of(credentials)
-    if isinstance(location, Sequence) and not isinstance(location, str | bytes):
+    if isinstance(location, Iterable) and not isinstance(location, str | bytes):
         return _open_list([_absolute(each) for each in location], settings, provider)
     return Table(_absolute(location), inherited | settings, provider)
 
@@ -233,7 +233,7 @@ def _open_list(locations: list[str], settings: Settings, provider: "Provider | N
 
 
 def scan_polars(
-    location: Location | Sequence[Location] | ForeignTable,
+    location: Location | Iterable[Location] | ForeignTable,
     at: Version | None = None,
     as_of: Moment | None = None,
     options: Options | None = None,
