@@ -4,13 +4,13 @@ option(LAKESCAN_GLUE "Find tables in AWS Glue" ON)
 option(LAKESCAN_HIVE "Find tables in Hive metastores" ON)
 option(LAKESCAN_REST "Find tables in Iceberg REST catalogs" ON)
 option(LAKESCAN_SQL "Find Iceberg tables in SQLite and PostgreSQL databases" ON)
+option(LAKESCAN_UNITY "Find tables in Unity Catalog" ON)
 
 load_late(YAML yaml.h src/catalog/configuration/yaml_tree.c)
 if(LAKESCAN_SQL)
   load_late(SQLITE sqlite3.h src/catalog/sql/sqlite.c)
   load_late(PQ libpq-fe.h src/catalog/sql/postgres.c postgresql pgsql)
 endif()
-option(LAKESCAN_UNITY "Find tables in Unity Catalog" ON)
 
 # Removes from the list `variable` the sources of the catalogs that are off.
 function(choose_catalogs variable)

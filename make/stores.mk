@@ -5,7 +5,6 @@ STORE_SERVERS ?= $(CACHE)/store-servers
 .PHONY: test-stores
 
 test-stores: build-tests
-	@$(INSTALL_SYSTEM) default-jre-headless maven
 	@$(INSTALL_PYTHON) $(TEST_PACKAGES) --requirement requirements/stores.txt
 	@scripts/install-store-servers $(STORE_SERVERS)
 	LAKESCAN_BUILD=$(TEST_BUILD) STORE_SERVERS=$(STORE_SERVERS) $(PYTHON) -m pytest \

@@ -14,6 +14,8 @@ PRODUCTS = ["liblakescan.so", "liblakescan.a", "lakescan"]
 FORMATS = {"delta", "hudi", "iceberg"}
 # By the format that is kept beside it: the option, and its name in the symbols.
 STORES = {"delta": ("S3", "s3"), "hudi": ("AZURE", "azure"), "iceberg": ("GCS", "gcs")}
+# Likewise, the format beside which each catalog is kept. Two of them need no HTTP client.
+CATALOGS = {"glue": {"delta"}, "unity": {"delta"}, "rest": {"iceberg"}, "hive": set(), "sql": set()}
 
 
 @pytest.fixture(scope="module")
@@ -30,6 +32,8 @@ def kept(request, folder):
     ]
     for name, (option, _) in STORES.items():
         options.append(f"-DLAKESCAN_{option}={'ON' if name in formats else 'OFF'}")
+    for name, beside in CATALOGS.items():
+        options.append(f"-DLAKESCAN_{name.upper()}={'ON' if beside == formats else 'OFF'}")
     options.append("-DLAKESCAN_HTTP=OFF")
     options.append(f"-DLAKESCAN_FOLDER={'OFF' if 'delta' in formats else 'ON'}")
     # This build type has no flags, so nothing is optimized and compiling is quick.
@@ -100,3 +104,18 @@ def test_holds_its_stores_only(folder, kept):
     assert ("ls_curl_load" in names) == bool(kept)
     result = subprocess.run([folder / "lakescan", "read", dead_end()], capture_output=True)
     assert b"without LAKESCAN_HTTP" in result.stderr
+
+
+def test_holds_its_catalogs_only(folder, kept):
+    names = symbols(folder / "lakescan")
+    for name, beside in CATALOGS.items():
+        assert (f"ls_{name}_catalog" in names) == (beside == kept)
+        if beside != kept:
+            command = [
+                folder / "lakescan",
+                "tables",
+                f"--catalog={dead_end()}",
+                f"--set=type={name}",
+            ]
+            result = subprocess.run(command, capture_output=True, text=True)
+            assert f"without LAKESCAN_{name.upper()}" in result.stderr
