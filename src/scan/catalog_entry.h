@@ -37,7 +37,8 @@ typedef struct ls_catalog_entry {
     const ls_field *columns; /* with the partition columns last; none to take them from the files */
     size_t column_count;
     size_t partition_column_count;
-    bool lists_partitions; /* the table has just these; otherwise its folders tell them */
+    bool orc_may_go_by_position; /* as in Athena, while other engines go by name */
+    bool lists_partitions;       /* the table has just these; otherwise its folders tell them */
     const ls_catalog_partition *partitions;
     size_t partition_count;
 } ls_catalog_entry;

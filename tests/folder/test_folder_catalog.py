@@ -54,7 +54,8 @@ def test_partitions_are_pruned_by_their_values_before_anything_is_listed(read, s
 
 def test_a_missing_folder_is_empty_but_a_missing_bucket_is_an_error(read, bucket):
     write_ids(bucket, "t/a.parquet")
-    assert read("s3://lake/*").num_rows == 0
+    assert read("s3://lake/unwritten").num_rows == 0
+    assert "no such file" in read("s3://lake/{t,u}", way=remote.failure)
     assert read("s3://lake/t/a.parquet").num_rows == 1
     assert "NoSuchBucket" in read("s3://gone/t", way=remote.failure)
 

@@ -1,5 +1,7 @@
 """The files of a table with a log are never read as plain ones, unless a glob names them."""
 
+import json
+
 import deltalake
 import pyarrow as pa
 import pytest
@@ -73,9 +75,27 @@ def test_data_in_a_folder_called_metadata(tool, tmp_path):
     assert ids(tool, tmp_path / "all/metadata") == [1]
 
 
-def test_hives_transactions_and_sparks_streams(tool, tmp_path):
-    write_ids(tmp_path, "acid/delta_1_1/bucket_0.orc", "stream/a.parquet")
+def test_hives_transactions(tool, tmp_path):
+    write_ids(tmp_path, "acid/delta_1_1/bucket_0.orc")
     (tmp_path / "acid/delta_1_1/_orc_acid_version").write_text("2")
     assert "transactional Hive table" in cli.refusal(tool, tmp_path / "acid")
-    (tmp_path / "stream/_spark_metadata").mkdir()
-    assert "_spark_metadata" in cli.scan(tool, tmp_path / "stream").warnings
+
+
+def test_only_what_a_spark_stream_has_committed(tool, tmp_path):
+    def commit(batch, *names):
+        entries = [{"path": f"file:///moved/{name}", "action": "add"} for name in names]
+        (log / batch).write_text("\n".join(["v1", *map(json.dumps, entries)]))
+
+    write_ids(tmp_path, "k=1/a.parquet", "k=1/b c.parquet", "k=2/d.parquet", "k=2/failed.parquet")
+    (log := tmp_path / "_spark_metadata").mkdir()
+    commit("0")
+    commit("9.compact", "k=1/a.parquet", "k=1/b%20c.parquet")
+    commit("10")
+    commit("11", "k=2/d.parquet")
+    commit(".12.tmp", "k=2/failed.parquet")
+    assert ids(tool, tmp_path) == [0, 1, 2]
+    assert ids(tool, tmp_path / "*/*.parquet") == [0, 1, 2, 3]
+    (log / "10").write_text("v1\n{")
+    assert "_spark_metadata/10" in cli.refusal(tool, tmp_path)
+    (log / "10").unlink()
+    assert "_spark_metadata/10" in cli.refusal(tool, tmp_path)

@@ -58,7 +58,7 @@ static ls_status open_folder(const ls_runtime *runtime, const char *location,
     }
     const ls_status status = made->entry && entry->lists_partitions
                                  ? ls_folder_start_at_partitions(runtime, made, error)
-                                 : ls_folder_start_at_location(runtime, made, !entry, error);
+                                 : ls_folder_start_at_location(runtime, made, error);
     return finish(status, runtime, made, table, error);
 }
 

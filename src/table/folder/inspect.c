@@ -104,11 +104,47 @@ static ls_status open_file(inspector *self, const char *location, ls_file **file
     return format->open(&self->runtime, location, &options, file, error);
 }
 
+static bool has_name(const ls_field *fields, size_t count, const char *name) {
+    for (size_t i = 0; i < count; i++) {
+        if (ls_slice_equal_ignoring_case(ls_slice_of(fields[i].name), ls_slice_of(name))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A catalog keeps no trace of a renaming. By position the column has values, and by name none. */
+static ls_status check_not_renamed(const ls_catalog_entry *entry, const ls_file *file,
+                                   ls_error *error) {
+    const ls_field *stored = file->schema.children;
+    const size_t count =
+        LS_MIN(file->schema.child_count, entry->column_count - entry->partition_column_count);
+    if (!entry->orc_may_go_by_position || strcmp(file->format->name, "orc") != 0) {
+        return LAKESCAN_OK;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const char *name = entry->columns[i].name;
+        if (!has_name(&stored[i], 1, name) &&
+            !ls_slice_starts_with(ls_slice_of(stored[i].name), "_col") &&
+            !has_name(stored, file->schema.child_count, name) &&
+            !has_name(entry->columns, entry->column_count, stored[i].name)) {
+            return LS_UNSUPPORTED(
+                error,
+                "it has the column %s where the catalog has %s, which may be a "
+                "new name for it; if it is not, give the table the SerDe parameter "
+                "orc.column.index.access=false",
+                stored[i].name, name);
+        }
+    }
+    return LAKESCAN_OK;
+}
+
 static ls_status inspect_file(inspector *self, ls_folder_file *file, ls_error *error) {
     ls_file *opened = NULL;
     LS_TRY(open_file(self, file->location, &opened, error));
-    const ls_status status =
-        self->table->entry ? LAKESCAN_OK : take_schema(self, opened, file, error);
+    const ls_status status = self->table->entry
+                                 ? check_not_renamed(self->table->entry, opened, error)
+                                 : take_schema(self, opened, file, error);
     file->format = opened->format;
     file->size = opened->source.size;
     file->rows = opened->rows;

@@ -6,13 +6,15 @@
 #include "table/folder/guard.h"
 #include "table/folder/inspect.h"
 #include "table/folder/partitions.h"
+#include "table/folder/stream_log.h"
 
 typedef struct folder_item {
     ls_map_item base;
     ls_folder *folder;
     ls_arena arena; /* holds its listing */
     ls_listing listing;
-    int64_t file_size; /* if it has turned out to be a file; else -1 */
+    ls_stream_log *committed; /* if it has such a log itself */
+    int64_t file_size;        /* if it has turned out to be a file; else -1 */
 } folder_item;
 
 typedef struct lister {
@@ -48,7 +50,8 @@ static bool is_wanted(const ls_runtime *runtime, const ls_folder *folder, const 
         return false;
     }
     if (!glob->next) {
-        return !is_hidden(entry);
+        return !is_hidden(entry) && (entry->folder || !folder->committed ||
+                                     ls_stream_log_has(folder->committed, entry->name));
     }
     *glob = ls_glob_enter(*glob, entry->name, is_hidden(entry));
     return entry->folder ? glob->next != 0 : ls_glob_is_matched(*glob);
@@ -81,9 +84,11 @@ static ls_status try_missing_root(const lister *self, folder_item *item, ls_erro
     if (item->file_size >= 0 || (status != LAKESCAN_OK && status != LAKESCAN_NOT_FOUND)) {
         return status;
     }
-    return self->table->entry ? LAKESCAN_OK
-                              : LS_FAIL(error, LAKESCAN_NOT_FOUND, "%s: no such file or folder",
-                                        item->folder->location);
+    /* Hadoop's globs have braces too, and ours don't. */
+    return self->table->entry && !strchr(item->folder->location, '{')
+               ? LAKESCAN_OK
+               : LS_FAIL(error, LAKESCAN_NOT_FOUND, "%s: no such file or folder",
+                         item->folder->location);
 }
 
 static ls_status list_one(void *state, ls_map_item *base, ls_error *error) {
@@ -104,9 +109,17 @@ static ls_status list_one(void *state, ls_map_item *base, ls_error *error) {
         return try_missing_root(self, item, error);
     }
     LS_TRY(status);
-    return folder->glob.next ? LAKESCAN_OK
-                             : ls_folder_guard_listing(self->runtime, self->table, folder->location,
-                                                       item->listing, error);
+    if (folder->glob.next) {
+        return LAKESCAN_OK;
+    }
+    LS_TRY(ls_folder_guard_listing(self->runtime, self->table, folder->location, item->listing,
+                                   error));
+    LS_TRY(ls_stream_log_read(self->runtime, folder->location, item->listing, &item->arena,
+                              &item->committed, error));
+    /* The log may have a batch that came after the listing. */
+    return item->committed ? ls_store_list(self->runtime, folder->location, "", true, &item->arena,
+                                           &item->listing, error)
+                           : LAKESCAN_OK;
 }
 
 static const char *join(ls_arena *arena, const char *folder, const char *name) {
@@ -132,7 +145,8 @@ static ls_status add_child(ls_folder_table *table, ls_folder *folder, const char
                        LS_DEEPEST_FOLDER, location);
     }
     ls_folder *child = &folder->children[folder->child_count++];
-    *child = (ls_folder){location, folder->values, glob, .depth = folder->depth + 1};
+    *child = (ls_folder){location, folder->values, glob, .committed = folder->committed,
+                         .depth = folder->depth + 1};
     return ls_folder_add_named_value(table, ls_slice_of(name), location, &child->values, error);
 }
 
@@ -151,13 +165,9 @@ static ls_status add_entries(const lister *self, ls_folder *folder, ls_listing l
         const ls_entry *entry = &listing.entries[i];
         ls_glob glob;
         if (!is_wanted(self->runtime, folder, entry, &glob)) {
-            if (strcmp(entry->name, "_spark_metadata") == 0 && !folder->glob.next) {
-                ls_runtime_warn(self->runtime,
-                                "%s was written by a Spark stream; its files are read whether or "
-                                "not _spark_metadata has committed them",
-                                folder->location);
-            }
-        } else if (entry->folder) {
+            continue;
+        }
+        if (entry->folder) {
             LS_TRY(add_child(self->table, folder, entry->name, glob, error));
         } else {
             const char *location = join(arena, folder->location, entry->name);
@@ -186,6 +196,10 @@ static ls_status take(const lister *self, const folder_item *item, ls_error *err
         if (folder->checks_above) {
             LS_TRY(
                 ls_folder_guard_above(self->runtime, self->table, folder->location, false, error));
+        }
+        if (item->committed) {
+            folder->committed = ls_stream_log_copy(item->committed, &self->table->base.arena);
+            LS_TRY_ALLOCATE(folder->committed, error);
         }
         LS_TRY(add_entries(self, folder, item->listing, error));
     }

@@ -114,12 +114,17 @@ ls_status ls_folder_add_value(ls_folder_table *table, ls_slice key, ls_slice tex
     return LAKESCAN_OK;
 }
 
+bool ls_folder_may_be_key(const ls_folder_table *table, const ls_field *column) {
+    return column->partition || (table->entry && table->entry->partition_column_count == 0 &&
+                                 !column->hidden && !ls_type_is_nested(column->type));
+}
+
 /* A catalog says which columns there are. */
 static bool is_key(const ls_folder_table *table, const ls_text *key) {
     const ls_catalog_entry *entry = table->entry;
     const ls_slice name = ls_text_slice(key);
-    for (size_t i = 0; entry && i < entry->partition_column_count; i++) {
-        const ls_field *column = &entry->columns[entry->column_count - 1 - i];
+    for (size_t i = 0; entry && i < entry->column_count; i++) {
+        const ls_field *column = &entry->columns[i];
         if (ls_slice_equal_ignoring_case(ls_slice_of(column->name), name)) {
             return true;
         }

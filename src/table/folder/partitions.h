@@ -32,4 +32,8 @@ bool ls_folder_parse_value(const ls_folder_value *value, const ls_field *column,
 ls_status ls_folder_check_values(const ls_folder_value *values, const ls_file *file,
                                  ls_error *error);
 
+/* Whether folders may give the column its values. Some writers tell a catalog no partition columns.
+ */
+bool ls_folder_may_be_key(const ls_folder_table *table, const ls_field *column);
+
 #endif

@@ -130,7 +130,8 @@ static ls_status next_split(ls_planner *planner, ls_split **split, ls_error *err
     if (!table->entry && !table->merge_schemas) {
         LS_TRY(check_unmerged(self, file, error));
     }
-    LS_TRY(ls_split_create(ls_slice_of(file->location), self->column_count, &made, error));
+    LS_TRY(ls_split_create(ls_slice_of(file->location), file->values ? self->column_count : 0,
+                           &made, error));
     made->file_format = file->format->name;
     made->size = file->size;
     made->rows = file->rows;
@@ -161,7 +162,7 @@ ls_status ls_folder_plan(const ls_runtime *runtime, const ls_table *table, const
         (ls_folder_walk){runtime, ls_folder_table_of(table), runtime->reference ? NULL : query,
                          .width = LS_MIN(made->width, LS_FOLDERS_AT_ONCE)};
     for (size_t i = 0; i < schema->child_count; i++) {
-        if (schema->children[i].partition) {
+        if (ls_folder_may_be_key(made->walk.table, &schema->children[i])) {
             made->columns[made->column_count++] = &schema->children[i];
         }
     }

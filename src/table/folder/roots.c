@@ -15,11 +15,9 @@ static ls_status make_roots(ls_folder_table *table, size_t count, ls_error *erro
 }
 
 static ls_status start_root(const ls_runtime *runtime, ls_folder_table *table, const char *location,
-                            bool may_be_glob, ls_folder *root, ls_error *error) {
+                            ls_folder *root, ls_error *error) {
     bool is_glob = false;
-    if (may_be_glob) {
-        LS_TRY(ls_folder_is_glob(runtime, location, &is_glob, error));
-    }
+    LS_TRY(ls_folder_is_glob(runtime, location, &is_glob, error));
     *root = (ls_folder){location, .checks_above = !is_glob};
     return is_glob ? ls_glob_parse(runtime, location, &table->base.arena, &root->location,
                                    &root->glob, error)
@@ -77,10 +75,10 @@ static ls_status add_shared_values(ls_folder_table *table, ls_slice shared, ls_e
 }
 
 ls_status ls_folder_start_at_location(const ls_runtime *runtime, ls_folder_table *table,
-                                      bool may_be_glob, ls_error *error) {
+                                      ls_error *error) {
     LS_TRY(make_roots(table, 1, error));
     ls_folder *root = table->top.children;
-    LS_TRY(start_root(runtime, table, table->base.location, may_be_glob, root, error));
+    LS_TRY(start_root(runtime, table, table->base.location, root, error));
     if (root->glob.next) {
         return add_shared_values(table, ls_slice_of(root->location), error);
     }
@@ -99,7 +97,7 @@ ls_status ls_folder_start_at_list(const ls_runtime *runtime, ls_folder_table *ta
     ls_slice shared = {0};
     for (size_t i = 0; i < count; i++) {
         ls_folder *root = &table->top.children[i];
-        LS_TRY(start_root(runtime, table, locations[i], true, root, error));
+        LS_TRY(start_root(runtime, table, locations[i], root, error));
         root->maybe_file = !root->glob.next;
         const char *slash = root->maybe_file ? strrchr(root->location, '/') : NULL;
         const size_t length = slash ? (size_t)(slash - root->location) : strlen(root->location);

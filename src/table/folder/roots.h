@@ -4,9 +4,9 @@
 
 #include "table/folder/table.h"
 
-/* At the table's location: a folder, or with `may_be_glob` a glob. */
+/* At the table's location: a folder, a file or a glob. */
 ls_status ls_folder_start_at_location(const ls_runtime *runtime, ls_folder_table *table,
-                                      bool may_be_glob, ls_error *error);
+                                      ls_error *error);
 
 /* At each of these files, folders and globs. It gives the table its location. */
 ls_status ls_folder_start_at_list(const ls_runtime *runtime, ls_folder_table *table,

@@ -21,7 +21,7 @@ static bool copy_children(ls_field *field, ls_arena *arena) {
 /* Hive's ORC files may name their columns only by position. */
 static bool add_position_alias(const ls_field *schema, size_t index, ls_arena *arena) {
     const char *alias = ls_arena_format(arena, "_col%zu", index);
-    if (alias && !ls_field_child(schema, alias)) {
+    if (alias && !schema->children[index].aliases.length && !ls_field_child(schema, alias)) {
         schema->children[index].aliases = (ls_slice){alias, strlen(alias) + 1};
     }
     return alias != NULL;

@@ -56,6 +56,7 @@ typedef struct ls_folder {
     const char *location;
     const ls_folder_value *values;
     ls_glob glob;
+    const struct ls_stream_log *committed; /* NULL unless only these files count, here and below */
     int depth;
     bool maybe_file;    /* it is from a list of paths; if it is a file, it lists just that */
     bool checks_above;  /* nothing else would show that it lies in a table */
