@@ -147,7 +147,8 @@ def test_verbose_names_the_file(tool, set_up, tmp_path):
         ("lake", {"own": A + "    py-catalog-impl: our.Own"}, "py-catalog-impl is our.Own"),
         ("lake", {"own": A + "    scan-planning-mode: server"}, "scan-planning-mode can only"),
         ("lake", {"own": A + "    ssl:\n      client:\n        cert: c"}, "ssl.client.cert is not"),
-        ("lake", {"working": A + "    aws_config_file: c"}, "can name a program to run"),
+        ("lake", {"working": A + "    aws_config_file: c"}, "no key of pyiceberg's"),
+        ("lake", {"working": A + "    aws-web-identity-token-file: c"}, "no key of pyiceberg's"),
         (
             "lake",
             {"own": A, "PYICEBERG_CATALOG__LAKE__S3__ANONYMOUS": "hunter2"},

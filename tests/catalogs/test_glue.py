@@ -122,6 +122,7 @@ def test_needs_a_region_and_credentials(tool, glue, monkeypatch):
 def test_follows_pages(tool, glue, bucket):
     record = records.table("parts", "s3://lake/p", keys={"n": "int"})
     glue.handle.tables |= {("sales", "parts"): record, ("staff", "ids"): {"Name": "ids"}}
+    glue.handle.tables["sales", "view"] = {"Name": "view", "TableType": "VIRTUAL_VIEW"}
     glue.handle.tables["secret", "x"] = {"Name": "x"}
     for number in range(3):
         (bucket / f"p{number}").mkdir()
@@ -158,6 +159,8 @@ def test_names_lake_formation_beside_a_denial(tool, glue, store):
     glue.handle.tables["sales", "ids"]["IsRegisteredWithLakeFormation"] = True
     store.handle = lambda request: json_reply({}, 403)
     assert "Lake Formation" in failure(tool)
+    glue.handle.tables["sales", "ids"]["TableType"] = "GOVERNED"
+    assert "governed tables are not supported" in failure(tool)
 
 
 def test_a_column_in_both_lists_is_the_partitions(tool, glue):

@@ -98,6 +98,14 @@ def test_any_of_several_servers_will_do(tool, metastore):
     assert metastore.calls[0].endswith(encode({1: "ada", 2: ["staff"]})[1])
 
 
+def test_a_partition_that_vanishes_is_an_error(tool, metastore):
+    table = message({0: {1: TABLE | {8: [{1: "n", 2: "int"}]}}})
+    one = message({0: [{1: ["1"], 6: {2: "s3://lake/t"}}]})
+    assert "partitions changed" in failure(
+        tool, metastore(table, message({0: ["n=1", "n=2"]}), one)
+    )
+
+
 def test_kerberos_is_refused_by_name(tool, metastore):
     assert "Kerberos" in failure(tool, metastore(), **{"hive.kerberos-authentication": True})
     assert not metastore.calls

@@ -152,7 +152,7 @@ def test_the_catalogs_columns_are_the_schema(tool, server, tmp_path, serde, writ
         ),
         "owner": (pa.array([{"Name": "Ada", "age": 36}]), "struct<name:string,age:bigint,new:int>"),
     }
-    rows = pa.table({name: values for name, (values, _) in stored.items()} | {"dropped": [1]})
+    rows = pa.table({name: values for name, (values, _) in stored.items()})
     types = {name.lower(): kind for name, (_, kind) in stored.items()} | {"added": "boolean"}
     for kind in ("glue", "hive"):
         lake = Lake(tool, server(kind), f"columns_of_{serde}")
@@ -171,23 +171,30 @@ def test_the_catalogs_columns_are_the_schema(tool, server, tmp_path, serde, writ
         ]
 
 
-def test_avro_files_get_the_defaults_of_later_fields(lake, tmp_path):
+def test_avro_files_are_read_as_the_literal_says(lake, tmp_path):
     def schema(*more):
         return {"type": "record", "name": "r", "fields": [{"name": "id", "type": "long"}, *more]}
 
-    later = schema({"name": "city", "type": "string", "default": "nowhere"})
+    def parts(*fields):
+        items = {"type": "record", "name": "part", "fields": list(fields)}
+        return {"name": "parts", "type": ["null", {"type": "array", "items": items}]}
+
+    renamed = {"name": "size", "type": "int", "aliases": ["old"]}
+    earlier = schema(parts({"name": "old", "type": "int"}))
+    later = schema(parts(renamed), {"name": "city", "type": "string", "default": "nowhere"})
+    rows = {"id": 1, "parts": [{"old": 5}]}, {"id": 2, "parts": None, "city": "Oslo"}
     (tmp_path / "t").mkdir()
     expected = []
-    for name, own, row in [("a", schema(), {"id": 1}), ("b", later, {"id": 2, "city": "Oslo"})]:
+    for name, own, row in zip("ab", (earlier, later), rows, strict=True):
         with (tmp_path / "t" / name).open("w+b") as file:
             fastavro.writer(file, own, [row])
             file.seek(0)
             expected += fastavro.reader(file, later)
     literal = {"avro.schema.literal": json.dumps(later)}
-    lake.add(records.table("t", tmp_path / "t", ORDER_TYPES, serde="avro", parameters=literal))
-    assert lake.rows("t").to_pylist() == expected
-    lake.add(records.table("without_columns", tmp_path / "t", {}, serde="avro", parameters=literal))
-    assert lake.rows("without_columns").to_pylist() == expected
+    current = {"id": "bigint", "parts": "array<struct<size:int>>", "city": "string"}
+    for name, types in {"current": current, "stale": {"id": "bigint"}, "none": {}}.items():
+        lake.add(records.table(name, tmp_path / "t", types, serde="avro", parameters=literal))
+        assert lake.rows(name).to_pylist() == expected
 
 
 def test_sparks_own_schema_and_folders(lake, tmp_path):
@@ -201,10 +208,47 @@ def test_sparks_own_schema_and_folders(lake, tmp_path):
     lake.add(records.sparks("t", tmp_path / "t", "parquet", **parameters))
     assert lake.rows("t").to_pylist() == [row | {"Zone": "01"}]
 
+    lake.add(records.sparks("without_schema", tmp_path / "t", "parquet"))
+    assert lake.rows("without_schema").to_pylist() == [row | {"Zone": "01"}]
+    by_glob = records.sparks("by_glob", tmp_path / "t", "parquet", **parameters)
+    by_glob["StorageDescriptor"]["SerdeInfo"]["Parameters"]["path"] += "/*/*.parquet"
+    lake.add(by_glob)
+    assert lake.rows("by_glob").to_pylist() == [row | {"Zone": "01"}]
+
+
+def test_sparks_schema_is_passed_over_once_it_is_stale(lake, tmp_path):
+    def struct(name, kind):
+        field = {"name": name, "type": kind, "nullable": True, "metadata": {}}
+        return {"type": "struct", "fields": [field]}
+
+    schema = json.dumps(struct("s", struct("a", "long")))
+    parameters = {"spark.sql.sources.provider": "parquet", "spark.sql.sources.schema": schema}
+    rows = pa.table({"s": [{"a": 1, "b": 2}]})
+    place = write(tmp_path / "t/a", rows)
+    lake.add(records.table("t", place, {"s": "struct<a:bigint,b:bigint>"}, parameters=parameters))
+    assert lake.rows("t") == rows
+
+
+def test_folders_give_the_columns_that_are_not_declared_as_partitions(lake, tmp_path):
+    write(tmp_path / "t/city=Oslo/a", pa.table({"id": [1]}))
+    lake.add(records.table("t", tmp_path / "t", ORDER_TYPES))
+    assert lake.rows("t", "--where=city = 'Oslo'").to_pylist() == [{"id": 1, "city": "Oslo"}]
+
+
+def test_an_orc_column_that_may_have_been_renamed_is_no_null(lake, tmp_path):
+    place = write(tmp_path / "t/a", ORDERS, orc.write_table)
+    types = {"id": "bigint", "town": "string"}
+    lake.add(records.table("t", place, types, serde="orc"))
+    assert "has the column city where the catalog has town" in lake.failure("t")
+    by_name = {"orc.column.index.access": "false"}
+    lake.add(records.table("by_name", place, types, serde="orc", serde_parameters=by_name))
+    assert lake.rows("by_name")["town"].null_count == 4
+
 
 def test_what_would_be_misread_is_refused_by_name(lake, tmp_path):
     place = write(tmp_path / "t/a.parquet", ORDERS)
     symlinks = "org.apache.hadoop.hive.ql.io.SymlinkTextInputFormat"
+    sparks = {"spark.sql.sources.provider": "parquet"}
     cases = {
         "a view": {"kind": "VIRTUAL_VIEW"},
         "as text": {"serde": "text"},
@@ -216,6 +260,8 @@ def test_what_would_be_misread_is_refused_by_name(lake, tmp_path):
         "PAIMON": {"parameters": {"table_type": "PAIMON"}},
         "without a metadata_location": {"parameters": {"table_type": "ICEBERG"}},
         "avro.schema.url": {"serde": "avro", "types": {}, "keys": {"day": "date"}},
+        "two locations": {"parameters": sparks, "serde_parameters": {"path": f"{place}-old"}},
+        "pathGlobFilter": {"parameters": sparks, "serde_parameters": {"pathglobfilter": "a*"}},
         "uniontype": {"types": {"id": "uniontype<int,string>"}},
     }
     for number, (words, options) in enumerate(cases.items()):

@@ -48,6 +48,12 @@ static ls_status find_option(const loader *load, const char *key, ls_option *opt
     return LAKESCAN_OK;
 }
 
+static bool is_pyicebergs(const char *key, ls_option option) {
+    return option == LS_OPTION_COUNT || option == LS_OPTION_IGNORED || strchr(key, '.') ||
+           ls_option_is(key, "type uri token credential oauth2-server-uri scope audience resource "
+                             "warehouse prefix ugi");
+}
+
 static ls_status check_property(const loader *load, const ls_property *property, ls_option option) {
     const char *value = property->value;
     if (option == LS_CATALOG_TYPE && !ls_option_is(value, ls_option_choices[option])) {
@@ -57,11 +63,12 @@ static ls_status check_property(const loader *load, const ls_property *property,
     if (strcmp(property->key, "scan-planning-mode") == 0 && !ls_option_is(value, "client")) {
         return LS_UNSUPPORTED(load->error, "scan-planning-mode can only be client");
     }
-    /* The user may not know of a file that came with a folder. */
-    if ((option == LS_AWS_CONFIG_FILE || option == LS_AWS_CREDENTIALS_FILE) &&
-        load->entry.in_working_folder && property->source == load->entry.file) {
+    /* The user may not know of a file that came with a folder, and other settings can name a
+     * program to run or a file to send. */
+    if (!is_pyicebergs(property->key, option) && load->entry.in_working_folder &&
+        property->source == load->entry.file) {
         return LS_FAIL(load->error, LAKESCAN_DENIED,
-                       "%s can name a program to run, so a file in the working folder may not set "
+                       "%s is no key of pyiceberg's, so a file in the working folder may not set "
                        "it, unless PYICEBERG_HOME names that folder",
                        property->key);
     }

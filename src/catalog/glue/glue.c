@@ -90,7 +90,9 @@ static ls_status read_pages(question *ask, pages *read) {
 }
 
 static ls_status take_name(const ls_json *item, void *listing, ls_error *error) {
-    return ls_catalog_listing_add(listing, ls_json_get_string(item, "Name"), error);
+    return ls_metastore_is_view(item)
+               ? LAKESCAN_OK
+               : ls_catalog_listing_add(listing, ls_json_get_string(item, "Name"), error);
 }
 
 static ls_status list_glue(ls_catalog *catalog, const ls_runtime *runtime,

@@ -167,9 +167,12 @@ static ls_status get_table(session *self, const ls_name *name, const ls_json **r
     return ask(self, TABLE, 2, &self->arena, record);
 }
 
-static ls_status add_batch(session *self, ls_arena *arena, ls_catalog_table *table) {
+static ls_status add_batch(session *self, size_t count, ls_arena *arena, ls_catalog_table *table) {
     const ls_json *partitions = NULL;
     LS_TRY(ask_for_list(self, PARTITION, 2, arena, &partitions));
+    if (partitions->count != count) {
+        return LS_FAIL(self->error, LAKESCAN_IO, "its partitions changed while they were fetched");
+    }
     for (const ls_json *partition = partitions->first; partition; partition = partition->next) {
         LS_TRY(ls_metastore_add_partition(partition, table, self->error));
     }
@@ -187,11 +190,11 @@ static ls_status add_partitions(session *self, const ls_name *name, ls_catalog_t
     ls_status status = LAKESCAN_OK;
     const ls_json *next = names->first;
     for (size_t done = 0; status == LAKESCAN_OK && next; done += PARTITIONS_PER_CALL) {
+        const size_t count = LS_MIN(names->count - done, PARTITIONS_PER_CALL);
         ls_thrift_start_call("get_partitions_by_names", &self->call);
         add_name(name, &self->call);
-        ls_thrift_add_strings(3, &next, LS_MIN(names->count - done, PARTITIONS_PER_CALL),
-                              &self->call);
-        status = add_batch(self, &batch, table);
+        ls_thrift_add_strings(3, &next, count, &self->call);
+        status = add_batch(self, count, &batch, table);
         ls_arena_reset(&batch);
     }
     ls_arena_free(&batch);

@@ -8,6 +8,7 @@
 #include "catalog/metastore/parameters.h"
 #include "column/value_text.h"
 #include "file/avro/schema.h"
+#include "scan/schema_json.h"
 #include "table/delta/schema.h"
 
 #define SPARK_SCHEMA "spark.sql.sources.schema"
@@ -92,11 +93,14 @@ static bool is_placeholder(const builder *build, size_t keys) {
             strcmp(build->columns->name, "col") == 0);
 }
 
-/* Another engine that changes the columns leaves Spark's schema stale. */
-static bool agrees(const builder *build, const ls_field *root) {
-    bool same = root->child_count == build->count;
-    for (size_t i = 0; same && i < build->count; i++) {
-        same = have_same_name(&root->children[i], &build->columns[i]);
+/* Whether the lists have the same names at every depth. Another engine that changes a table's
+ * columns may leave one of its schemas stale. */
+static bool agree(const ls_field *a, size_t count, const ls_field *parent) {
+    bool same = parent->child_count == count;
+    for (size_t i = 0; same && i < count; i++) {
+        const ls_field *b = &parent->children[i];
+        same = (parent->type.kind != LS_STRUCT || have_same_name(&a[i], b)) &&
+               (a[i].refusal || agree(a[i].children, a[i].child_count, b));
     }
     return same;
 }
@@ -109,7 +113,8 @@ static ls_status take_spark_schema(builder *build, const char *json, ls_catalog_
     const ls_slice declared = ls_metastore_parameter(build->record, SPARK_SCHEMA ".numPartCols");
     entry->lists_partitions &=
         ls_metastore_says(build->record, "spark.sql.partitionProvider", "catalog");
-    if (!is_placeholder(build, entry->partition_column_count) && !agrees(build, &root)) {
+    if (!is_placeholder(build, entry->partition_column_count) &&
+        !agree(build->columns, build->count, &root)) {
         return LAKESCAN_OK;
     }
     if ((declared.data && !ls_slice_to_int64(declared, &keys)) || keys < 0 ||
@@ -125,17 +130,25 @@ static ls_status take_spark_schema(builder *build, const char *json, ls_catalog_
     return LAKESCAN_OK;
 }
 
-static ls_status prepend_avro_columns(builder *build, ls_slice literal) {
+/* Hive goes by the literal, and its own columns tell only the types that it shows. */
+static ls_status take_avro_columns(builder *build, ls_slice literal, size_t keys) {
     ls_avro_schema schema;
     LS_TRY(ls_avro_schema_parse(literal, build->arena, &schema, build->error));
+    if (agree(build->columns, build->count - keys, &schema.fields)) {
+        return LAKESCAN_OK;
+    }
     const size_t count = schema.fields.child_count;
-    ls_field *columns = LS_ARENA_NEW(build->arena, ls_field, count + build->count);
+    ls_field *columns = LS_ARENA_NEW(build->arena, ls_field, count + keys);
     LS_TRY_ALLOCATE(columns, build->error);
-    for (size_t i = 0; i < count + build->count; i++) {
-        columns[i] = i < count ? schema.fields.children[i] : build->columns[i - count];
+    for (size_t i = 0; i < count + keys; i++) {
+        columns[i] = i < count ? schema.fields.children[i]
+                               : build->columns[build->count - keys + (i - count)];
     }
     build->columns = columns;
-    build->count += count;
+    build->count = count + keys;
+    if (keys > 0) {
+        drop_repeated_keys(build, keys);
+    }
     return LAKESCAN_OK;
 }
 
@@ -153,24 +166,53 @@ static ls_status take_avro_default(builder *build, const ls_json *given, ls_fiel
     return LAKESCAN_OK;
 }
 
-/* Hive gives a field's default for the files that were written before it was added. */
-static ls_status take_avro_defaults(builder *build, ls_slice literal) {
+/* A field's aliases and its default serve the files that were written before it had its name. */
+static ls_status take_avro_fields(builder *build, const ls_json *type, ls_field *fields,
+                                  size_t count) {
+    for (const ls_json *branch = ls_json_members(type, LS_JSON_ARRAY); branch;
+         branch = branch->next) {
+        LS_TRY(take_avro_fields(build, branch, fields, count));
+    }
+    const ls_json *inner = ls_json_get(type, count == 2 ? "values" : "items");
+    if (inner && count > 0) {
+        return take_avro_fields(build, inner, fields[count - 1].children,
+                                fields[count - 1].child_count);
+    }
+    size_t next = 0;
+    for (const ls_json *json = ls_json_members(ls_json_get(type, "fields"), LS_JSON_ARRAY);
+         json && next < count; json = json->next) {
+        ls_field *field = &fields[next];
+        if (!ls_slice_equal_ignoring_case(ls_json_get_string(json, "name"),
+                                          ls_slice_of(field->name))) {
+            continue; /* it is a partition column */
+        }
+        next++;
+        const ls_field *parent =
+            field->type.kind == LS_MAP && field->child_count ? field->children : field;
+        LS_TRY(
+            ls_field_take_aliases(field, ls_json_get(json, "aliases"), build->arena, build->error));
+        if (ls_json_get(json, "default")) {
+            LS_TRY(take_avro_default(build, ls_json_get(json, "default"), field));
+        }
+        LS_TRY(take_avro_fields(build, ls_json_get(json, "type"), parent->children,
+                                parent->child_count));
+    }
+    return LAKESCAN_OK;
+}
+
+static ls_status take_avro_schema(builder *build, ls_slice literal, size_t keys) {
     ls_json_parser *parser = ls_json_parser_create();
     const ls_json *root = NULL;
     LS_TRY_ALLOCATE(parser, build->error);
-    ls_status status = ls_json_parse(parser, literal, &root, build->error);
+    ls_status status = take_avro_columns(build, literal, keys);
+    if (status == LAKESCAN_OK) {
+        status = ls_json_parse(parser, literal, &root, build->error);
+    }
+    if (status == LAKESCAN_OK) {
+        status = take_avro_fields(build, root, build->columns, build->count - keys);
+    }
     if (status != LAKESCAN_OK) {
         ls_error_prefix(build->error, "its avro.schema.literal");
-    }
-    for (const ls_json *field = ls_json_members(ls_json_get(root, "fields"), LS_JSON_ARRAY);
-         field && status == LAKESCAN_OK; field = field->next) {
-        const ls_json *given = ls_json_get(field, "default");
-        for (size_t i = 0; given && status == LAKESCAN_OK && i < build->count; i++) {
-            if (ls_slice_equal_ignoring_case(ls_json_get_string(field, "name"),
-                                             ls_slice_of(build->columns[i].name))) {
-                status = take_avro_default(build, given, &build->columns[i]);
-            }
-        }
     }
     ls_json_parser_free(parser);
     return status;
@@ -197,13 +239,14 @@ ls_status ls_metastore_take_columns(const ls_json *record, ls_arena *arena, ls_c
     if (*json) {
         LS_TRY(take_spark_schema(&build, json, entry));
     } else if (literal.length > 0 && !ls_slice_is(literal, "none")) {
-        if (stored == 0) {
-            LS_TRY(prepend_avro_columns(&build, literal));
+        LS_TRY(take_avro_schema(&build, literal, entry->partition_column_count));
+    } else if (stored == 0 || (ls_metastore_is_sparks(record) &&
+                               is_placeholder(&build, entry->partition_column_count))) {
+        if (entry->lists_partitions) {
+            return LS_UNSUPPORTED(error, "the catalog lists only its partition columns, as it does "
+                                         "where avro.schema.url has the others");
         }
-        LS_TRY(take_avro_defaults(&build, literal));
-    } else if (stored == 0 && build.count > 0) {
-        return LS_UNSUPPORTED(error, "the catalog lists only its partition columns, as it does "
-                                     "where avro.schema.url has the others");
+        build.count = 0;
     }
     entry->columns = build.columns;
     entry->column_count = build.count;

@@ -1,5 +1,6 @@
 #include "catalog/metastore/table.h"
 
+#include "base/location.h"
 #include "catalog/metastore/columns.h"
 #include "catalog/metastore/parameters.h"
 #include "store/net/url.h"
@@ -29,16 +30,47 @@ static ls_status copy_location(ls_slice location, const char *owner, ls_arena *a
     return LAKESCAN_OK;
 }
 
-/* Spark goes by a path of its own, and may leave a placeholder as the location. */
-static ls_status take_folder(const ls_json *record, const char *format, ls_catalog_table *table,
-                             ls_error *error) {
-    const ls_slice path = ls_metastore_parameter(ls_metastore_serde(record), "path");
+static ls_slice spark_path(const ls_json *record) {
+    return ls_metastore_parameter(ls_metastore_serde(record), "path");
+}
+
+/* Spark may leave a placeholder as the location, beside a path of its own. */
+static ls_slice real_location(const ls_json *record) {
     const ls_slice location = storage_member(record, "Location");
-    const bool by_path = ls_metastore_is_sparks(record) || location.length == 0 ||
-                         mentions(location, "__PLACEHOLDER__");
+    return location.length == 0 || mentions(location, "__PLACEHOLDER__") ? spark_path(record)
+                                                                         : location;
+}
+
+static ls_status take_folder(ls_slice location, const char *format, ls_catalog_table *table,
+                             ls_error *error) {
     table->entry.format = format;
-    return copy_location(by_path && path.length ? path : location, "it", &table->arena,
-                         &table->location, error);
+    return copy_location(location, "it", &table->arena, &table->location, error);
+}
+
+static ls_slice without_scheme(ls_slice location) {
+    const size_t scheme = ls_location_scheme_length(location);
+    size_t skipped = scheme ? scheme + 1 : 0;
+    while (skipped < location.length && location.data[skipped] == '/') {
+        skipped++;
+    }
+    return ls_without_end_slashes((ls_slice){location.data + skipped, location.length - skipped});
+}
+
+/* Spark reads its own path, and knows options that choose among the files there. */
+static ls_status check_sparks_files(const ls_json *record, ls_error *error) {
+    static const char *const OPTIONS[] = {"pathGlobFilter", "modifiedBefore", "modifiedAfter"};
+    for (size_t i = 0; i < LS_COUNT(OPTIONS); i++) {
+        if (ls_metastore_property(record, OPTIONS[i]).length > 0) {
+            return LS_UNSUPPORTED(error, "Spark's option %s is not supported", OPTIONS[i]);
+        }
+    }
+    const ls_slice path = spark_path(record);
+    const ls_slice location = real_location(record);
+    if (path.length > 0 && !ls_slice_equal(without_scheme(path), without_scheme(location))) {
+        return LS_UNSUPPORTED(error, "it has two locations: Spark reads %.*s, and others %.*s",
+                              LS_SLICE_SHOWN(path), LS_SLICE_SHOWN(location));
+    }
+    return LAKESCAN_OK;
 }
 
 static ls_status take_iceberg(const ls_json *record, ls_catalog_table *table, ls_error *error) {
@@ -76,6 +108,9 @@ static ls_status check_plain(const ls_json *record, ls_error *error) {
                                   SWITCHES[i][0]);
         }
     }
+    if (mentions(ls_json_get_string(record, "TableType"), "GOVERNED")) {
+        return LS_UNSUPPORTED(error, "Lake Formation's governed tables are not supported");
+    }
     const ls_slice handler = ls_metastore_parameter(record, "storage_handler");
     if (handler.length > 0) {
         return LS_UNSUPPORTED(error, "its storage handler, %.*s, is not supported",
@@ -93,7 +128,13 @@ static ls_status check_plain(const ls_json *record, ls_error *error) {
             LS_SLICE_SHOWN(reader.length ? reader : ls_slice_of("no SerDe")),
             mentions(reader, "LazySimple") ? " as text" : "");
     }
-    return LAKESCAN_OK;
+    return ls_metastore_is_sparks(record) ? check_sparks_files(record, error) : LAKESCAN_OK;
+}
+
+bool ls_metastore_is_view(const ls_json *record) {
+    return mentions(ls_json_get_string(record, "TableType"), "VIEW") ||
+           mentions(ls_metastore_parameter(record, "table_type"), "VIEW") ||
+           ls_metastore_says(record, "presto_view", "true");
 }
 
 ls_status ls_metastore_describe(const ls_json *record, ls_catalog_table *table, ls_error *error) {
@@ -101,8 +142,7 @@ ls_status ls_metastore_describe(const ls_json *record, ls_catalog_table *table, 
     const ls_slice provider = ls_metastore_parameter(record, LS_SPARK_PROVIDER);
     const ls_slice handler = ls_metastore_parameter(record, "storage_handler");
     const ls_slice input = storage_member(record, "InputFormat");
-    if (mentions(ls_json_get_string(record, "TableType"), "VIEW") || mentions(type, "VIEW") ||
-        ls_metastore_says(record, "presto_view", "true")) {
+    if (ls_metastore_is_view(record)) {
         return LS_UNSUPPORTED(error, "it is a view, and only tables can be read");
     }
     if (mentions(type, "iceberg") || mentions(handler, "iceberg")) {
@@ -113,18 +153,22 @@ ls_status ls_metastore_describe(const ls_json *record, ls_catalog_table *table, 
                                      "supported; read the table that they were made from");
     }
     if (mentions(provider, "delta") || mentions(type, "delta") || mentions(handler, "delta")) {
-        return take_folder(record, "delta", table, error);
+        const ls_slice path = spark_path(record);
+        return take_folder(path.length ? path : real_location(record), "delta", table, error);
     }
     if (mentions(provider, "hudi") || mentions(type, "hudi") || mentions(input, "hoodie")) {
         table->read_optimized = is_read_optimized(record);
-        return take_folder(record, "hudi", table, error);
+        return take_folder(real_location(record), "hudi", table, error);
     }
     if (type.length > 0 && !mentions(type, "hive") && !mentions(type, "external")) {
         return LS_UNSUPPORTED(error, "its table_type, %.*s, is not supported",
                               LS_SLICE_SHOWN(type));
     }
     LS_TRY(check_plain(record, error));
-    LS_TRY(take_folder(record, "folder", table, error));
+    LS_TRY(take_folder(real_location(record), "folder", table, error));
+    table->entry.orc_may_go_by_position =
+        !ls_metastore_is_sparks(record) &&
+        !ls_metastore_property(record, "orc.column.index.access").data;
     return ls_metastore_take_columns(record, &table->arena, &table->entry, error);
 }
 

@@ -6,6 +6,8 @@
 #include "base/json.h"
 #include "catalog/catalog.h"
 
+bool ls_metastore_is_view(const ls_json *record);
+
 /* It keeps no part of the tree. If the entry then `lists_partitions`, they are yet to be added. */
 ls_status ls_metastore_describe(const ls_json *record, ls_catalog_table *table, ls_error *error);
 ls_status ls_metastore_add_partition(const ls_json *record, ls_catalog_table *table,
