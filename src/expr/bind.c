@@ -415,6 +415,34 @@ static ls_status complement(ls_binder *binder, ls_expr **expr) {
     return ls_junction_finish(&either, binder->arena, expr, binder->error);
 }
 
+/* No row meets "null and not null", but bounds that are unknown may. */
+static ls_status add_doubt(ls_binder *binder, const ls_syntax *operand, ls_junction *either) {
+    ls_scope *column;
+    LS_TRY(resolve(binder, operand, &column));
+    ls_junction both = {.kind = LS_EXPR_AND};
+    ls_expr *test = NULL;
+    if (!column) {
+        return LAKESCAN_OK;
+    }
+    LS_TRY(add_null_test(binder, column->mark - 1, &both));
+    LS_TRY(make_predicate(binder, LS_EXPR_IS_NULL, column, true, &test));
+    LS_TRY(ls_junction_add(&both, test, binder->arena, binder->error));
+    LS_TRY(ls_junction_finish(&both, binder->arena, &test, binder->error));
+    return ls_junction_add(either, test, binder->arena, binder->error);
+}
+
+/* Binding folds a test that no value of a column's type passes, but a wider type may have one. */
+static ls_status make_provisional(ls_binder *binder, const ls_syntax *syntax, ls_expr **expr) {
+    const bool alone = syntax->kind <= LS_SYNTAX_COLUMN;
+    ls_junction either = {.kind = LS_EXPR_OR};
+    LS_TRY(ls_junction_add(&either, *expr, binder->arena, binder->error));
+    LS_TRY(add_doubt(binder, alone ? syntax : syntax->children[0], &either));
+    if (syntax->kind == LS_SYNTAX_COMPARE) {
+        LS_TRY(add_doubt(binder, syntax->children[1], &either));
+    }
+    return ls_junction_finish(&either, binder->arena, expr, binder->error);
+}
+
 static ls_status bind_condition(ls_binder *binder, const ls_syntax *syntax, question asked,
                                 ls_expr **out) {
     for (; syntax->kind == LS_SYNTAX_NOT || syntax->kind == LS_SYNTAX_IS_TRUE;
@@ -426,7 +454,10 @@ static ls_status bind_condition(ls_binder *binder, const ls_syntax *syntax, ques
     }
     if (syntax->kind != LS_SYNTAX_AND && syntax->kind != LS_SYNTAX_OR) {
         LS_TRY(bind_predicate(binder, syntax, asked.negated, out));
-        return asked.complement ? complement(binder, out) : LAKESCAN_OK;
+        if (asked.complement) {
+            LS_TRY(complement(binder, out));
+        }
+        return binder->provisional ? make_provisional(binder, syntax, out) : LAKESCAN_OK;
     }
     const bool all = (syntax->kind == LS_SYNTAX_AND) == (asked.negated == asked.complement);
     ls_junction junction = {.kind = all ? LS_EXPR_AND : LS_EXPR_OR};

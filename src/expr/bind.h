@@ -13,6 +13,7 @@ typedef struct ls_binder {
     size_t column_count; /* entries in `columns` */
     ls_arena scratch;    /* holds what the bound tree does not point to */
     ls_arena *arena;     /* holds the bound tree */
+    bool provisional;    /* see ls_filter_source */
     ls_error *error;     /* the caller's */
 } ls_binder;
 

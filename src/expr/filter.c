@@ -149,7 +149,8 @@ static ls_status bind_source(ls_binder *binder, const ls_filter_source *source, 
 
 ls_status ls_filter_bind(const ls_filter_source *source, const ls_field *schema, ls_arena *arena,
                          ls_filter *filter, ls_error *error) {
-    ls_binder binder = {.root.field = schema, .arena = arena, .error = error};
+    ls_binder binder = {
+        .root.field = schema, .arena = arena, .provisional = source->provisional, .error = error};
     *filter = (ls_filter){0};
     const ls_status status = bind_source(&binder, source, filter);
     ls_arena_free(&binder.scratch);

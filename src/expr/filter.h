@@ -39,6 +39,9 @@ typedef struct ls_filter_source {
     size_t text_count;
     const ls_syntax *condition; /* ANDed with the texts; the filter does not point into it */
     const ls_filter *earlier;   /* its columns keep their slots, but its conjuncts are not taken */
+    /* The columns' types may yet widen, so the filter can only prune, and a test counts only where
+     * its columns are known to be null or known not to be. */
+    bool provisional;
 } ls_filter_source;
 
 /* Binds the AND of it all. Hidden fields can be named. The filter lives in `arena` and points into

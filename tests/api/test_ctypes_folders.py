@@ -60,6 +60,7 @@ def test_lists_that_cannot_be_read(library, root, store):
     for locations, message in [
         ([], "is empty"),
         ([file, root / "missing"], "missing: no such file"),
+        ([file, root / "p=0/gone[1].parquet"], "no file matches it as a glob"),
         ([file, "s3://lake/t"], "in one store"),
         ([f"{store.url}/a?signature=secret", f"{store.url}/b"], "/a has a query"),
         ([file, root / "p=1"], "inside the table"),

@@ -79,6 +79,9 @@ def test_hives_transactions(tool, tmp_path):
     write_ids(tmp_path, "acid/delta_1_1/bucket_0.orc")
     (tmp_path / "acid/delta_1_1/_orc_acid_version").write_text("2")
     assert "transactional Hive table" in cli.refusal(tool, tmp_path / "acid")
+    write_ids(tmp_path, "old/base_0000002/bucket_0.orc", "plain/base_20240131/a.orc")
+    assert "transactional Hive table" in cli.refusal(tool, tmp_path / "old")
+    assert ids(tool, tmp_path / "plain") == [1]
 
 
 def test_only_what_a_spark_stream_has_committed(tool, tmp_path):

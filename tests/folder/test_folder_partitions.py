@@ -138,3 +138,50 @@ def test_a_flaw_in_a_pruned_folder_does_no_harm(tool, tmp_path):
     for number in (0, 2, 3):
         (tmp_path / f"p={number}/a.parquet").write_text("damaged")
     assert ids(tool, tmp_path, where="p = 1") == [1]
+
+
+@pytest.mark.parametrize(
+    ("usual", "odd", "where"),
+    [
+        (pa.array([None]), pa.array(["boom"]), "x IS NOT NULL"),
+        (pa.array([None]), pa.array(["boom"]), "k = 2 AND x LIKE 'b%'"),
+        (pa.array([None]), pa.array([True]), "x"),
+        (pa.array([None]), pa.array([7]), "k < x"),
+        (pa.array([1], pa.int8()), pa.array([300]), "x > 200"),
+        (pa.array([1], pa.int8()), pa.array([300]), "NOT (x <= 200 OR k = 1)"),
+        (pa.array([1], pa.int32()), pa.array([2.5]), "k = 9 OR x IN (2.5)"),
+        (
+            pa.array([0], pa.date32()),
+            pa.array([5], pa.timestamp("ms")),
+            "x = '1970-01-01 00:00:00.005'",
+        ),
+    ],
+)
+def test_a_filter_finds_what_only_a_wider_type_holds(tool, tmp_path, usual, odd, where):
+    for key, values in enumerate([usual, odd, usual], 1):
+        write(tmp_path / f"k={key}/a.parquet", id=[key], x=values)
+    assert ids(tool, tmp_path, where=where) == [2]
+    assert cli.count(tool, tmp_path, where=where) == 1
+
+
+def test_a_filter_means_the_same_whatever_is_pruned(tool, tmp_path):
+    write_ids(tmp_path / "text", "k=1/b=1/a", "k=2/b=x/a", "k=3/b=10/a", "k=3/b=9/a")
+    assert ids(tool, tmp_path / "text", where="k = 3 AND b > '5'") == [3]
+    assert ids(tool, tmp_path / "text", where="k = 1 AND b = '01'") == []
+    write_ids(tmp_path / "real", "k=1/b=1/a", "k=2/b=2.5/a", "k=3/b=3/a")
+    assert ids(tool, tmp_path / "real", where="b = 2.5") == [1]
+
+
+def test_padded_months_are_numbers(tool, tmp_path):
+    write_ids(tmp_path, "year=2024/month=01/state=01/a", "year=2024/month=10/state=10/a")
+    rows = cli.read(tool, tmp_path, columns="month,state")
+    assert rows.to_pydict() == {"month": [1, 10], "state": ["01", "10"]}
+    assert (
+        ids(tool, tmp_path, where="month = 1") == ids(tool, tmp_path, where="month = '01'") == [0]
+    )
+
+
+@pytest.mark.parametrize("glob", ["k=1/*", "k=1//*", "k=1/./*"])
+def test_a_glob_keeps_its_partition_however_it_is_spelt(tool, tmp_path, glob):
+    write_ids(tmp_path, "k=1/a")
+    assert cli.read(tool, f"{tmp_path}/{glob}").to_pydict() == {"id": [0], "k": [1]}

@@ -54,9 +54,21 @@ static ls_status refuse_folder(const ls_folder_table *table, const char *folder,
                    location, folder, format);
 }
 
+/* Hive pads the numbers of its transactions to seven digits. Not every release leaves a marker. */
+static bool is_transactional(const ls_entry *entry) {
+    for (const char *starts = "base_ delta_ delete_delta_"; entry->folder && *starts;) {
+        const ls_slice start = ls_next_word(&starts, " ");
+        if (strncmp(entry->name, start.data, start.length) == 0 &&
+            strspn(entry->name + start.length, "0123456789") == 7) {
+            return true;
+        }
+    }
+    return strcmp(entry->name, "_orc_acid_version") == 0;
+}
+
 static ls_status guard_entry(const ls_runtime *runtime, const ls_folder_table *table,
                              const char *folder, const ls_entry *entry, ls_error *error) {
-    if (strcmp(entry->name, "_orc_acid_version") == 0) {
+    if (is_transactional(entry)) {
         return LS_UNSUPPORTED(
             error, "%s is part of a transactional Hive table, " WHY_NOT "; it is not supported",
             folder);

@@ -45,10 +45,37 @@ static bool has_type(ls_slice text, ls_type type) {
     return fits && ls_value_parse(type, text, NULL, &value) == LS_PARSED_EXACT;
 }
 
+static bool is_calendar_key(ls_slice name) {
+    for (const char *units = "month week day hour minute"; *units;) {
+        const ls_slice unit = ls_next_word(&units, " ");
+        if (name.length >= unit.length &&
+            ls_slice_equal_ignoring_case(
+                (ls_slice){name.data + name.length - unit.length, unit.length}, unit)) {
+            return true;
+        }
+    }
+    return ls_has_word("mm dd hh", " ", name, ls_slice_equal_ignoring_case);
+}
+
+static ls_slice without_padding(const ls_folder_key *key, ls_slice text) {
+    const bool padded = key->calendar && text.length == 2 && *text.data == '0';
+    return (ls_slice){text.data + padded, text.length - padded};
+}
+
+bool ls_folder_may_become_text(const ls_folder_table *table, const ls_field *column) {
+    const ls_folder_key *key = table->keys;
+    while (key &&
+           !ls_slice_equal_ignoring_case(ls_slice_of(key->name), ls_slice_of(column->name))) {
+        key = key->next;
+    }
+    return key && key->nested && !key->calendar &&
+           (column->type.kind == LS_INT64 || column->type.kind == LS_DOUBLE);
+}
+
 static void narrow_types(ls_folder_key *key, ls_slice text) {
     key->has_values = true;
     for (size_t i = 0; i < LS_COUNT(TYPES); i++) {
-        if (key->types >> i & 1 && !has_type(text, TYPES[i])) {
+        if (key->types >> i & 1 && !has_type(without_padding(key, text), TYPES[i])) {
             key->types &= ~(1U << i);
         }
     }
@@ -61,7 +88,7 @@ ls_type ls_folder_key_type(const ls_folder_key *key) {
 bool ls_folder_value_keeps_type(const ls_folder_value *value, ls_type type) {
     for (size_t i = 0; value->text.data && i < LS_COUNT(TYPES); i++) {
         if (ls_type_equal(TYPES[i], type)) {
-            return has_type(value->text, type);
+            return has_type(without_padding(value->key, value->text), type);
         }
     }
     return true;
@@ -83,7 +110,7 @@ static ls_status find_key(ls_folder_table *table, ls_slice name, ls_folder_key *
         ls_folder_key *made = LS_ARENA_NEW(&table->base.arena, ls_folder_key, 1);
         const char *copy = ls_arena_copy(&table->base.arena, name);
         LS_TRY_ALLOCATE(made && copy, error);
-        *made = (ls_folder_key){copy, .types = ~0U};
+        *made = (ls_folder_key){copy, .types = ~0U, .calendar = is_calendar_key(name)};
         *link = made;
         table->key_count++;
     }
@@ -98,6 +125,7 @@ ls_status ls_folder_add_value(ls_folder_table *table, ls_slice key, ls_slice tex
     ls_folder_value *value = LS_ARENA_NEW(&table->base.arena, ls_folder_value, 1);
     LS_TRY_ALLOCATE(value, error);
     *value = (ls_folder_value){known, .outer = *values};
+    known->nested |= *values != NULL;
     if (!ls_slice_is(text, "__HIVE_DEFAULT_PARTITION__")) {
         value->text = (ls_slice){ls_arena_copy(&table->base.arena, text), text.length};
         LS_TRY_ALLOCATE(value->text.data, error);

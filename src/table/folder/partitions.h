@@ -36,4 +36,7 @@ ls_status ls_folder_check_values(const ls_folder_value *values, const ls_file *f
  */
 bool ls_folder_may_be_key(const ls_folder_table *table, const ls_field *column);
 
+/* Whether the column is of numbers so far, while a folder that is not listed may hold any text. */
+bool ls_folder_may_become_text(const ls_folder_table *table, const ls_field *column);
+
 #endif

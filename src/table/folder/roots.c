@@ -18,7 +18,7 @@ static ls_status start_root(const ls_runtime *runtime, ls_folder_table *table, c
                             ls_folder *root, ls_error *error) {
     bool is_glob = false;
     LS_TRY(ls_folder_is_glob(runtime, location, &is_glob, error));
-    *root = (ls_folder){location, .checks_above = !is_glob};
+    *root = (ls_folder){location, .pattern = is_glob ? location : NULL, .checks_above = !is_glob};
     return is_glob ? ls_glob_parse(runtime, location, &table->base.arena, &root->location,
                                    &root->glob, error)
                    : LAKESCAN_OK;
@@ -45,7 +45,9 @@ static size_t length_above_partitions(ls_slice folder) {
         while (start > 0 && folder.data[start - 1] != '/') {
             start--;
         }
-        if (start == 0 || !memchr(folder.data + start, '=', folder.length - start)) {
+        const ls_slice name = {folder.data + start, folder.length - start};
+        if (start == 0 ||
+            !(name.length == 0 || ls_slice_is(name, ".") || memchr(name.data, '=', name.length))) {
             return folder.length;
         }
         folder.length = start - 1;

@@ -1,5 +1,6 @@
 #include "table/folder/schema.h"
 
+#include "expr/built.h"
 #include "table/folder/inspect.h"
 #include "table/folder/listing.h"
 #include "table/folder/merge.h"
@@ -203,12 +204,29 @@ static ls_status take_samples(const ls_runtime *runtime, ls_folder_table *table,
 
 /* ---- The whole table's ---- */
 
+static bool is_known_empty(const ls_folder *folder) {
+    bool empty = folder->listed && folder->file_count == 0;
+    for (size_t i = 0; empty && i < folder->child_count; i++) {
+        empty = is_known_empty(&folder->children[i]);
+    }
+    return empty;
+}
+
+/* One that matches nothing may be a mistyped name, in a list too. */
+static ls_status check_globs(const ls_folder_table *table, ls_error *error) {
+    for (size_t i = 0; i < table->top.child_count; i++) {
+        const ls_folder *root = &table->top.children[i];
+        if (root->pattern && is_known_empty(root)) {
+            return LS_FAIL(error, LAKESCAN_NOT_FOUND,
+                           "%s: no such file or folder, and no file matches it as a glob",
+                           root->pattern);
+        }
+    }
+    return LAKESCAN_OK;
+}
+
 static ls_status fail_as_empty(const ls_folder_table *table, ls_error *error) {
     const char *location = table->base.location;
-    if (table->top.children->glob.next) {
-        return LS_FAIL(error, LAKESCAN_NOT_FOUND,
-                       "%s: no such file or folder, and no file matches it as a glob", location);
-    }
     return LS_FAIL(error, LAKESCAN_NOT_A_TABLE,
                    "%s is not a table: it has no _delta_log or .hoodie or metadata folder of one, "
                    "and no Parquet, ORC or Avro file",
@@ -233,6 +251,7 @@ static ls_status complete(const ls_runtime *runtime, ls_folder_table *table, ls_
     if (table->merge_schemas) {
         LS_TRY(inspect_matching(runtime, table, NULL, error));
     }
+    LS_TRY(check_globs(table, error));
     LS_TRY(merge_known(table, &table->base.arena, &table->schema, error));
     if (!has_inspected_file(table)) {
         return fail_as_empty(table, error);
@@ -255,6 +274,7 @@ ls_status ls_folder_start_schema(const ls_runtime *runtime, ls_folder_table *tab
     } while (folder);
     ls_folder_walk_free(&walk);
     LS_TRY(status);
+    LS_TRY(check_globs(table, error));
     if (table->entry) {
         return take_catalog_columns(table, error);
     }
@@ -307,35 +327,79 @@ static bool same_partition_types(const ls_field *earlier, const ls_field *later)
     return true;
 }
 
+/* It may fail for a column or a type that only other files have, which is no error yet. */
+static ls_status try_to_bind(const ls_folder_table *table, const ls_field *schema,
+                             const ls_settings *scan, const char *columns, ls_arena *arena,
+                             ls_query *query, bool *bound, ls_error *error) {
+    const char *where = scan->values[LS_SETTING_WHERE];
+    ls_shape shape = table->base.shape;
+    shape.schema = *schema;
+    const ls_status status = ls_query_bind(&shape, columns, &where, 1, scan, arena, query, error);
+    *bound = status == LAKESCAN_OK;
+    return status == LAKESCAN_OUT_OF_MEMORY ? status : LAKESCAN_OK;
+}
+
+static ls_status inspect_possible(const ls_runtime *runtime, ls_folder_table *table,
+                                  const ls_settings *scan, ls_query query, ls_arena *arena,
+                                  ls_error *error) {
+    const char *where = scan->values[LS_SETTING_WHERE];
+    const ls_filter_source source = {&where, 1, scan->filter ? &scan->filter->syntax : NULL,
+                                     .provisional = true};
+    LS_TRY(ls_filter_bind(&source, &query.shape.schema, arena, &query.filter, error));
+    return inspect_matching(runtime, table, &query, error);
+}
+
+/* Whether a folder that is not listed could make text of a column that the filter takes for
+ * numbers, and so change its meaning: b > '5' holds for 10, but not for '10'. */
+static ls_status check_meaning(const ls_folder_table *table, const ls_settings *scan,
+                               const ls_query *query, ls_field *schema, ls_arena *arena,
+                               bool *in_doubt, ls_error *error) {
+    *in_doubt = false;
+    for (size_t i = 0; !*in_doubt && i < query->filter.column_count; i++) {
+        const ls_field *used = query->filter.columns[i].field;
+        if (used->partition && ls_folder_may_become_text(table, used)) {
+            ls_field *column = (ls_field *)ls_field_child(schema, used->name);
+            ls_query as_text;
+            column->type = (ls_type){.kind = LS_STRING};
+            const ls_status status =
+                try_to_bind(table, schema, scan, "", arena, &as_text, in_doubt, error);
+            column->type = used->type;
+            LS_TRY(status);
+        }
+    }
+    return LAKESCAN_OK;
+}
+
 /* What a filter prunes depends on the types of the partition columns, and those on what is listed,
  * so this goes on until they stay the same. They only ever widen. `*found` stays false if the scan
- * cannot be bound, as when it names a column that only other files have. */
+ * needs the whole table's schema, as when it names a column that only other files have. */
 static ls_status find_for_scan(const ls_runtime *runtime, ls_folder_table *table,
                                const ls_settings *scan, ls_arena *arena, ls_field *schema,
                                bool *found, ls_error *error) {
-    const char *where = scan->values[LS_SETTING_WHERE];
-    ls_shape shape = table->base.shape;
+    ls_query query;
+    bool bound = false;
+    bool in_doubt = false;
     if (!table->sampled) {
         LS_TRY(take_samples(runtime, table, error));
     }
     LS_TRY(merge_known(table, arena, schema, error));
-    for (bool settled = false; !settled || (!*found && has_inspected_file(table));) {
-        ls_query query;
-        shape.schema = *schema;
+    for (bool settled = false; !settled;) {
+        const ls_field earlier = *schema;
         /* The files that are read may have columns that the samples lack. */
-        const char *columns = settled ? scan->values[LS_SETTING_COLUMNS] : "";
-        const ls_status status =
-            ls_query_bind(&shape, columns, &where, 1, scan, arena, &query, error);
-        if (status != LAKESCAN_OK) {
-            return status == LAKESCAN_OUT_OF_MEMORY ? status : LAKESCAN_OK;
+        LS_TRY(try_to_bind(table, schema, scan, "", arena, &query, &bound, error));
+        if (!bound) {
+            return LAKESCAN_OK;
         }
-        *found = settled;
-        if (!settled) {
-            LS_TRY(inspect_matching(runtime, table, &query, error));
-            LS_TRY(merge_known(table, arena, schema, error));
-            settled = same_partition_types(&shape.schema, schema);
-        }
+        LS_TRY(inspect_possible(runtime, table, scan, query, arena, error));
+        LS_TRY(merge_known(table, arena, schema, error));
+        settled = same_partition_types(&earlier, schema);
     }
+    LS_TRY(try_to_bind(table, schema, scan, scan->values[LS_SETTING_COLUMNS], arena, &query, &bound,
+                       error));
+    if (bound) {
+        LS_TRY(check_meaning(table, scan, &query, schema, arena, &in_doubt, error));
+    }
+    *found = bound && !in_doubt && has_inspected_file(table);
     return LAKESCAN_OK;
 }
 

@@ -17,6 +17,8 @@ typedef struct ls_folder_key {
     const char *name;
     unsigned types; /* under the latch: a bit for each type that all of its values so far have */
     bool has_values;
+    bool nested;   /* it is below another, so pruning can hide some of its values */
+    bool calendar; /* it names a month or the like, which writers pad to two digits */
     struct ls_folder_key *next;
 } ls_folder_key;
 
@@ -57,6 +59,7 @@ typedef struct ls_folder {
     const ls_folder_value *values;
     ls_glob glob;
     const struct ls_stream_log *committed; /* NULL unless only these files count, here and below */
+    const char *pattern; /* of a root that is a glob, as it was given; else NULL */
     int depth;
     bool maybe_file;    /* it is from a list of paths; if it is a file, it lists just that */
     bool checks_above;  /* nothing else would show that it lies in a table */
