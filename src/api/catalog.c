@@ -102,23 +102,36 @@ static ls_status take_table(ls_catalog_table *found, const ls_runtime *runtime,
     return LAKESCAN_OK;
 }
 
-static ls_status open_table(const lakescan_catalog *handle, const char *identifier,
-                            ls_settings *settings, lakescan_table **table, ls_error *error) {
-    ls_catalog *catalog = handle->catalog;
+/* Gives the open table, or else only its location. */
+static ls_status look_up(const lakescan_catalog *handle, const char *identifier,
+                         const lakescan_options *options, lakescan_table **table, char **location,
+                         ls_error *error) {
     ls_catalog_table *found = NULL;
+    ls_settings settings = {0};
     ls_session session;
-    LS_TRY(ls_session_start(handle->context, settings, &session, error));
-    ls_status status = ls_catalog_find(catalog, &session.runtime, identifier, &found, error);
+    ls_status status =
+        ls_context_inherit(handle->context, &handle->settings, options, &settings, error);
     if (status == LAKESCAN_OK) {
-        status = take_table(found, &session.runtime, settings, error);
+        status = ls_session_start(handle->context, &settings, &session, error);
     }
     if (status == LAKESCAN_OK) {
-        status = ls_table_open(handle->context, found->location, settings, NULL, table, error);
-    } else {
-        ls_error_prefix(error, "%s in the catalog at %s", identifier, catalog->url);
+        status = ls_catalog_find(handle->catalog, &session.runtime, identifier, &found, error);
+        if (status == LAKESCAN_OK && table) {
+            status = take_table(found, &session.runtime, &settings, error);
+        }
+        if (status != LAKESCAN_OK) {
+            ls_error_prefix(error, "%s in the catalog at %s", identifier, handle->catalog->url);
+        }
+    }
+    if (status == LAKESCAN_OK && table) {
+        status = ls_table_open(handle->context, found->location, &settings, NULL, table, error);
+    } else if (status == LAKESCAN_OK) {
+        *location = strdup(found->location);
+        status = *location ? LAKESCAN_OK : LS_OUT_OF_MEMORY(error);
     }
     ls_catalog_table_release(found);
-    return status;
+    ls_settings_free(&settings);
+    return ls_leave(status, LAKESCAN_PHASE_OPEN, error);
 }
 
 lakescan_status lakescan_catalog_open_table(const lakescan_catalog *catalog, const char *identifier,
@@ -126,36 +139,8 @@ lakescan_status lakescan_catalog_open_table(const lakescan_catalog *catalog, con
                                             lakescan_error *error) {
     LS_ENTER(error);
     LS_REQUIRE(catalog && identifier && table, error);
-    ls_settings settings = {0};
     *table = NULL;
-    ls_status status =
-        ls_context_inherit(catalog->context, &catalog->settings, options, &settings, error);
-    if (status == LAKESCAN_OK) {
-        status = open_table(catalog, identifier, &settings, table, error);
-    }
-    ls_settings_free(&settings);
-    return ls_leave(status, LAKESCAN_PHASE_OPEN, error);
-}
-
-const char *lakescan_catalog_url(const lakescan_catalog *catalog) {
-    return catalog ? catalog->catalog->url : "";
-}
-
-static ls_status locate(const lakescan_catalog *handle, const char *identifier,
-                        ls_settings *settings, char **location, ls_error *error) {
-    ls_catalog *catalog = handle->catalog;
-    ls_catalog_table *found = NULL;
-    ls_session session;
-    LS_TRY(ls_session_start(handle->context, settings, &session, error));
-    ls_status status = ls_catalog_find(catalog, &session.runtime, identifier, &found, error);
-    if (status == LAKESCAN_OK) {
-        *location = strdup(found->location);
-        status = *location ? LAKESCAN_OK : LS_OUT_OF_MEMORY(error);
-    } else {
-        ls_error_prefix(error, "%s in the catalog at %s", identifier, catalog->url);
-    }
-    ls_catalog_table_release(found);
-    return status;
+    return look_up(catalog, identifier, options, table, NULL, error);
 }
 
 lakescan_status lakescan_catalog_locate(const lakescan_catalog *catalog, const char *identifier,
@@ -163,13 +148,10 @@ lakescan_status lakescan_catalog_locate(const lakescan_catalog *catalog, const c
                                         lakescan_error *error) {
     LS_ENTER(error);
     LS_REQUIRE(catalog && identifier && location, error);
-    ls_settings settings = {0};
     *location = NULL;
-    ls_status status =
-        ls_context_inherit(catalog->context, &catalog->settings, options, &settings, error);
-    if (status == LAKESCAN_OK) {
-        status = locate(catalog, identifier, &settings, location, error);
-    }
-    ls_settings_free(&settings);
-    return ls_leave(status, LAKESCAN_PHASE_OPEN, error);
+    return look_up(catalog, identifier, options, NULL, location, error);
+}
+
+const char *lakescan_catalog_url(const lakescan_catalog *catalog) {
+    return catalog ? catalog->catalog->url : "";
 }
