@@ -24,6 +24,11 @@ static ls_disk_status status_of(const struct stat *facts) {
     };
 }
 
+bool ls_disk_is_link(const char *path) {
+    struct stat facts;
+    return lstat(path, &facts) == 0 && S_ISLNK(facts.st_mode);
+}
+
 ls_disk_kind ls_disk_kind_of(const char *path) {
     struct stat facts;
     return stat(path, &facts) == 0 ? status_of(&facts).kind : LS_DISK_UNKNOWN;

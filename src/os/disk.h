@@ -29,6 +29,8 @@ typedef struct ls_disk_status {
     ls_disk_time changed;  /* of anything about it; only the system sets it */
 } ls_disk_status;
 
+bool ls_disk_is_link(const char *path);
+
 /* Links are followed, here and below. */
 ls_disk_kind ls_disk_kind_of(const char *path);
 bool ls_disk_is_readable(const char *path);

@@ -205,6 +205,15 @@ static ls_status guard_ancestors(const ls_runtime *runtime, ls_folder_table *tab
     return LAKESCAN_OK;
 }
 
+static const char *path_on_disk(const ls_runtime *runtime, const char *folder) {
+    return runtime->io ? NULL : ls_location_local_path(folder);
+}
+
+bool ls_folder_is_link(const ls_runtime *runtime, const char *folder) {
+    const char *path = path_on_disk(runtime, folder);
+    return path && ls_disk_is_link(path);
+}
+
 ls_status ls_folder_guard_above(const ls_runtime *runtime, ls_folder_table *table,
                                 const char *folder, bool itself, ls_error *error) {
     ls_prefetch held = {0};
@@ -219,7 +228,7 @@ ls_status ls_folder_guard_above(const ls_runtime *runtime, ls_folder_table *tabl
         prefetch_markers(runtime, table, folder, itself, &held);
     }
     /* A link or a .. can lead into a table, or out of one. */
-    const char *path = runtime->io ? NULL : ls_location_local_path(folder);
+    const char *path = path_on_disk(runtime, folder);
     ls_text_add(&above, path && ls_disk_real_path(path, real) ? real : folder);
     const ls_status status = guard_ancestors(runtime, table, folder, itself, &above, error);
     ls_text_free(&above);

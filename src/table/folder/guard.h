@@ -9,6 +9,9 @@
 ls_status ls_folder_guard_listing(const ls_runtime *runtime, const ls_folder_table *table,
                                   const char *folder, ls_listing listing, ls_error *error);
 
+/* Whether the folder is a symbolic link, so that it may lie elsewhere than in its parent. */
+bool ls_folder_is_link(const ls_runtime *runtime, const char *folder);
+
 /* Fails if a folder above this one is a table, or with `itself` this one. It goes no higher than
  * may be listed. Hold the latch. */
 ls_status ls_folder_guard_above(const ls_runtime *runtime, ls_folder_table *table,

@@ -15,6 +15,7 @@ typedef struct folder_item {
     ls_listing listing;
     ls_stream_log *committed; /* if it has such a log itself */
     int64_t file_size;        /* if it has turned out to be a file; else -1 */
+    bool linked;              /* it is a symbolic link, which may lead into a table */
 } folder_item;
 
 typedef struct lister {
@@ -112,6 +113,7 @@ static ls_status list_one(void *state, ls_map_item *base, ls_error *error) {
     if (folder->glob.next) {
         return LAKESCAN_OK;
     }
+    item->linked = ls_folder_is_link(self->runtime, folder->location);
     LS_TRY(ls_folder_guard_listing(self->runtime, self->table, folder->location, item->listing,
                                    error));
     LS_TRY(ls_stream_log_read(self->runtime, folder->location, item->listing, &item->arena,
@@ -193,7 +195,7 @@ static ls_status take(const lister *self, const folder_item *item, ls_error *err
     if (item->file_size >= 0) {
         LS_TRY(add_itself(self->table, folder, item->file_size, error));
     } else {
-        if (folder->checks_above) {
+        if (folder->checks_above || item->linked) {
             LS_TRY(
                 ls_folder_guard_above(self->runtime, self->table, folder->location, false, error));
         }
