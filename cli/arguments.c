@@ -244,27 +244,29 @@ static void read_sql_string(const char *cursor, ls_text *content) {
     }
 }
 
-static bool would_overwrite_table_of(const char *output, const char *query) {
-    bool overwrites = false;
+static lakescan_status check_apart_from_query(const char *output, const char *query,
+                                              lakescan_error *error) {
+    lakescan_status status = LAKESCAN_OK;
     ls_text location = {0};
-    for (const char *call = query; !overwrites && (call = strcasestr(call, "lakescan"));) {
+    for (const char *call = query;
+         status == LAKESCAN_OK && (call = strcasestr(call, "lakescan"));) {
         call += strlen("lakescan");
         call += strncasecmp(call, "_changes", strlen("_changes")) == 0 ? strlen("_changes") : 0;
         ls_text_clear(&location);
         read_sql_string(call + strspn(call, "( \t\r\n"), &location);
-        overwrites = location.length > 0 && cli_would_overwrite(output, ls_text_string(&location));
+        if (location.length > 0) {
+            status = cli_output_check_apart(output, ls_text_string(&location), error);
+        }
     }
     ls_text_free(&location);
-    return overwrites;
+    return status;
 }
 
 static lakescan_status check_output_file(cli_request *request, lakescan_error *error) {
-    if (!request->catalog &&
-        (request->query
-             ? would_overwrite_table_of(request->output, request->query)
-             : request->location && cli_would_overwrite(request->output, request->location))) {
-        return LS_INVALID(error, "refusing to overwrite the input, or to write inside it: %s",
-                          request->output);
+    if (request->query) {
+        LS_TRY(check_apart_from_query(request->output, request->query, error));
+    } else if (request->location && !request->catalog) {
+        LS_TRY(cli_output_check_apart(request->output, request->location, error));
     }
     if (request->format == &cli_no_format) {
         return LS_INVALID(error, "--format none writes nothing, so it takes no -o");

@@ -151,10 +151,14 @@ static lakescan_status open_table(command_run *run, lakescan_error *error) {
                                    error);
     }
     LS_TRY(lakescan_catalog_open(run->context, request->catalog, NULL, &run->catalog, error));
-    return request->command == CLI_TABLES
-               ? LAKESCAN_OK
-               : lakescan_catalog_open_table(run->catalog, request->location, NULL, &run->table,
-                                             error);
+    if (request->command == CLI_TABLES) {
+        return LAKESCAN_OK;
+    }
+    LS_TRY(lakescan_catalog_open_table(run->catalog, request->location, NULL, &run->table, error));
+    /* Only now is it known where the table lies. */
+    return request->output
+               ? cli_output_check_apart(request->output, lakescan_table_location(run->table), error)
+               : LAKESCAN_OK;
 }
 
 static lakescan_status answer(command_run *run, lakescan_error *error) {

@@ -215,7 +215,15 @@ static bool is_matched_by(const char *path, const char *glob) {
            fnmatch(pattern, whole + length + 1, flags) == 0;
 }
 
-bool cli_would_overwrite(const char *path, const char *location) {
+/* An Iceberg table that is named by a metadata file is the folder above that file's. */
+static bool is_part_of_iceberg(const char *path, const char *file) {
+    char table[PATH_MAX];
+    snprintf(table, sizeof table, "%.*s..", (int)folder_length(file), file);
+    return fnmatch("*/metadata/*.metadata.json*", file, 0) == 0 && is_part_of(path, table);
+}
+
+lakescan_status cli_output_check_apart(const char *path, const char *location,
+                                       lakescan_error *error) {
     const char *input = ls_location_local_path(location);
     ls_text decoded = {0};
     if (input && input != location) {
@@ -225,8 +233,12 @@ bool cli_would_overwrite(const char *path, const char *location) {
     struct stat written, source;
     const bool overwrites =
         input &&
-        (decoded.failed || is_part_of(path, input) || is_matched_by(path, input) ||
+        (decoded.failed || is_part_of(path, input) || is_part_of_iceberg(path, input) ||
+         is_matched_by(path, input) ||
          (stat(path, &written) == 0 && stat(input, &source) == 0 && same_inode(&written, &source)));
     ls_text_free(&decoded);
-    return overwrites;
+    return overwrites
+               ? LS_INVALID(error, "refusing to overwrite the input, or to write inside it: %s",
+                            path)
+               : LAKESCAN_OK;
 }

@@ -33,7 +33,8 @@ lakescan_status cli_output_commit(cli_output *output, lakescan_error *error);
 /* Removes a file that was not committed. */
 void cli_output_release(cli_output *output);
 
-/* Whether writing to `path` would touch the files or the table at `location`. */
-bool cli_would_overwrite(const char *path, const char *location);
+/* Fails if writing to `path` would touch the files or the table at `location`. */
+lakescan_status cli_output_check_apart(const char *path, const char *location,
+                                       lakescan_error *error);
 
 #endif

@@ -294,6 +294,10 @@ LAKESCAN_API void lakescan_table_release(lakescan_table *table);
 /* The format's name, such as "delta" or "parquet". Valid while the library is loaded. */
 LAKESCAN_API const char *lakescan_table_format(const lakescan_table *table);
 
+/* The folder, file or glob that was opened, which a catalog may have named. It holds no secret, and
+ * is valid while the table is. */
+LAKESCAN_API const char *lakescan_table_location(const lakescan_table *table);
+
 /* The version or snapshot id that was opened; -1 for a single file, or a table without one. */
 LAKESCAN_API int64_t lakescan_table_version(const lakescan_table *table);
 

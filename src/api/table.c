@@ -240,6 +240,10 @@ ls_status ls_table_whole_shape(const lakescan_table *table, ls_shape *shape, ls_
     return ls_table_find_shape(&session.runtime, table->table, NULL, NULL, shape, error);
 }
 
+const char *lakescan_table_location(const lakescan_table *table) {
+    return table->location;
+}
+
 const char *lakescan_table_format(const lakescan_table *table) {
     const ls_table_format *format = table->table->shape.format;
     return format == &ls_single_file_format ? ls_single_file_kind(table->table) : format->name;

@@ -62,6 +62,20 @@ def test_lists_and_reads_every_table(tool, url):
     assert sorted(ids(tool, url, name) for name in names) == sorted(TABLES.values())
 
 
+def test_no_output_goes_into_the_table(tool, url, original, tmp_path):
+    folder = original.parent / "sales/orders"
+    (data,) = folder.glob("data/*.parquet")
+    before = {file: file.read_bytes() for file in folder.glob("*/*")}
+    named = ["sales.orders", "--catalog", url]
+    for table in (named, [max(folder.glob("metadata/*.metadata.json"))]):
+        for target in (data, folder / "metadata/new.csv"):
+            done = cli.run(tool, "read", *table, "--format", "csv", "-o", target)
+            assert (done.status, "overwrite the input" in done.messages) == (2, True)
+        assert cli.run(tool, "read", *table, "-o", tmp_path / "out.csv").status == 0
+        assert (tmp_path / "out.csv").read_text().split() == ["id", "1", "2", "3"]
+    assert before == {file: file.read_bytes() for file in folder.glob("*/*")}
+
+
 def test_lists_one_namespace(tool, url):
     assert tables(tool, url, "sales") == ["sales.orders", 'sales."v1.2"']
     assert tables(tool, url, "sales.eu") == tables(tool, url, "empty") == []
