@@ -165,23 +165,26 @@ def test_the_storage_pages(shell, serve, store, bucket, tmp_path, monkeypatch):
     azure, google = lone_file(b"<EnumerationResults/>"), lone_file(b'{"kind": "storage#objects"}')
     catalog = Catalog("reader:hush")
     catalog.add(("sales", "orders"), *write_catalog_table(bucket / "t", "s3://lake/t"))
-    rest = serve(catalog)
+    example, rest = "https://example.com/iceberg", serve(catalog)
     keys = tmp_path / "credentials"
     keys.write_text("[analyst]\naws_access_key_id = analyst-key\naws_secret_access_key = x\n")
     variables = {"AZURE_STORAGE_ENDPOINT": azure.url, "GOOGLE_BASE_URL": google.url}
-    variables |= {"AWS_SHARED_CREDENTIALS_FILE": str(keys)}
+    (configuration,) = blocks("docs/catalogs.md", "yaml")
+    (tmp_path / ".pyiceberg.yaml").write_text(configuration.replace(example, rest.url))
+    variables |= {"AWS_SHARED_CREDENTIALS_FILE": str(keys), "PYICEBERG_HOME": str(tmp_path)}
+    variables |= {"PYICEBERG_CATALOG__PROD__CREDENTIAL": "reader:hush"}
     for name, value in (
         variables | {"SAS": "sv=1&sig=signed", "ID": "reader", "SECRET": "hush"}
     ).items():
         monkeypatch.setenv(name, value)
 
     lines = [
-        line.replace("https://example.com/iceberg", rest.url)
+        line.replace(example, rest.url)
         for line in [*commands("docs/storage.md"), *commands("docs/catalogs.md")]
     ]
     assert not any("https:" in line for line in lines)
     assert "orders" in str(shell(lines.pop(3), tmp_path))
-    assert [column(shell(line, tmp_path)) for line in lines] == [[4, 5]] * 3 + [[0, 1, 2]]
+    assert [column(shell(line, tmp_path)) for line in lines] == [[4, 5]] * 3 + [[0, 1, 2]] * 2
     assert "Credential=analyst-key/" in store.requests[0].headers["authorization"]
     assert {request.query.get("sig") for request in azure.requests} == {"signed"}
     assert {request.headers.get("authorization") for request in google.requests} == {None}

@@ -68,7 +68,7 @@ def test_links_and_dots_lead_where_they_do(tool, tmp_path):
     assert ids(tool, tmp_path / "t/../plain") == [1]
     (tmp_path / "plain/more").symlink_to("../t/data")
     assert "inside the table" in cli.refusal(tool, tmp_path / "plain")
-    assert ids(tool, tmp_path / "plain/**/*.parquet") == [0, 1]
+    assert ids(tool, tmp_path / "plain/**/*.parquet") == [1, 0]
 
 
 def test_data_in_a_folder_called_metadata(tool, tmp_path):
