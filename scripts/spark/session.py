@@ -1,5 +1,6 @@
 """A small local Spark session for some table formats. It needs Java 17 and, at first, Maven."""
 
+import fcntl
 import os
 import subprocess
 import sys
@@ -98,20 +99,27 @@ JAVA_OPTIONS = (
 )
 
 
+def download(connector: Connector, folder: Path) -> None:
+    with tempfile.TemporaryDirectory(dir=folder.parent) as work:
+        Path(work, "pom.xml").write_text(PROJECT.format(connector))
+        groups = ",".join([connector.group, *connector.companions])
+        goal = ["dependency:copy-dependencies", f"-DincludeGroupIds={groups}"]
+        if not connector.companions:
+            goal = ["dependency:copy", "-Dartifact=" + ":".join(connector[:3])]
+        maven = ["mvn", "--batch-mode", "--quiet", "-DoutputDirectory=jars"]
+        subprocess.run([*maven, *goal], cwd=work, check=True)
+        Path(work, "jars").rename(folder)
+
+
 def jars(connector: Connector) -> list[Path]:
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "lakescan"
     folder = cache / f"{connector.artifact}-{connector.version}"
-    if not folder.exists():
-        cache.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=cache) as work:
-            Path(work, "pom.xml").write_text(PROJECT.format(connector))
-            groups = ",".join([connector.group, *connector.companions])
-            goal = ["dependency:copy-dependencies", f"-DincludeGroupIds={groups}"]
-            if not connector.companions:
-                goal = ["dependency:copy", "-Dartifact=" + ":".join(connector[:3])]
-            maven = ["mvn", "--batch-mode", "--quiet", "-DoutputDirectory=jars"]
-            subprocess.run([*maven, *goal], cwd=work, check=True)
-            Path(work, "jars").rename(folder)
+    cache.mkdir(parents=True, exist_ok=True)
+    # Sessions that start side by side may want the same jars.
+    with (cache / "jars.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not folder.exists():
+            download(connector, folder)
     return sorted(folder.glob("*.jar"))
 
 
