@@ -200,11 +200,13 @@ def test_outlasts_faults_of_the_store_and_the_signer(tool, rest, catalog, store,
 
 def test_a_denied_signature_is_replaced(tool, rest, store, guarded, large):
     def expiring(request):
-        stale = len(reads_of(store, "/0.parquet")) > 1 and len(questions(rest, "/0.parquet")) < 2
+        again = request.path.endswith("/0.parquet") and len(reads_of(store, "/0.parquet")) > 1
+        stale = again and len(questions(rest, "/0.parquet")) < 2
         return s3_error(403, "RequestTimeTooSkewed") if stale else guarded(request)
 
     store.handle = expiring
     assert read(tool, rest) == large
+    assert len(questions(rest, "/0.parquet")) > 1
     store.handle = lambda r: s3_error(403, "AccessDenied", r.headers["x-amz-security-token"])
     message = refusal(tool, rest)
     assert "came from the catalog's signer" in message
