@@ -33,7 +33,7 @@ test: release-tools
 # On the command as it is delivered, without assertions.
 test-corpus: deps all
 	@$(INSTALL_PYTHON) $(TEST_PACKAGES)
-	LAKESCAN_BUILD=$(BUILD) $(PYTEST) tests/test_corpus.py $(PYTEST_FLAGS)
+	LAKESCAN_BUILD=$(BUILD) LAKESCAN_CORPUS=derived $(PYTEST) tests/test_corpus.py $(PYTEST_FLAGS)
 
 # Every check that is too slow for .ci/run. A release passes both.
 test-release: FUZZ_SECONDS = 60

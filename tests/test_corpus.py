@@ -12,8 +12,10 @@ import pytest
 RUNNER = Path(__file__).resolve().parents[2] / "shared" / "conformance"
 CORPUS, REPORTS = RUNNER.parent / "corpus", RUNNER.parent / "reports"
 SHARDS = 8
-# The derived queries start some 30,000 processes, too many for a sanitizer's start-up time.
-DERIVED = [] if os.environ.get("LAKESCAN_CORPUS") == "plain" else ["--derived"]
+# The derived queries start some 30,000 processes for each engine that runs them.
+DERIVING = {"plain": [], "native": ["native"], "derived": ["native", "reference"]}[
+    os.environ.get("LAKESCAN_CORPUS", "native")
+]
 # Valid tables that lakescan refuses; docs/features.md lists what it does not read.
 REFUSED = [
     "delta/interval-types",
@@ -33,8 +35,8 @@ pytestmark = [
 
 
 VARIANTS = {
-    "native": ["--extra=--engine native", *DERIVED],
-    "reference": ["--extra=--engine reference", *DERIVED],
+    "native": ["--extra=--engine native"],
+    "reference": ["--extra=--engine reference"],
     "32 bits": ["--extra=--engine native --set decimal_bits=32 --set dictionaries=stored"],
     "64 bits": [
         "--extra=--engine native --set decimal_bits=64 --set dictionaries=stored --set strings=view"
@@ -46,6 +48,8 @@ VARIANTS = {
 def conform(tool, request):
     def run(corpus, entries):
         options = [f"--tool={tool}", f"--corpus={corpus}", *VARIANTS[request.param]]
+        if request.param in DERIVING:
+            options.append("--derived")
         assert entries
         patterns = [f"{glob.escape(entry)}/*" for entry in entries]
         command = [sys.executable, RUNNER, *options, *patterns]
