@@ -10,7 +10,7 @@ typedef struct ls_catalog_commit {
     int64_t version;
     int64_t timestamp; /* milliseconds since 1970 */
     int64_t size;
-    const char *file_name; /* in _delta_log/_staged_commits */
+    const char *file_name; /* without a folder, which the format knows */
 } ls_catalog_commit;
 
 typedef struct ls_catalog_partition {
